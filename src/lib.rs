@@ -1,0 +1,5 @@
+//! Review an AI agent's work locally. Imports point only downwards: see docs/architecture.md.
+pub mod model;
+pub mod text;
+pub mod error;
+pub mod limits;

@@ -1,0 +1,160 @@
+//! What the store knows of branches. These types are the stored format: see docs/storage.md.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{BasePoint, Capture, Id, Label, Oid, RepoPath, Thread, Time, Version, is_false};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct BranchIndex {
+    pub branches: Vec<Branch>,
+    /// Branches that were there at the last write and needed no record, with the second in which
+    /// their reflog says they were made. Any other branch was cut after that write.
+    #[serde(default)]
+    pub seen: BTreeMap<String, Option<i64>>,
+}
+
+impl BranchIndex {
+    pub fn get(&self, id: Id) -> Option<&Branch> {
+        self.branches.iter().find(|branch| branch.id == id)
+    }
+
+    /// The branch that has this name now.
+    pub fn live(&self, name: &str) -> Option<&Branch> {
+        self.branches
+            .iter()
+            .find(|branch| branch.gone_at.is_none() && branch.name.as_deref() == Some(name))
+    }
+
+    /// The review of a worktree's detached HEAD.
+    pub fn detached(&self, worktree: &str) -> Option<&Branch> {
+        self.branches.iter().find(|branch| {
+            branch.gone_at.is_none() && branch.detached_in.as_deref() == Some(worktree)
+        })
+    }
+}
+
+/// A branch, or a worktree's detached HEAD, under an id that outlives its name.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Branch {
+    pub id: Id,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// For a detached HEAD, its worktree's name. The main worktree's is empty.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detached_in: Option<String>,
+    /// Whether `branch.<name>.critId` was set, so that its absence means the branch was deleted.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub tagged: bool,
+    /// The first write after it was made.
+    pub recorded_at: Time,
+    /// When a write first found it deleted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gone_at: Option<Time>,
+    /// Its commit at the last write.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tip: Option<Oid>,
+    /// The commit it was cut from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cut_at: Option<Oid>,
+    /// The latest commits made on it, for the gate once its reflog is gone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub own_commits: Vec<Oid>,
+    /// Its parent first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inherits: Vec<Inheritance>,
+    /// Inherited threads whose text did not come along into its worktree.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub without: BTreeSet<Label>,
+    /// Until it is first checked out, and `without` can be decided.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub unsettled: bool,
+}
+
+/// The threads of an ancestor branch that existed at the cut.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Inheritance {
+    pub branch: Id,
+    /// The first label given out after the cut.
+    pub until: Label,
+}
+
+impl Branch {
+    pub fn new(id: Id, name: Option<String>, recorded_at: Time) -> Self {
+        Self {
+            id,
+            name,
+            detached_in: None,
+            tagged: false,
+            recorded_at,
+            gone_at: None,
+            tip: None,
+            cut_at: None,
+            own_commits: Vec::new(),
+            inherits: Vec::new(),
+            without: BTreeSet::new(),
+            unsettled: false,
+        }
+    }
+
+    /// Whether the thread belongs to this branch's review, as its own or by inheritance.
+    pub fn has(&self, thread: &Thread) -> bool {
+        let home = thread.opening().branch;
+        home == self.id
+            || (self.inherits.iter().any(|from| from.branch == home && thread.label < from.until)
+                && !self.without.contains(&thread.label))
+    }
+
+    /// The name, or `HEAD` when detached.
+    pub fn title(&self) -> &str {
+        self.name.as_deref().unwrap_or("HEAD")
+    }
+}
+
+/// How far the person has read on one branch.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// In the order of their paths.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<Mark>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review_point: Option<ReviewPoint>,
+    /// HEAD as it was when the review began, on a branch that has no other base.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held_base: Option<BasePoint>,
+    /// Untracked files past the limits that snapshots keep because they were commented on.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub always_kept: BTreeSet<RepoPath>,
+}
+
+/// A file's content as the person read it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    pub path: RepoPath,
+    /// None for a file that had been deleted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub content: Option<Version>,
+    pub at: Time,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<Oid>,
+    pub base: BasePoint,
+}
+
+/// The snapshot that unmarked files are compared with.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct ReviewPoint {
+    pub cause: ReviewPointCause,
+    pub at: Time,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<Oid>,
+    pub capture: Capture,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReviewPointCause {
+    FirstComment,
+    MarkAll,
+    Submit,
+}

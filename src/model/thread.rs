@@ -1,0 +1,228 @@
+//! A thread's state, folded from its events. The same events give the same state in any order.
+
+use super::{
+    Acceptance, Action, After, Author, AuthorKind, Event, Id, Intent, Label, Opening, RepoPath,
+    Status, StatusChange, Time,
+};
+
+#[derive(Debug, Clone)]
+pub struct Thread {
+    pub label: Label,
+    /// The opening first, then by time and id.
+    events: Vec<Event>,
+    /// Positions of the status events in force, newest first, back to the last reopening.
+    standing: Vec<usize>,
+}
+
+/// The opening comment or a reply, as last edited.
+#[derive(Debug, Clone, Copy)]
+pub struct Comment<'a> {
+    pub id: Id,
+    /// Its place in the thread from 1, as in `R3.2`. Deleting a reply renumbers nothing.
+    pub number: usize,
+    pub author: &'a Author,
+    pub body: &'a str,
+    pub at: Time,
+    pub edited: bool,
+    pub deleted: bool,
+}
+
+impl Thread {
+    /// Folds the union of these events. None if the opening is not among them.
+    pub fn fold(label: Label, mut events: Vec<Event>) -> Option<Self> {
+        events.sort_by_key(|event| (!matches!(event.action, Action::Open(_)), event.at, event.id));
+        events.dedup_by_key(|event| event.id);
+        if !matches!(events.first()?.action, Action::Open(_)) {
+            return None;
+        }
+        let mut thread = Self { label, events, standing: Vec::new() };
+        thread.standing = thread.standing_statuses();
+        Some(thread)
+    }
+
+    /// This thread with more events.
+    pub fn with(&self, more: impl IntoIterator<Item = Event>) -> Self {
+        Self::fold(self.label, self.events.iter().cloned().chain(more).collect())
+            .expect("the opening is still there")
+    }
+
+    pub fn id(&self) -> Id {
+        self.events[0].id
+    }
+
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    pub fn opening(&self) -> &Opening {
+        match &self.events[0].action {
+            Action::Open(opening) => opening,
+            _ => unreachable!("fold puts the opening first"),
+        }
+    }
+
+    pub fn author(&self) -> &Author {
+        &self.events[0].author
+    }
+
+    pub fn updated_at(&self) -> Time {
+        self.events.iter().map(|event| event.at).max().unwrap_or(self.events[0].at)
+    }
+
+    pub fn status(&self) -> Status {
+        self.standing().next().map_or(Status::Open, |(_, change)| change.to)
+    }
+
+    pub fn is_unresolved(&self) -> bool {
+        self.status() != Status::Resolved
+    }
+
+    pub fn is_blocking(&self) -> bool {
+        self.is_unresolved() && self.opening().intent != Intent::Note
+    }
+
+    pub fn is_deleted(&self) -> bool {
+        self.is_comment_deleted(self.id())
+    }
+
+    /// The `handle` that is in force, also once the thread is resolved.
+    pub fn handling(&self) -> Option<(&Event, &StatusChange)> {
+        self.standing().find(|(_, change)| change.to == Status::Handled)
+    }
+
+    pub fn summary(&self) -> Option<&str> {
+        self.handling()?.1.summary.as_deref()
+    }
+
+    pub fn is_declined(&self) -> bool {
+        self.handling().is_some_and(|(_, change)| change.declined)
+    }
+
+    /// A change was asked for and not declined, yet the region was as before when it was handled.
+    pub fn lacks_requested_change(&self) -> bool {
+        self.opening().intent == Intent::Change
+            && self.handling().is_some_and(|(_, report)| {
+                !report.declined && report.after.as_ref().is_some_and(|after| !after.changed)
+            })
+    }
+
+    /// The after snapshot, with the event that took it.
+    pub fn after_event(&self) -> Option<(&Event, &After)> {
+        // Handling again replaces the snapshot, even with none.
+        let (event, change) = self
+            .standing()
+            .find(|(_, change)| change.after.is_some() || change.to == Status::Handled)?;
+        Some((event, change.after.as_ref()?))
+    }
+
+    pub fn after(&self) -> Option<&After> {
+        self.after_event().map(|(_, after)| after)
+    }
+
+    /// The file's path when the after snapshot was taken, or else when the thread was written.
+    pub fn latest_path(&self) -> Option<&RepoPath> {
+        self.after().and_then(|after| after.moved_to.as_ref()).or(self.opening().path.as_ref())
+    }
+
+    pub fn accepts(&self, what: Acceptance) -> bool {
+        self.standing().any(|(_, change)| change.accepts == Some(what))
+    }
+
+    /// Who owes the next move. Nobody does on a resolved thread.
+    pub fn turn(&self) -> Option<AuthorKind> {
+        match self.status() {
+            Status::Resolved => None,
+            Status::Handled => Some(AuthorKind::Human),
+            Status::Open => {
+                let last = self.comments().last()?;
+                let reopened_since =
+                    self.standing().next().is_some_and(|(event, _)| event.at > last.at);
+                let answered = last.author.is_agent() && !reopened_since;
+                Some(if answered { AuthorKind::Human } else { AuthorKind::Agent })
+            }
+        }
+    }
+
+    /// The conversation, without deleted replies.
+    pub fn comments(&self) -> impl Iterator<Item = Comment<'_>> {
+        self.all_comments().filter(|comment| comment.number == 1 || !comment.deleted)
+    }
+
+    pub fn all_comments(&self) -> impl Iterator<Item = Comment<'_>> {
+        let written = self.events.iter().filter_map(|event| match &event.action {
+            Action::Open(opening) => Some((event, opening.body.as_str())),
+            Action::Reply { body } => Some((event, body.as_str())),
+            _ => None,
+        });
+        written.zip(1..).map(|((event, body), number)| {
+            let edit = self.events.iter().rev().find_map(|later| match &later.action {
+                Action::Edit { comment, body } if *comment == event.id => Some(body.as_str()),
+                _ => None,
+            });
+            Comment {
+                id: event.id,
+                number,
+                author: &event.author,
+                body: edit.unwrap_or(body),
+                at: event.at,
+                edited: edit.is_some(),
+                deleted: self.is_comment_deleted(event.id),
+            }
+        })
+    }
+
+    /// The status events that a new one must name to replace them.
+    pub fn status_heads(&self) -> Vec<Id> {
+        self.heads().map(|(position, _)| self.events[position].id).collect()
+    }
+
+    fn is_comment_deleted(&self, id: Id) -> bool {
+        let last = self.events.iter().rev().find_map(|event| match event.action {
+            Action::Delete { comment } if comment == id => Some(true),
+            Action::Restore { comment } if comment == id => Some(false),
+            _ => None,
+        });
+        last.unwrap_or(false)
+    }
+
+    fn status_at(&self, position: usize) -> Option<&StatusChange> {
+        match &self.events[position].action {
+            Action::Status(change) => Some(change),
+            _ => None,
+        }
+    }
+
+    fn statuses(&self) -> impl DoubleEndedIterator<Item = (usize, &StatusChange)> {
+        (0..self.events.len()).filter_map(|position| Some((position, self.status_at(position)?)))
+    }
+
+    fn heads(&self) -> impl Iterator<Item = (usize, &StatusChange)> {
+        let superseded: foldhash::HashSet<Id> =
+            self.statuses().flat_map(|(_, change)| change.supersedes.iter().copied()).collect();
+        self.statuses()
+            .filter(move |(position, _)| !superseded.contains(&self.events[*position].id))
+    }
+
+    fn standing(&self) -> impl Iterator<Item = (&Event, &StatusChange)> {
+        self.standing
+            .iter()
+            .filter_map(|&position| Some((&self.events[position], self.status_at(position)?)))
+    }
+
+    fn standing_statuses(&self) -> Vec<usize> {
+        // Of concurrent verdicts the most open wins, so that merging never closes a thread unseen.
+        let mut next =
+            self.heads().min_by_key(|(position, change)| (change.to, std::cmp::Reverse(*position)));
+        let mut standing = Vec::new();
+        while let Some((position, change)) = next {
+            standing.push(position);
+            if change.to == Status::Open {
+                break;
+            }
+            next = self.statuses().rev().find(|(earlier, _)| {
+                change.supersedes.contains(&self.events[*earlier].id) && !standing.contains(earlier)
+            });
+        }
+        standing
+    }
+}

@@ -1,0 +1,15 @@
+//! Lines, anchors, hunks, regions and patches, as pure functions over bytes. Nothing here does I/O.
+
+pub mod anchor;
+pub mod blocks;
+pub mod diff;
+mod lines;
+pub mod merge;
+pub mod patch;
+pub mod region;
+pub mod safe;
+pub mod search;
+pub mod similarity;
+pub mod words;
+
+pub use lines::{Text, decode, is_binary, lossy, without_ending};

@@ -1,0 +1,272 @@
+//! One file's difference, and its form as a patch that `git apply` accepts.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use super::Text;
+use super::blocks::{self, Block, Row};
+use super::diff::{self, Hunk};
+use crate::model::{Entry, Mode, RepoPath};
+
+/// A file on one side of a difference.
+#[derive(Debug, Clone)]
+pub struct FileSide {
+    pub path: RepoPath,
+    pub entry: Entry,
+    /// None when the content is too large to compare, or was not kept.
+    pub text: Option<Arc<Text>>,
+}
+
+/// At least one side is there.
+#[derive(Debug, Clone)]
+pub struct FileDiff {
+    pub old: Option<FileSide>,
+    pub new: Option<FileSide>,
+    /// Empty for a binary file.
+    pub hunks: Vec<Hunk>,
+}
+
+/// Whether a patch carries the content of binary files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Binary {
+    Named,
+    Included,
+}
+
+static NO_TEXT: std::sync::LazyLock<Text> = std::sync::LazyLock::new(Text::default);
+
+fn text_of(side: Option<&FileSide>) -> &Text {
+    side.and_then(|side| side.text.as_deref()).unwrap_or(&NO_TEXT)
+}
+
+impl FileDiff {
+    pub fn new(old: Option<FileSide>, new: Option<FileSide>) -> Self {
+        let mut diff = Self { old, new, hunks: Vec::new() };
+        if !diff.is_binary() {
+            diff.hunks = diff::hunks(diff.old_text(), diff.new_text());
+        }
+        diff
+    }
+
+    /// The path now, or the last one of a deleted file.
+    pub fn path(&self) -> &RepoPath {
+        &self.new.as_ref().or(self.old.as_ref()).expect("a difference has a side").path
+    }
+
+    /// The path before, or the first one of a new file.
+    pub fn old_path(&self) -> &RepoPath {
+        self.old.as_ref().map_or(self.path(), |side| &side.path)
+    }
+
+    pub fn old_text(&self) -> &Text {
+        text_of(self.old.as_ref())
+    }
+
+    pub fn new_text(&self) -> &Text {
+        text_of(self.new.as_ref())
+    }
+
+    /// Whether there are no lines to compare.
+    pub fn is_binary(&self) -> bool {
+        self.sides().any(|side| side.text.as_ref().is_none_or(|text| text.is_binary()))
+    }
+
+    pub fn is_content_changed(&self) -> bool {
+        match self.is_binary() {
+            true => {
+                self.old.as_ref().map(|side| side.entry.id)
+                    != self.new.as_ref().map(|side| side.entry.id)
+            }
+            false => !self.hunks.is_empty(),
+        }
+    }
+
+    /// Whether the sides differ in content, name, mode or existence.
+    pub fn is_changed(&self) -> bool {
+        match (&self.old, &self.new) {
+            (Some(old), Some(new)) => {
+                self.is_content_changed()
+                    || old.path != new.path
+                    || old.entry.mode != new.entry.mode
+            }
+            _ => true,
+        }
+    }
+
+    /// Lines added and removed.
+    pub fn line_counts(&self) -> (usize, usize) {
+        self.hunks.iter().fold((0, 0), |(added, removed), hunk| {
+            (added + hunk.new.len(), removed + hunk.old.len())
+        })
+    }
+
+    /// The difference that these hunks alone make to the old side.
+    pub fn only(&self, hunks: &[Hunk]) -> Self {
+        let (text, hunks) = diff::apply(self.old_text(), self.new_text(), hunks);
+        let new = self.new.clone().map(|side| FileSide { text: Some(Arc::new(text)), ..side });
+        Self { old: self.old.clone(), new, hunks }
+    }
+
+    pub fn blocks(&self, context: usize) -> Vec<Block> {
+        blocks::blocks(&self.hunks, self.old_text().len(), &[], context)
+    }
+
+    /// The line that a row stands for, with its ending.
+    pub fn line(&self, row: Row) -> &[u8] {
+        match row {
+            Row::Same { old, .. } | Row::Removed { old } => self.old_text().line(old),
+            Row::Added { new } => self.new_text().line(new),
+        }
+    }
+
+    /// The lines from `diff --git` to just before the first `@@`.
+    pub fn header(&self) -> Vec<String> {
+        let mut lines = self.preamble();
+        let name = |prefix: &str, side: &Option<FileSide>| {
+            side.as_ref().map_or("/dev/null".to_owned(), |side| patch_name(prefix, &side.path))
+        };
+        let (old, new) = (name("a/", &self.old), name("b/", &self.new));
+        if !self.hunks.is_empty() {
+            // As in git, a tab ends a name that has spaces.
+            let end = |name: &str| if name.contains(' ') { "\t" } else { "" };
+            lines.extend([format!("--- {old}{}", end(&old)), format!("+++ {new}{}", end(&new))]);
+        } else if self.is_content_changed() {
+            lines.push(format!("Binary files {old} and {new} differ"));
+        }
+        lines
+    }
+
+    /// `remark` gives the text after each `@@`, which `git apply` ignores.
+    pub fn write_patch(
+        &self,
+        out: &mut Vec<u8>,
+        binary: Binary,
+        remark: &dyn Fn(&[Hunk]) -> String,
+    ) {
+        if let (Some(old), Some(new)) = (&self.old, &self.new)
+            && old.entry.mode != new.entry.mode
+            && !(old.entry.mode.is_regular_file() && new.entry.mode.is_regular_file())
+        {
+            // A patch cannot turn one kind of entry into another.
+            Self::new(self.old.clone(), None).write_patch(out, binary, remark);
+            return Self::new(None, self.new.clone()).write_patch(out, binary, remark);
+        }
+        let has_content = self.new.as_ref().is_none_or(|side| side.text.is_some());
+        if binary == Binary::Included
+            && self.is_binary()
+            && self.is_content_changed()
+            && has_content
+        {
+            return self.write_binary_patch(out);
+        }
+        write_lines(out, self.header());
+        for block in self.blocks(blocks::CONTEXT) {
+            write_lines(out, [block.header() + &remark(&self.hunks[block.hunks.clone()])]);
+            for row in block.rows(&self.hunks) {
+                out.push(row_sign(row) as u8);
+                let line = self.line(row);
+                out.extend_from_slice(line);
+                if !line.ends_with(b"\n") {
+                    write_lines(out, [String::new(), NO_NEWLINE.to_owned()]);
+                }
+            }
+        }
+    }
+
+    fn sides(&self) -> impl Iterator<Item = &FileSide> {
+        self.old.iter().chain(&self.new)
+    }
+
+    fn preamble(&self) -> Vec<String> {
+        let (from, to) = (self.old_path(), self.path());
+        let mut lines =
+            vec![format!("diff --git {} {}", patch_name("a/", from), patch_name("b/", to))];
+        match (self.old.as_ref().map(|side| side.entry), self.new.as_ref().map(|side| side.entry)) {
+            (None, Some(new)) => lines.push(format!("new file mode {}", new.mode.octal())),
+            (Some(old), None) => lines.push(format!("deleted file mode {}", old.mode.octal())),
+            (Some(old), Some(new)) if old.mode != new.mode => {
+                lines.push(format!("old mode {}", old.mode.octal()));
+                lines.push(format!("new mode {}", new.mode.octal()));
+            }
+            // Without the mode, `git apply` would take a submodule for a file.
+            (Some(old), Some(new)) if old.mode == Mode::Submodule && old.id != new.id => {
+                lines.push(format!(
+                    "index {}..{} {}",
+                    old.id.short(),
+                    new.id.short(),
+                    old.mode.octal()
+                ));
+            }
+            _ => {}
+        }
+        if from != to {
+            lines.push(format!("rename from {}", patch_name("", from)));
+            lines.push(format!("rename to {}", patch_name("", to)));
+        }
+        lines
+    }
+
+    fn write_binary_patch(&self, out: &mut Vec<u8>) {
+        let digits = self.sides().next().map_or(0, |side| side.entry.id.to_string().len());
+        let id = |side: &Option<FileSide>| {
+            side.as_ref().map_or("0".repeat(digits), |side| side.entry.id.to_string())
+        };
+        let content = self.new_text().bytes();
+        write_lines(out, self.preamble());
+        write_lines(
+            out,
+            [
+                format!("index {}..{}", id(&self.old), id(&self.new)),
+                "GIT binary patch".to_owned(),
+                format!("literal {}", content.len()),
+            ],
+        );
+        let mut deflater = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+        let deflated = deflater
+            .write_all(content)
+            .and_then(|()| deflater.finish())
+            .expect("memory takes any write");
+        let encoded = deflated.chunks(52).map(|chunk| {
+            let length = chunk.len() as u8;
+            let length = if length <= 26 { b'A' + length - 1 } else { b'a' + length - 27 };
+            let mut padded = chunk.to_vec();
+            padded.resize(chunk.len().next_multiple_of(4), 0);
+            format!("{}{}", length as char, base85::encode(&padded))
+        });
+        write_lines(out, encoded.chain([String::new()]));
+    }
+}
+
+/// What follows a last line that has no ending.
+pub const NO_NEWLINE: &str = "\\ No newline at end of file";
+
+pub fn row_sign(row: Row) -> char {
+    match row {
+        Row::Same { .. } => ' ',
+        Row::Removed { .. } => '-',
+        Row::Added { .. } => '+',
+    }
+}
+
+/// Several files as one patch.
+pub fn patch<'a>(files: impl IntoIterator<Item = &'a FileDiff>, binary: Binary) -> Vec<u8> {
+    let mut out = Vec::new();
+    files.into_iter().for_each(|file| file.write_patch(&mut out, binary, &|_| String::new()));
+    out
+}
+
+fn patch_name(prefix: &str, path: &RepoPath) -> String {
+    let path = RepoPath::new([prefix.as_bytes(), path.as_bytes()].concat());
+    if path.as_bytes().iter().any(|byte| b"\"\\".contains(byte)) {
+        path.quoted()
+    } else {
+        path.to_string()
+    }
+}
+
+fn write_lines(out: &mut Vec<u8>, lines: impl IntoIterator<Item = String>) {
+    for line in lines {
+        out.extend_from_slice(line.as_bytes());
+        out.push(b'\n');
+    }
+}

@@ -1,0 +1,58 @@
+//! A region is the part of a diff that belongs to some selected lines.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Text;
+use super::diff::{self, Hunk};
+
+/// Two versions of a file and their difference, from which regions are cut.
+#[derive(Debug)]
+pub struct Revision {
+    pub before: Arc<Text>,
+    /// In the line endings of `before`.
+    pub after: Arc<Text>,
+    pub hunks: Vec<Hunk>,
+}
+
+/// The hunks that overlap the selected lines or touch their edges.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Region {
+    pub hunks: Vec<Hunk>,
+    /// The selection, widened to hold those hunks.
+    pub before: Range<usize>,
+    /// What stands in its place afterwards.
+    pub after: Range<usize>,
+}
+
+impl Revision {
+    pub fn new(before: Arc<Text>, after: &Arc<Text>) -> Self {
+        let after = diff::in_endings_of(&before, after);
+        Self { hunks: diff::hunks(&before, &after), before, after }
+    }
+
+    pub fn region(&self, selected: Range<usize>) -> Region {
+        let positions = touching(&self.hunks, &selected);
+        let earlier = self.hunks[..positions.start].last();
+        let hunks = self.hunks[positions].to_vec();
+        let start = hunks.first().map_or(selected.start, |hunk| hunk.old.start.min(selected.start));
+        let end = hunks.last().map_or(selected.end, |hunk| hunk.old.end.max(selected.end));
+        let shift = |line: usize, by: Option<&Hunk>| {
+            by.map_or(line, |hunk| hunk.new.end + line - hunk.old.end)
+        };
+        let after = shift(start, earlier)..shift(end, hunks.last().or(earlier));
+        Region { hunks, before: start..end, after }
+    }
+}
+
+/// Which of these hunks overlap the old lines or touch their edges.
+pub fn touching(hunks: &[Hunk], old: &Range<usize>) -> Range<usize> {
+    hunks.partition_point(|hunk| hunk.old.end < old.start)
+        ..hunks.partition_point(|hunk| hunk.old.start <= old.end)
+}
+
+impl Region {
+    pub fn is_changed(&self) -> bool {
+        !self.hunks.is_empty()
+    }
+}

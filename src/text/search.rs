@@ -1,0 +1,159 @@
+//! Finds runs of lines in a file, in time that is linear even when every line is the same.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::Text;
+
+/// A line's content as a small number. A file's two edges have numbers of their own.
+pub(super) type Token = u32;
+
+const FILE_START: Token = 0;
+const FILE_END: Token = 1;
+/// Any line that the indexed file does not have.
+const ABSENT: Token = 2;
+const NO_POSITION: u32 = u32::MAX;
+
+/// How often a text occurs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Found {
+    Nowhere,
+    Once(usize),
+    Several,
+}
+
+impl Found {
+    pub fn once(self) -> Option<usize> {
+        match self {
+            Self::Once(position) => Some(position),
+            _ => None,
+        }
+    }
+}
+
+/// One file, ready for many searches. Position 0 is the file's start, so line `n` is at `n + 1`.
+pub struct LineIndex<'a> {
+    text: &'a Text,
+    tokens: Vec<Token>,
+    by_content: HashMap<&'a [u8], Token>,
+    /// For each token, how often it occurs and where it does last.
+    occurrences: Vec<(u32, u32)>,
+    /// For each position, the one before it with the same token.
+    previous: Vec<u32>,
+}
+
+impl<'a> LineIndex<'a> {
+    pub fn new(text: &'a Text) -> Self {
+        let mut by_content = HashMap::with_capacity(text.len());
+        let lines = text.contents().map(|content| {
+            let unused = ABSENT + 1 + by_content.len() as Token;
+            *by_content.entry(content).or_insert(unused)
+        });
+        let tokens = between_edges(lines);
+        let mut occurrences = vec![(0, NO_POSITION); ABSENT as usize + 1 + by_content.len()];
+        let previous = (0..)
+            .zip(&tokens)
+            .map(|(position, &token)| {
+                let (count, last) = &mut occurrences[token as usize];
+                *count += 1;
+                std::mem::replace(last, position)
+            })
+            .collect();
+        Self { text, tokens, by_content, occurrences, previous }
+    }
+
+    pub fn text(&self) -> &'a Text {
+        self.text
+    }
+
+    /// Looks for these whole lines, whatever their endings. `Once` holds the first line.
+    pub fn find_lines(&self, lines: &[u8]) -> Found {
+        let pattern: Vec<Token> = lines
+            .split_inclusive(|&byte| byte == b'\n')
+            .map(|line| self.token(super::without_ending(line)))
+            .collect();
+        match self.find(&pattern) {
+            Found::Once(position) => Found::Once(position - 1),
+            other => other,
+        }
+    }
+
+    /// Another version of the file in this one's tokens, edges included.
+    pub(super) fn translate(&self, other: &Text) -> Vec<Token> {
+        between_edges(other.contents().map(|content| self.token(content)))
+    }
+
+    /// `Once` holds the position.
+    pub(super) fn find(&self, pattern: &[Token]) -> Found {
+        let occurrences = |offset: &usize| self.occurrences[pattern[*offset] as usize];
+        let Some(rarest) = (0..pattern.len()).min_by_key(|offset| occurrences(offset).0) else {
+            return Found::Nowhere;
+        };
+        let (count, last) = occurrences(&rarest);
+        if count as usize * pattern.len() > 8 * self.tokens.len() {
+            let lengths = match_lengths(pattern, &self.tokens);
+            return tally((0..lengths.len()).filter(|&start| lengths[start] == pattern.len()));
+        }
+        let known = |position: u32| (position != NO_POSITION).then_some(position as usize);
+        let candidates =
+            std::iter::successors(known(last), |&position| known(self.previous[position]));
+        tally(
+            candidates
+                .filter_map(|position| position.checked_sub(rarest))
+                .filter(|&start| self.tokens[start..].starts_with(pattern)),
+        )
+    }
+
+    pub(super) fn is_unique(&self, lines: Range<usize>) -> bool {
+        self.find(&self.tokens[lines.start + 1..lines.end + 1]) != Found::Several
+    }
+
+    /// The fewest lines above, and the fewest below, with which these lines are unique.
+    pub(super) fn context_needed(&self, lines: Range<usize>) -> (usize, usize) {
+        let needed = |tokens: &[Token], start: usize| {
+            let lengths = match_lengths(&tokens[start..], tokens);
+            let rivals = lengths.iter().enumerate().filter(|(position, _)| *position != start);
+            (rivals.map(|(_, &length)| length).max().unwrap_or(0) + 1).saturating_sub(lines.len())
+        };
+        let reversed: Vec<Token> = self.tokens.iter().rev().copied().collect();
+        (needed(&reversed, reversed.len() - 1 - lines.end), needed(&self.tokens, lines.start + 1))
+    }
+
+    fn token(&self, content: &[u8]) -> Token {
+        self.by_content.get(content).copied().unwrap_or(ABSENT)
+    }
+}
+
+fn between_edges(lines: impl Iterator<Item = Token>) -> Vec<Token> {
+    std::iter::once(FILE_START).chain(lines).chain([FILE_END]).collect()
+}
+
+fn tally(mut matches: impl Iterator<Item = usize>) -> Found {
+    match (matches.next(), matches.next()) {
+        (None, _) => Found::Nowhere,
+        (Some(position), None) => Found::Once(position),
+        _ => Found::Several,
+    }
+}
+
+/// For each position in `tokens`, how much of `pattern` matches there (the Z algorithm).
+fn match_lengths(pattern: &[Token], tokens: &[Token]) -> Vec<usize> {
+    let joined = [pattern, &[Token::MAX], tokens].concat();
+    let mut lengths = vec![0; joined.len()];
+    let mut known = 0..0;
+    for position in 1..joined.len() {
+        let mut length = match position < known.end {
+            true => lengths[position - known.start].min(known.end - position),
+            false => 0,
+        };
+        while joined.get(position + length) == Some(&joined[length]) {
+            length += 1;
+        }
+        lengths[position] = length;
+        if position + length > known.end {
+            known = position..position + length;
+        }
+    }
+    lengths.split_off(pattern.len() + 1)
+}
