@@ -1,4 +1,6 @@
 //! Review an AI agent's work locally. Imports point only downwards: see docs/architecture.md.
+pub mod git;
+pub mod store;
 pub mod model;
 pub mod text;
 pub mod error;

@@ -1,0 +1,95 @@
+//! Git's settings, and the ids that tie branches to their reviews.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::time::Duration;
+
+use super::Repo;
+use crate::error::{Code, Error, Result};
+use crate::model::Id;
+
+impl Repo {
+    pub fn config_string(&self, key: &str) -> Option<String> {
+        self.with(|repo| repo.config_snapshot().string(key).map(|value| value.to_string()))
+    }
+
+    pub fn config_bool(&self, key: &str) -> Result<Option<bool>> {
+        self.with(|repo| repo.config_snapshot().try_boolean(key))
+            .map_err(|_| self.bad_setting(key, "true or false"))
+    }
+
+    /// A count or size, with git's suffixes k, m and g.
+    pub fn config_number(&self, key: &str) -> Result<Option<u64>> {
+        let bad = || self.bad_setting(key, "a number such as 500 or 8m");
+        let number =
+            self.with(|repo| repo.config_snapshot().try_integer(key)).map_err(|_| bad())?;
+        number.map(|number| u64::try_from(number).map_err(|_| bad())).transpose()
+    }
+
+    pub fn bad_setting(&self, key: &str, wanted: &str) -> Error {
+        Error::new(
+            Code::BadConfig,
+            format!(
+                "{key} is '{}', and must be {wanted}",
+                self.config_string(key).unwrap_or_default()
+            ),
+            format!("correct it with `git config {key} VALUE`"),
+        )
+    }
+
+    /// The name that git would put on a commit, without the address.
+    pub fn user_name(&self) -> Option<String> {
+        ["gitoxide.author.nameFallback", "author.name", "user.name"]
+            .into_iter()
+            .find_map(|key| self.config_string(key).filter(|name| !name.is_empty()))
+    }
+
+    pub fn remote_names(&self) -> Vec<String> {
+        self.with(|repo| repo.remote_names().iter().map(ToString::to_string).collect())
+    }
+
+    /// The full name of the ref that a local branch tracks.
+    pub fn upstream_of(&self, branch: &str) -> Option<String> {
+        if self.config_string(&format!("branch.{branch}.remote"))? == "." {
+            return self.config_string(&format!("branch.{branch}.merge"));
+        }
+        let name = gix::refs::FullName::try_from(format!("refs/heads/{branch}")).ok()?;
+        self.with(|repo| {
+            let tracking =
+                repo.branch_remote_tracking_ref_name(name.as_ref(), gix::remote::Direction::Fetch);
+            Some(tracking?.ok()?.as_bstr().to_string())
+        })
+    }
+
+    /// Every `branch.<name>.critId`. Git moves that setting with `branch -m` and drops it with
+    /// `branch -D`, which no reflog can be relied on to tell. It is read afresh, because another
+    /// writer may have added one since the repository was opened.
+    pub fn branch_tags(&self) -> Result<BTreeMap<String, Vec<Id>>> {
+        let file = gix::config::File::from_path_no_includes(
+            self.common_dir().join("config"),
+            gix::config::Source::Local,
+        )
+        .map_err(|cause| Error::git("read the repository's settings", cause))?;
+        let mut tags: BTreeMap<String, Vec<Id>> = BTreeMap::new();
+        for section in file.sections_by_name("branch").into_iter().flatten() {
+            let Some(name) = section.header().subsection_name() else { continue };
+            for id in section.values("critId").iter().filter_map(|id| id.to_string().parse().ok()) {
+                tags.entry(name.to_string()).or_default().push(id);
+            }
+        }
+        Ok(tags)
+    }
+
+    /// Whether it worked: the settings may be locked by another command, or read-only.
+    pub fn tag_branch(&self, name: &str, id: Id, our_lock: &File) -> Result<bool> {
+        let (key, id) = (format!("branch.{name}.critId"), id.to_string());
+        for _ in 0..5 {
+            let set = self.git(["config", "--local", "--replace-all", &key, &id]);
+            if set.uninterrupted(our_lock)?.answer()?.is_some() {
+                return Ok(true);
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Ok(false)
+    }
+}

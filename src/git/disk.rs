@@ -1,0 +1,162 @@
+//! Single files of the working tree, byte for byte as the person sees them.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustix::fs::OFlags;
+use rustix::io::Errno;
+
+use super::{Kind, Repo};
+use crate::error::{Error, Result};
+use crate::limits::TEXT_FILE_BYTES;
+use crate::model::{Entry, Mode, Oid, RepoPath, Version};
+use crate::text::Text;
+
+/// A file from the disk, a tree or the store. A symlink's text is its target's name.
+#[derive(Debug, Clone)]
+pub struct FileContent {
+    pub mode: Mode,
+    /// None past the limit on text files, or when the content was not kept.
+    pub text: Option<Arc<Text>>,
+    /// What identifies content that has no text.
+    id: Option<Oid>,
+}
+
+impl FileContent {
+    pub fn new(mode: Mode, text: Arc<Text>) -> Self {
+        Self { mode, text: Some(text), id: None }
+    }
+
+    pub fn has_content_of(&self, other: &Self) -> bool {
+        if self.text.is_some() { self.text == other.text } else { self.id == other.id }
+    }
+
+    /// The text, if it has lines to comment on.
+    pub fn lines(&self) -> Option<&Arc<Text>> {
+        self.text.as_ref().filter(|text| !text.is_binary())
+    }
+}
+
+/// What git found out about the file system when the repository was made.
+#[derive(Clone, Copy)]
+pub(super) struct DiskTraits {
+    pub symlink: bool,
+    pub executable_bit: bool,
+    pub ignore_case: bool,
+    pub precompose_unicode: bool,
+}
+
+impl DiskTraits {
+    pub fn of(repo: &Repo) -> Result<Self> {
+        Ok(Self {
+            symlink: repo.config_bool("core.symlinks")?.unwrap_or(true),
+            executable_bit: repo.config_bool("core.fileMode")?.unwrap_or(true),
+            ignore_case: repo.config_bool("core.ignoreCase")?.unwrap_or(false),
+            precompose_unicode: repo.config_bool("core.precomposeUnicode")?.unwrap_or(false),
+        })
+    }
+}
+
+/// What opening a path without following links found.
+pub(super) enum Opened {
+    File(File, fs::Metadata),
+    Symlink(Vec<u8>),
+    Nothing,
+}
+
+/// Never follows a link in the last component, and never waits on a pipe.
+pub(super) fn open(path: &Path) -> io::Result<Opened> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    match rustix::fs::open(path, flags, rustix::fs::Mode::empty()) {
+        Ok(descriptor) => {
+            let file = File::from(descriptor);
+            let metadata = file.metadata()?;
+            Ok(if metadata.is_file() { Opened::File(file, metadata) } else { Opened::Nothing })
+        }
+        Err(Errno::LOOP | Errno::MLINK) => Ok(fs::read_link(path)
+            .map_or(Opened::Nothing, |target| Opened::Symlink(target.into_os_string().into_vec()))),
+        Err(Errno::NOENT | Errno::NOTDIR | Errno::NXIO | Errno::NAMETOOLONG | Errno::INVAL) => {
+            Ok(Opened::Nothing)
+        }
+        Err(cause) => Err(cause.into()),
+    }
+}
+
+pub(super) fn read_whole(file: File, metadata: &fs::Metadata) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    // A file that grows without end is read only as far as any limit could care.
+    file.take(metadata.len().max(TEXT_FILE_BYTES)).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub(super) fn file_mode(permissions: u32) -> Mode {
+    if permissions & 0o100 == 0 { Mode::File } else { Mode::Executable }
+}
+
+impl Repo {
+    /// The file at a path, ignored or not. None if there is none, or if the path leads through a
+    /// symlink or upwards: git does not go there either, and it might leave the repository.
+    pub fn disk_file(&self, path: &RepoPath) -> Result<Option<FileContent>> {
+        let root = self.root()?;
+        let failed = |cause: io::Error| Error::io(format_args!("read {path}"), &cause);
+        let is_plain =
+            |name: std::path::Component<'_>| matches!(name, std::path::Component::Normal(_));
+        let mut folders =
+            path.as_path().ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
+        if !path.as_path().components().all(is_plain)
+            || folders.any(|folder| root.join(folder).is_symlink())
+        {
+            return Ok(None);
+        }
+        Ok(match open(&root.join(path.as_path())).map_err(failed)? {
+            Opened::Nothing => None,
+            Opened::Symlink(target) => {
+                Some(FileContent::new(Mode::Symlink, Arc::new(Text::new(target))))
+            }
+            Opened::File(_, metadata) if metadata.len() > TEXT_FILE_BYTES => {
+                // Hashing gigabytes would stall every command, so size and time stand for the content.
+                let stamp =
+                    format!("{} {}.{}", metadata.len(), metadata.mtime(), metadata.mtime_nsec());
+                Some(FileContent {
+                    mode: file_mode(metadata.mode()),
+                    text: None,
+                    id: Some(self.hash_of(Kind::Blob, stamp.as_bytes())?),
+                })
+            }
+            Opened::File(file, metadata) => {
+                let text = Text::new(read_whole(file, &metadata).map_err(failed)?);
+                Some(FileContent::new(file_mode(metadata.mode()), Arc::new(text)))
+            }
+        })
+    }
+
+    pub fn tree_file(&self, tree: Oid, path: &RepoPath) -> Result<Option<FileContent>> {
+        self.file_at(tree, path)?.map(|entry| self.entry_content(entry)).transpose()
+    }
+
+    pub fn entry_content(&self, entry: Entry) -> Result<FileContent> {
+        Ok(FileContent { mode: entry.mode, text: self.text_of(entry)?, id: Some(entry.id) })
+    }
+
+    pub fn version_content(&self, version: Version) -> Result<FileContent> {
+        match version.left_out {
+            true => Ok(FileContent { mode: version.mode, text: None, id: Some(version.blob) }),
+            false => self.entry_content(version.entry()),
+        }
+    }
+
+    /// Names this content, and holds it so that the store can keep it.
+    pub fn hold_version(&self, file: &FileContent) -> Result<Version> {
+        let blob = match (&file.text, file.id) {
+            (Some(text), _) if file.mode != Mode::Submodule => {
+                self.hold(Kind::Blob, text.bytes())?
+            }
+            (_, id) => id.expect("content without text has an id"),
+        };
+        Ok(Version { blob, mode: file.mode, left_out: file.text.is_none() })
+    }
+}

@@ -1,0 +1,22 @@
+//! The one doorway to gix and the git program.
+
+mod config;
+mod disk;
+mod durable;
+mod history;
+mod objects;
+mod program;
+mod refs;
+mod renames;
+mod repo;
+mod scan;
+mod trees;
+
+pub use disk::FileContent;
+pub use objects::Kind;
+pub use program::Git;
+pub use refs::{Head, LogEntry};
+pub use renames::{Fingerprints, Rename};
+pub use repo::Repo;
+pub use scan::{Scan, ScanOptions, UntrackedLimits};
+pub use trees::{Delta, TreeEdit};

@@ -1,0 +1,146 @@
+//! Reads objects, and holds new ones in memory until a write needs them. That is how reading
+//! commands compare the working tree as a git tree without creating anything.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashMap;
+pub use gix::objs::Kind;
+
+use super::Repo;
+use super::repo::locked;
+use crate::error::{Error, Result};
+use crate::limits::{MIB, TEXT_FILE_BYTES};
+use crate::model::{Entry, Mode, Oid, RepoPath};
+use crate::text::Text;
+
+/// How much of the working tree's content a scan holds in memory.
+const SCANNED_BYTES_HELD: usize = 24 * MIB as usize;
+
+/// Objects that are not in the repository, or not known to be.
+#[derive(Default)]
+pub(super) struct Pending(pub Mutex<PendingObjects>);
+
+#[derive(Default)]
+pub(super) struct PendingObjects {
+    pub held: HashMap<Oid, (Kind, Arc<Vec<u8>>)>,
+    /// Scanned blobs that did not fit, by their worktree and path.
+    pub on_disk: HashMap<Oid, (PathBuf, RepoPath)>,
+    pub scanned: Vec<Oid>,
+    pub scanned_bytes: usize,
+}
+
+impl Repo {
+    pub fn empty_tree(&self) -> Oid {
+        Oid(gix::ObjectId::empty_tree(self.hash))
+    }
+
+    pub fn hash_of(&self, kind: Kind, bytes: &[u8]) -> Result<Oid> {
+        gix::objs::compute_hash(self.hash, kind, bytes)
+            .map(Oid)
+            .map_err(|cause| Error::git("hash an object", cause))
+    }
+
+    /// Makes an object readable. It reaches the disk only if a saved tree refers to it.
+    pub fn hold(&self, kind: Kind, bytes: impl Into<Vec<u8>>) -> Result<Oid> {
+        let bytes = bytes.into();
+        let id = self.hash_of(kind, &bytes)?;
+        locked(&self.pending.0).held.insert(id, (kind, Arc::new(bytes)));
+        Ok(id)
+    }
+
+    /// Like [`hold`](Self::hold), within a budget. Past it, blobs that will be saved are saved
+    /// early, and the others are read from their files again when they are wanted.
+    pub(super) fn hold_scanned(
+        &self,
+        path: &RepoPath,
+        bytes: Vec<u8>,
+        tracked: Option<Oid>,
+        will_save: bool,
+    ) -> Result<Oid> {
+        let id = self.hash_of(Kind::Blob, &bytes)?;
+        if tracked == Some(id) {
+            return Ok(id);
+        }
+        let mut pending = locked(&self.pending.0);
+        if !will_save && pending.scanned_bytes + bytes.len() > SCANNED_BYTES_HELD {
+            pending.on_disk.insert(id, (self.root()?.to_owned(), path.clone()));
+            return Ok(id);
+        }
+        pending.scanned_bytes += bytes.len();
+        pending.scanned.push(id);
+        pending.held.insert(id, (Kind::Blob, Arc::new(bytes)));
+        if pending.scanned_bytes > SCANNED_BYTES_HELD {
+            let scanned = std::mem::take(&mut pending.scanned);
+            pending.scanned_bytes = 0;
+            drop(pending);
+            self.save_objects(scanned)?;
+        }
+        Ok(id)
+    }
+
+    /// An object's content, without fetching. None if it is not here.
+    pub fn try_read(&self, id: Oid) -> Result<Option<Vec<u8>>> {
+        let pending = locked(&self.pending.0);
+        if let Some((_, bytes)) = pending.held.get(&id) {
+            return Ok(Some(bytes.to_vec()));
+        }
+        let on_disk = pending.on_disk.get(&id).cloned();
+        drop(pending);
+        let stored = self.with(|repo| {
+            let found = repo
+                .try_find_object(id.0)
+                .map_err(|cause| Error::git(format_args!("read object {id}"), cause))?;
+            Ok(found.map(|object| object.detach().data))
+        })?;
+        match (stored, on_disk) {
+            (None, Some((root, path))) => {
+                let holder =
+                    self.worktrees().find(|repo| repo.workdir() == Some(&root)).unwrap_or(self);
+                holder.read_cleaned(&path).map(Some)
+            }
+            (stored, _) => Ok(stored),
+        }
+    }
+
+    /// An object's content. A partial clone fetches what it lacks, as `git diff` would.
+    pub fn read(&self, id: Oid, kind: Kind) -> Result<Vec<u8>> {
+        match self.try_read(id)? {
+            Some(bytes) => Ok(bytes),
+            None => self.git(["cat-file", &kind.to_string(), &id.to_string()]).run(),
+        }
+    }
+
+    /// Whether the object can be read without fetching.
+    pub fn has_object(&self, id: Oid) -> bool {
+        self.is_pending(id) || self.with(|repo| repo.has_object(id.0))
+    }
+
+    fn is_pending(&self, id: Oid) -> bool {
+        let pending = locked(&self.pending.0);
+        pending.held.contains_key(&id) || pending.on_disk.contains_key(&id)
+    }
+
+    /// An entry's content as lines. None if it is too large for that.
+    pub fn text_of(&self, entry: Entry) -> Result<Option<Arc<Text>>> {
+        if entry.mode == Mode::Submodule {
+            return Ok(Some(Arc::new(Text::new(format!("Subproject commit {}\n", entry.id)))));
+        }
+        if self.size_of(entry.id).is_some_and(|size| size > TEXT_FILE_BYTES) {
+            return Ok(None);
+        }
+        let bytes = self.read(entry.id, Kind::Blob)?;
+        Ok((bytes.len() as u64 <= TEXT_FILE_BYTES).then(|| Arc::new(Text::new(bytes))))
+    }
+
+    fn size_of(&self, id: Oid) -> Option<u64> {
+        let pending = locked(&self.pending.0);
+        if let Some((_, bytes)) = pending.held.get(&id) {
+            return Some(bytes.len() as u64);
+        } else if let Some((root, path)) = pending.on_disk.get(&id) {
+            return Some(root.join(path.as_path()).symlink_metadata().ok()?.len());
+        }
+        drop(pending);
+        self.with(|repo| Some(repo.try_find_header(id.0).ok()??.size()))
+    }
+}

@@ -1,0 +1,223 @@
+//! Refs and reflogs. gix cannot read a reftable, so there the git program is asked.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::sync::Arc;
+
+use super::Repo;
+use super::repo::locked;
+use crate::error::{Error, Result};
+use crate::model::Oid;
+
+/// What a worktree has checked out.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Head {
+    /// Halfway through a rebase or a bisection, the branch that it started on.
+    pub branch: Option<String>,
+    /// None before the first commit.
+    pub commit: Option<Oid>,
+}
+
+/// One move of a ref.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct LogEntry {
+    pub to: Oid,
+    pub second: i64,
+    pub message: String,
+}
+
+/// A reftable's branches and remote-tracking branches, from one call: id and symbolic target.
+pub(super) type RefTable = BTreeMap<String, (Oid, String)>;
+
+impl Repo {
+    pub fn head(&self) -> Result<Head> {
+        let name = self.symbolic_target("HEAD")?;
+        let commit = self.find_ref(name.as_deref().unwrap_or("HEAD"))?;
+        let branch = match name {
+            Some(name) => name.strip_prefix("refs/heads/").map(str::to_owned),
+            None => self.branch_in_progress()?,
+        };
+        Ok(Head { branch, commit })
+    }
+
+    fn branch_in_progress(&self) -> Result<Option<String>> {
+        for file in ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"] {
+            let Ok(text) = std::fs::read_to_string(self.git_dir().join(file)) else { continue };
+            let name = text.trim().trim_start_matches("refs/heads/");
+            if self.branch_tip(name)?.is_some() {
+                return Ok(Some(name.to_owned()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// What a full ref name points to, through symbolic refs.
+    pub fn find_ref(&self, name: &str) -> Result<Option<Oid>> {
+        if self.uses_reftable {
+            if name.starts_with("refs/heads/") || name.starts_with("refs/remotes/") {
+                return Ok(self.ref_table()?.get(name).map(|(id, _)| *id));
+            }
+            return Ok(self
+                .git(["rev-parse", "-q", "--verify", name])
+                .answer()?
+                .and_then(|id| id.parse().ok()));
+        }
+        let mut name = name.to_owned();
+        // As deep as git follows symbolic refs.
+        for _ in 0..5 {
+            match self.ref_target(&name)? {
+                None => break,
+                Some(gix::refs::Target::Object(id)) => return Ok(Some(Oid(id))),
+                Some(gix::refs::Target::Symbolic(next)) => name = next.as_bstr().to_string(),
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn branch_tip(&self, branch: &str) -> Result<Option<Oid>> {
+        self.find_ref(&format!("refs/heads/{branch}"))
+    }
+
+    /// The full name that a symbolic ref stands for.
+    pub fn symbolic_target(&self, name: &str) -> Result<Option<String>> {
+        if self.uses_reftable && name == "HEAD" {
+            return self.git(["symbolic-ref", "-q", name]).answer();
+        } else if self.uses_reftable {
+            return Ok(self
+                .ref_table()?
+                .get(name)
+                .map(|(_, target)| target.clone())
+                .filter(|target| !target.is_empty()));
+        }
+        Ok(self.ref_target(name)?.and_then(|target| Some(target.try_name()?.as_bstr().to_string())))
+    }
+
+    fn ref_target(&self, name: &str) -> Result<Option<gix::refs::Target>> {
+        let Ok(full) = gix::refs::FullName::try_from(name) else { return Ok(None) };
+        let found = self.with(|repo| repo.refs.try_find(full.as_ref().as_partial_name()));
+        let found = found.map_err(|cause| Error::git(format_args!("read {name}"), cause))?;
+        // gix also tries the name as a tag's or a branch's.
+        Ok(found.filter(|found| found.name == full).map(|found| found.target))
+    }
+
+    /// Every local branch and its commit.
+    pub fn branches(&self) -> Result<BTreeMap<String, Oid>> {
+        let short = |name: &str, id: Oid| Some((name.strip_prefix("refs/heads/")?.to_owned(), id));
+        if self.uses_reftable {
+            return Ok(self
+                .ref_table()?
+                .iter()
+                .filter_map(|(name, (id, _))| short(name, *id))
+                .collect());
+        }
+        self.with(|repo| {
+            let references =
+                repo.references().map_err(|cause| Error::git("list the branches", cause))?;
+            let branches = references
+                .local_branches()
+                .map_err(|cause| Error::git("list the branches", cause))?;
+            let named = branches.flatten().filter_map(|branch| {
+                short(&branch.name().as_bstr().to_string(), Oid(branch.try_id()?.detach()))
+            });
+            Ok(named.collect())
+        })
+    }
+
+    /// Makes the next look-up see refs as they are now.
+    pub fn forget_refs(&self) {
+        *locked(&self.ref_table) = None;
+    }
+
+    fn ref_table(&self) -> Result<Arc<RefTable>> {
+        let mut cached = locked(&self.ref_table);
+        if let Some(table) = &*cached {
+            return Ok(table.clone());
+        }
+        let format = "--format=%(refname) %(objectname) %(symref)";
+        let listing = self.git(["for-each-ref", format, "refs/heads", "refs/remotes"]).run()?;
+        let parse = |line: &str| {
+            let mut fields = line.splitn(3, ' ');
+            Some((
+                fields.next()?.to_owned(),
+                (fields.next()?.parse().ok()?, fields.next()?.to_owned()),
+            ))
+        };
+        Ok(cached
+            .insert(Arc::new(crate::text::lossy(&listing).lines().filter_map(parse).collect()))
+            .clone())
+    }
+
+    /// The moves of this worktree's `HEAD` or of a branch, oldest first. A reflog is only ever a
+    /// hint, so one that cannot be read counts as empty.
+    pub fn reflog(&self, name: &str) -> Box<dyn Iterator<Item = LogEntry>> {
+        if self.uses_reftable {
+            let log = self.git([
+                "log",
+                "-g",
+                "--no-show-signature",
+                "--date=unix",
+                "--format=%H %gd %gs",
+                name,
+                "--",
+            ]);
+            let listing = log.answer().ok().flatten().unwrap_or_default();
+            let parse = |line: &str| {
+                let mut fields = line.splitn(3, ' ');
+                let to = fields.next()?.parse().ok()?;
+                let second = fields.next()?.rsplit_once("@{")?.1.strip_suffix('}')?.parse().ok()?;
+                Some(LogEntry { to, second, message: fields.next()?.to_owned() })
+            };
+            return Box::new(
+                listing.lines().rev().filter_map(parse).collect::<Vec<_>>().into_iter(),
+            );
+        }
+        let folder = if name == "HEAD" { self.git_dir() } else { self.common_dir() };
+        let lines = File::open(folder.join("logs").join(name))
+            .into_iter()
+            .flat_map(|file| BufReader::new(file).split(b'\n'));
+        Box::new(lines.map_while(Result::ok).filter_map(|line| {
+            let line = gix::refs::file::log::LineRef::from_bytes(&line).ok()?;
+            Some(LogEntry {
+                to: Oid(line.new_oid()),
+                second: line.signature.seconds(),
+                message: line.message.to_string(),
+            })
+        }))
+    }
+
+    /// Whether reading many reflogs costs a process for each.
+    pub fn has_slow_reflogs(&self) -> bool {
+        self.uses_reftable
+    }
+
+    /// Moves a ref if it still points to `old`, syncs it, and logs the move. gix would take
+    /// `packed-refs.lock`, which a kill leaves behind to break the user's own commands.
+    pub fn swap_ref(
+        &self,
+        name: &str,
+        old: Option<Oid>,
+        new: Oid,
+        reason: &str,
+        our_lock: &File,
+    ) -> Result<()> {
+        let settings = [
+            "core.fsync=reference",
+            "core.fsyncMethod=fsync",
+            // The user's reference-transaction hook is about their refs, and could refuse ours.
+            "core.hooksPath=/dev/null",
+            "core.filesRefLockTimeout=500",
+            "reftable.lockTimeout=500",
+        ];
+        let (new, old) = (new.to_string(), old.map(|id| id.to_string()).unwrap_or_default());
+        self.git_with(
+            &settings,
+            ["update-ref", "--no-deref", "--create-reflog", "-m", reason, name, &new, &old],
+        )
+        .env("GIT_COMMITTER_NAME", "git crit")
+        .env("GIT_COMMITTER_EMAIL", "git-crit")
+        .uninterrupted(our_lock)?
+        .run()
+        .map(drop)
+    }
+}

@@ -1,0 +1,270 @@
+//! Turns one file that may have changed into a tree entry, through git's filters.
+
+use std::io::Read;
+use std::os::unix::fs::MetadataExt;
+use std::sync::Arc;
+
+use gix::filter::plumbing::pipeline::convert::ToGitOutcome;
+use gix::worktree::stack::state::attributes::Source;
+use sha2::Digest;
+
+use super::Repo;
+use super::untracked::is_refused_name;
+use crate::error::{Error, Result};
+use crate::git::disk::{self, DiskTraits, Opened};
+use crate::git::repo::locked;
+use crate::git::{FileContent, Git, Kind};
+use crate::limits::TEXT_FILE_BYTES;
+use crate::model::{Entry, LeftOutReason, Mode, Oid, RepoPath};
+
+const LFS_POINTER_START: &str = "version https://git-lfs.github.com/spec/v1\n";
+
+pub(super) struct Candidate {
+    pub path: RepoPath,
+    /// What the index has there.
+    pub tracked: Option<Entry>,
+}
+
+pub(super) enum Outcome {
+    Gone,
+    /// With a reason if the entry tells only part of the truth.
+    Kept(Entry, Option<LeftOutReason>),
+    /// With the entry that it would have had, if that is known.
+    LeftOut(Option<Entry>, LeftOutReason),
+}
+
+const UNREADABLE: Outcome = Outcome::LeftOut(None, LeftOutReason::Unreadable);
+
+pub(super) struct Cleaner<'a> {
+    repo: &'a Repo,
+    index: &'a gix::index::State,
+    pipeline: gix::filter::Pipeline<'a>,
+    /// Only where the LFS filter is set up.
+    lfs_attributes: Option<gix::AttributeStack<'a>>,
+    disk: DiskTraits,
+}
+
+impl<'a> Cleaner<'a> {
+    pub fn new(
+        repo: &'a Repo,
+        handle: &'a gix::Repository,
+        index: &'a gix::index::State,
+    ) -> Result<Self> {
+        let failed = |cause: gix::Error| Error::git("read the attributes and filters", cause);
+        let attributes =
+            handle.attributes_only(index, Source::WorktreeThenIdMapping).map_err(failed)?.detach();
+        let has_lfs = ["filter.lfs.clean", "filter.lfs.process"]
+            .iter()
+            .any(|key| repo.config_string(key).is_some());
+        Ok(Self {
+            repo,
+            index,
+            lfs_attributes: has_lfs.then(|| gix::AttributeStack::new(attributes.clone(), handle)),
+            pipeline: gix::filter::Pipeline::new(handle, attributes).map_err(failed)?,
+            disk: DiskTraits::of(repo)?,
+        })
+    }
+
+    pub fn examine(
+        &mut self,
+        candidate: &Candidate,
+        as_read: Option<&FileContent>,
+        will_save: bool,
+    ) -> Result<Outcome> {
+        let Candidate { path, tracked } = candidate;
+        let on_disk = self.repo.root()?.join(path.as_path());
+        let (mode, bytes) = match as_read.and_then(|file| Some((file.mode, file.text.as_ref()?))) {
+            Some((mode, text)) => (mode, text.bytes().to_vec()),
+            None => match disk::open(&on_disk) {
+                Err(_) => return Ok(UNREADABLE),
+                Ok(Opened::Nothing) if on_disk.is_dir() => {
+                    return nested_repository(&on_disk, *tracked);
+                }
+                Ok(Opened::Nothing) => return Ok(Outcome::Gone),
+                Ok(Opened::Symlink(target)) => (Mode::Symlink, target),
+                Ok(Opened::File(file, metadata)) if metadata.len() > TEXT_FILE_BYTES => {
+                    return self.examine_large(
+                        candidate,
+                        file,
+                        disk::file_mode(metadata.mode()),
+                        will_save,
+                    );
+                }
+                Ok(Opened::File(file, metadata)) => match disk::read_whole(file, &metadata) {
+                    Ok(bytes) => (disk::file_mode(metadata.mode()), bytes),
+                    Err(_) => return Ok(UNREADABLE),
+                },
+            },
+        };
+        let mode = self.recorded_mode(mode, *tracked);
+        let is_lfs = mode != Mode::Symlink && self.is_lfs(path);
+        if is_lfs && !bytes.is_empty() && !bytes.starts_with(LFS_POINTER_START.as_bytes()) {
+            return self.examine_lfs(candidate, mode, bytes.as_slice());
+        }
+        let cleaned =
+            if mode == Mode::Symlink || is_lfs { Ok(bytes) } else { self.clean(path, bytes) };
+        let Ok(bytes) = cleaned else { return Ok(UNREADABLE) };
+        let checked = is_checked_by_fsck(path, mode).then(|| bytes.clone());
+        let entry = Entry {
+            id: self.repo.hold_scanned(path, bytes, tracked.map(|entry| entry.id), will_save)?,
+            mode,
+        };
+        let is_refused = Some(entry) != *tracked
+            && (is_refused_name(path.name(), mode == Mode::Symlink)
+                || checked
+                    .map(|bytes| self.fails_fsck(path, entry, bytes))
+                    .transpose()?
+                    .unwrap_or(false));
+        Ok(if is_refused {
+            Outcome::LeftOut(Some(entry), LeftOutReason::Rejected)
+        } else {
+            Outcome::Kept(entry, None)
+        })
+    }
+
+    pub fn clean(&mut self, path: &RepoPath, bytes: Vec<u8>) -> Result<Vec<u8>> {
+        let failed = |cause: String| Error::git(format_args!("filter {path}"), cause);
+        let outcome = self.pipeline.convert_to_git(bytes.as_slice(), path.as_path(), self.index);
+        let converted = match outcome.map_err(|cause| failed(cause.to_string()))? {
+            ToGitOutcome::Unchanged(_) => None,
+            ToGitOutcome::Buffer(converted) => Some(converted.to_vec()),
+            ToGitOutcome::Process(mut filter) => {
+                let mut converted = Vec::new();
+                filter.read_to_end(&mut converted).map_err(|cause| failed(cause.to_string()))?;
+                Some(converted)
+            }
+        };
+        Ok(converted.unwrap_or(bytes))
+    }
+
+    /// Where the disk cannot be trusted with a mode, the index has it.
+    fn recorded_mode(&self, on_disk: Mode, tracked: Option<Entry>) -> Mode {
+        match (on_disk, tracked.map(|entry| entry.mode)) {
+            (Mode::Symlink, _) => Mode::Symlink,
+            (_, Some(Mode::Symlink)) if !self.disk.symlink => Mode::Symlink,
+            (_, Some(Mode::Executable)) if !self.disk.executable_bit => Mode::Executable,
+            _ if !self.disk.executable_bit => Mode::File,
+            _ => on_disk,
+        }
+    }
+
+    fn is_lfs(&mut self, path: &RepoPath) -> bool {
+        let Some(attributes) = &mut self.lfs_attributes else { return false };
+        let mut matches = attributes.selected_attribute_matches(["filter"]);
+        attributes
+            .at_path(path.as_path(), None)
+            .is_ok_and(|found| found.matching_attributes(&mut matches))
+            && matches
+                .iter_selected()
+                .any(|found| found.assignment.state.as_bstr().is_some_and(|name| name == "lfs"))
+    }
+
+    /// Works out the pointer without the filter, which would copy the content into `.git/lfs`.
+    /// A new pointer stays out of snapshots: once `git lfs prune` has deleted its content,
+    /// `git lfs fetch --all` would fail on it.
+    fn examine_lfs(
+        &self,
+        candidate: &Candidate,
+        mode: Mode,
+        mut content: impl Read,
+    ) -> Result<Outcome> {
+        let (mut digest, mut size, mut buffer) = (sha2::Sha256::new(), 0, vec![0; 1 << 16]);
+        loop {
+            let Ok(count) = content.read(&mut buffer) else { return Ok(UNREADABLE) };
+            if count == 0 {
+                break;
+            }
+            digest.update(&buffer[..count]);
+            size += count;
+        }
+        let digest: String = digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        let id = self
+            .repo
+            .hold(Kind::Blob, format!("{LFS_POINTER_START}oid sha256:{digest}\nsize {size}\n"))?;
+        Ok(match candidate.tracked.is_some_and(|entry| entry.id == id) {
+            true => Outcome::Kept(Entry { id, mode }, None),
+            false => Outcome::LeftOut(Some(Entry { id, mode }), LeftOutReason::Lfs),
+        })
+    }
+
+    /// Git streams what we would have to hold in memory.
+    fn examine_large(
+        &mut self,
+        candidate: &Candidate,
+        file: std::fs::File,
+        mode: Mode,
+        will_save: bool,
+    ) -> Result<Outcome> {
+        let Candidate { path, tracked } = candidate;
+        let mode = self.recorded_mode(mode, *tracked);
+        if tracked.is_none() {
+            return Ok(Outcome::LeftOut(None, LeftOutReason::LargeFile));
+        } else if self.is_lfs(path) {
+            return self.examine_lfs(candidate, mode, file);
+        }
+        let hash = |write: &[&str]| -> Result<Option<Oid>> {
+            let settings = [
+                "core.bigFileThreshold=1m",
+                "core.fsync=objects,pack-metadata",
+                "core.safecrlf=false",
+            ];
+            let git =
+                self.repo.git_with(&settings, ["hash-object"].iter().chain(write).chain(&["--"]));
+            Ok(git.arg(path.as_path()).answer()?.and_then(|id| id.parse().ok()))
+        };
+        let id = match hash(&[])? {
+            Some(id) if will_save && Some(id) != tracked.map(|entry| entry.id) => hash(&["-w"])?,
+            id => id,
+        };
+        let Some(id) = id else { return Ok(UNREADABLE) };
+        locked(&self.repo.pending.0)
+            .on_disk
+            .insert(id, (self.repo.root()?.to_owned(), path.clone()));
+        Ok(Outcome::Kept(Entry { id, mode }, None))
+    }
+
+    /// Lets git's own checks judge the file, in a scratch folder, rather than copying their rules.
+    fn fails_fsck(&self, path: &RepoPath, entry: Entry, bytes: Vec<u8>) -> Result<bool> {
+        let tree = self.repo.hold_tree(vec![(path.name(), entry)])?;
+        let objects = [
+            (entry.id, Kind::Blob, Arc::new(bytes)),
+            (tree, Kind::Tree, Arc::new(self.repo.read(tree, Kind::Tree)?)),
+        ];
+        // With nowhere to try it, leaving the file out is the safe answer.
+        let Ok(scratch) = tempfile::tempdir() else { return Ok(true) };
+        let check = self
+            .repo
+            .git(["unpack-objects", "-q", "--strict"])
+            .env("GIT_OBJECT_DIRECTORY", scratch.path());
+        let output = check.input(self.repo.pack(&objects)?).output()?;
+        Ok(!output.status.success() || !output.stderr.is_empty())
+    }
+}
+
+/// The files whose content or mode `git fsck` inspects wherever they are in a tree.
+fn is_checked_by_fsck(path: &RepoPath, mode: Mode) -> bool {
+    let is_any = |names: [&str; 2]| {
+        names.iter().any(|name| path.name().eq_ignore_ascii_case(name.as_bytes()))
+    };
+    is_any([".gitmodules", ".gitattributes"])
+        || (mode == Mode::Symlink && is_any([".gitignore", ".mailmap"]))
+}
+
+fn nested_repository(folder: &std::path::Path, tracked: Option<Entry>) -> Result<Outcome> {
+    let recorded = tracked.filter(|entry| entry.mode == Mode::Submodule);
+    if !folder.join(".git").exists() {
+        return Ok(recorded.map_or(Outcome::Gone, |entry| Outcome::Kept(entry, None)));
+    }
+    let arguments =
+        ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=normal"];
+    let Some(status) = Git::at(folder, &[], arguments).env("GIT_DIR", ".git").answer()? else {
+        return Ok(UNREADABLE);
+    };
+    let commit = status.lines().find_map(|line| line.strip_prefix("# branch.oid ")?.parse().ok());
+    let dirt =
+        status.lines().any(|line| !line.starts_with('#')).then_some(LeftOutReason::DirtySubmodule);
+    Ok(match commit {
+        Some(id) => Outcome::Kept(Entry { id, mode: Mode::Submodule }, dirt),
+        None => Outcome::LeftOut(None, LeftOutReason::Rejected),
+    })
+}

@@ -1,0 +1,179 @@
+//! Git's index: what is tracked, and the tree that is staged.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use gix::index::entry::{Flags, Mode as IndexMode};
+use gix::index::extension::Tree as CachedTree;
+use rayon::prelude::*;
+
+use super::Repo;
+use crate::error::{Error, Result};
+use crate::model::{Entry, Mode, Oid, RepoPath};
+
+pub(super) struct Index {
+    pub file: gix::index::File,
+}
+
+/// One name in a folder, and the index entries at or below it.
+pub(super) struct Child<'a> {
+    pub name: &'a [u8],
+    pub entries: Range<usize>,
+    pub is_folder: bool,
+}
+
+impl Index {
+    pub fn read(repo: &Repo) -> Result<Self> {
+        // Git does not verify the checksum when it reads the index either.
+        let file = gix::index::File::at_or_default(
+            repo.git_dir().join("index"),
+            repo.hash,
+            true,
+            Default::default(),
+        );
+        let mut index = Self { file: file.map_err(|cause| Error::git("read the index", cause))? };
+        if index.file.is_sparse() {
+            index.expand_folders_on_disk(repo)?;
+        }
+        Ok(index)
+    }
+
+    /// gix's own copy, for when many calls need one.
+    pub fn shared(repo: &Repo) -> Result<gix::worktree::Index> {
+        repo.with(|handle| handle.index_or_empty())
+            .map_err(|cause| Error::git("read the index", cause))
+    }
+
+    /// A sparse index has one entry for an excluded folder, but someone may have put files there.
+    fn expand_folders_on_disk(&mut self, repo: &Repo) -> Result<()> {
+        let root = repo.root()?;
+        let mut folders = Vec::new();
+        self.file.remove_entries(|_, path, entry| {
+            let path = RepoPath::new(path.trim_end_with(|c| c == '/'));
+            let is_on_disk = entry.mode.is_sparse() && root.join(path.as_path()).is_dir();
+            folders.extend(is_on_disk.then_some((path, Oid(entry.id))));
+            is_on_disk
+        });
+        for (folder, tree) in folders {
+            for (path, entry) in repo.files_in(tree)? {
+                let mode = match entry.mode {
+                    Mode::Executable => IndexMode::FILE_EXECUTABLE,
+                    Mode::Symlink => IndexMode::SYMLINK,
+                    Mode::Submodule => IndexMode::COMMIT,
+                    Mode::File | Mode::Tree => IndexMode::FILE,
+                };
+                let path = folder.join(path.as_bytes());
+                self.file.dangerously_push_entry(
+                    Default::default(),
+                    entry.id.0,
+                    Flags::SKIP_WORKTREE,
+                    mode,
+                    path.as_bytes().into(),
+                );
+            }
+        }
+        self.file.sort_entries();
+        Ok(())
+    }
+
+    pub fn all(&self) -> Range<usize> {
+        0..self.file.entries().len()
+    }
+
+    pub fn path(&self, position: usize) -> &[u8] {
+        self.file.entries()[position].path(&self.file)
+    }
+
+    /// Of a conflicted path's entries, ours.
+    pub fn best(&self, stages: Range<usize>) -> &gix::index::Entry {
+        let stages = &self.file.entries()[stages];
+        stages.iter().find(|entry| entry.stage_raw() == 2).unwrap_or(&stages[0])
+    }
+
+    pub fn tracked(&self, path: &RepoPath) -> Option<Entry> {
+        self.file.entry_range(path.as_bytes().into()).map(|stages| tree_entry(self.best(stages)))
+    }
+
+    /// The names in the folder whose entries these are. `prefix` is the length of its path and slash.
+    pub fn children(&self, entries: Range<usize>, prefix: usize) -> Vec<Child<'_>> {
+        let mut children = Vec::new();
+        let mut next = entries.start;
+        while next < entries.end {
+            let path = self.path(next);
+            let slash = memchr::memchr(b'/', &path[prefix..]).map(|offset| prefix + offset);
+            let rest = &self.file.entries()[next..entries.end];
+            let count = match slash {
+                Some(slash) => rest
+                    .partition_point(|entry| entry.path(&self.file).starts_with(&path[..=slash])),
+                None => {
+                    1 + rest[1..]
+                        .iter()
+                        .take_while(|entry| entry.stage_raw() > 0 && entry.path(&self.file) == path)
+                        .count()
+                }
+            };
+            let is_folder = slash.is_some_and(|slash| slash + 1 < path.len());
+            children.push(Child {
+                name: &path[prefix..slash.unwrap_or(path.len())],
+                entries: next..next + count,
+                is_folder,
+            });
+            next += count;
+        }
+        children
+    }
+
+    pub fn tree(&self, repo: &Repo) -> Result<Oid> {
+        self.folder_tree(repo, self.all(), 0, self.file.tree())
+    }
+
+    fn folder_tree(
+        &self,
+        repo: &Repo,
+        entries: Range<usize>,
+        prefix: usize,
+        cached: Option<&CachedTree>,
+    ) -> Result<Oid> {
+        if let Some(valid) = cached.filter(|cached| cached.num_entries.is_some()) {
+            return Ok(Oid(valid.id));
+        }
+        let cached: foldhash::HashMap<&[u8], &CachedTree> = cached
+            .iter()
+            .flat_map(|cached| &cached.children)
+            .map(|child| (child.name.as_slice(), child))
+            .collect();
+        let entry_of = |child: &Child<'_>| {
+            if !child.is_folder {
+                let entry = self.best(child.entries.clone());
+                return Ok((!entry.flags.contains(Flags::INTENT_TO_ADD)).then(|| tree_entry(entry)));
+            }
+            let tree = self.folder_tree(
+                repo,
+                child.entries.clone(),
+                prefix + child.name.len() + 1,
+                cached.get(child.name).copied(),
+            )?;
+            Ok((tree != repo.empty_tree()).then_some(Entry::tree(tree)))
+        };
+        let children = self.children(entries, prefix);
+        let found: Vec<Option<Entry>> = children.par_iter().map(entry_of).collect::<Result<_>>()?;
+        // In a conflict one name may be both a file and a folder, and a tree can hold only one.
+        let named: std::collections::BTreeMap<&[u8], Entry> = children
+            .iter()
+            .zip(found)
+            .filter_map(|(child, entry)| Some((child.name, entry?)))
+            .collect();
+        repo.hold_tree(named.into_iter().collect())
+    }
+}
+
+pub(super) fn tree_entry(entry: &gix::index::Entry) -> Entry {
+    let mode = match entry.mode {
+        IndexMode::FILE_EXECUTABLE => Mode::Executable,
+        IndexMode::SYMLINK => Mode::Symlink,
+        IndexMode::COMMIT => Mode::Submodule,
+        IndexMode::DIR => Mode::Tree,
+        _ => Mode::File,
+    };
+    Entry { id: Oid(entry.id), mode }
+}

@@ -1,0 +1,123 @@
+//! The working tree as a git tree: what `git add -A` and `git write-tree` would give, without
+//! touching the index. One parallel walk finds what may differ from the index, and only that is read.
+
+mod content;
+mod index;
+mod untracked;
+mod walk;
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use self::content::{Candidate, Cleaner, Outcome};
+use self::index::Index;
+pub use self::untracked::UntrackedLimits;
+use super::{FileContent, Repo, TreeEdit};
+use crate::error::Result;
+use crate::model::{LeftOut, LeftOutReason, Oid, RepoPath};
+
+pub struct ScanOptions<'a> {
+    pub limits: UntrackedLimits,
+    /// Untracked files that the limits do not apply to.
+    pub always_kept: &'a BTreeSet<RepoPath>,
+    /// Files that were read already and go in as they were then, so that they match their anchors.
+    pub as_read: &'a [(RepoPath, FileContent)],
+    /// Whether the tree will be saved. If not, no object is ever written.
+    pub will_save: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Scan {
+    /// The snapshot. Where it leaves a tracked file out, it has the index's version.
+    pub snapshot: Oid,
+    /// The snapshot plus the left-out files that can still be compared. It is never saved.
+    pub seen: Oid,
+    /// What is staged.
+    pub staged: Oid,
+    /// In the order of their paths.
+    pub left_out: Vec<LeftOut>,
+}
+
+impl Repo {
+    pub fn scan(&self, options: &ScanOptions<'_>) -> Result<Scan> {
+        let index = Index::read(self)?;
+        let (walked, staged) = rayon::join(|| walk::walk(self, &index), || index.tree(self));
+        let (walked, staged) = (walked?, staged?);
+        let (untracked, mut left_out) = untracked::explore(self, &index, walked.unknown, options)?;
+        left_out.extend(
+            walked
+                .unreadable
+                .into_iter()
+                .map(|path| LeftOut { path, reason: LeftOutReason::Unreadable }),
+        );
+
+        let as_read: foldhash::HashMap<&RepoPath, &FileContent> =
+            options.as_read.iter().map(|(path, file)| (path, file)).collect();
+        let mut candidates: Vec<Candidate> = walked.suspect.into_iter().chain(untracked).collect();
+        candidates.retain(|candidate| !as_read.contains_key(&candidate.path));
+        candidates.extend(untracked::unignored(self, &index, as_read.keys().copied())?);
+        candidates.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+
+        let (mut snapshot, mut seen) = (TreeEdit::default(), TreeEdit::default());
+        walked.deleted.iter().for_each(|path| snapshot.set(path, None));
+        let outcomes = self.examine(&index, &candidates, &as_read, options.will_save)?;
+        for (Candidate { path, tracked }, outcome) in candidates.into_iter().zip(outcomes) {
+            let reason = match outcome {
+                Outcome::Gone => {
+                    // What took its place may be a folder, whose files then stand below this removal.
+                    snapshot.set(&path, None);
+                    None
+                }
+                Outcome::Kept(entry, reason) => {
+                    if tracked != Some(entry) {
+                        snapshot.set(&path, Some(entry));
+                    }
+                    reason
+                }
+                Outcome::LeftOut(entry, reason) => {
+                    entry.into_iter().for_each(|entry| seen.set(&path, Some(entry)));
+                    Some(reason)
+                }
+            };
+            left_out.extend(reason.map(|reason| LeftOut { path, reason }));
+        }
+        left_out.sort();
+        let snapshot = self.edit_tree(staged, &snapshot)?;
+        Ok(Scan { snapshot, seen: self.edit_tree(snapshot, &seen)?, staged, left_out })
+    }
+
+    /// What is staged, without a look at the working tree.
+    pub fn staged_tree(&self) -> Result<Oid> {
+        Index::read(self)?.tree(self)
+    }
+
+    /// A file's content as git would store it.
+    pub(super) fn read_cleaned(&self, path: &RepoPath) -> Result<Vec<u8>> {
+        let index = Index::shared(self)?;
+        let raw = self.disk_file(path)?.and_then(|file| file.text).unwrap_or_default();
+        self.with(|handle| Cleaner::new(self, handle, &index)?.clean(path, raw.bytes().to_vec()))
+    }
+
+    fn examine(
+        &self,
+        index: &Index,
+        candidates: &[Candidate],
+        as_read: &foldhash::HashMap<&RepoPath, &FileContent>,
+        will_save: bool,
+    ) -> Result<Vec<Outcome>> {
+        // Each share starts its own filter processes, so there are only a few.
+        let share = candidates.len().div_ceil(4 * rayon::current_num_threads()).max(8);
+        let examine_share = |share: &[Candidate]| {
+            self.with(|handle| {
+                let mut cleaner = Cleaner::new(self, handle, &index.file)?;
+                let examine = |candidate: &Candidate| {
+                    cleaner.examine(candidate, as_read.get(&candidate.path).copied(), will_save)
+                };
+                share.iter().map(examine).collect::<Result<Vec<_>>>()
+            })
+        };
+        let shares: Result<Vec<_>> = candidates.par_chunks(share).map(examine_share).collect();
+        Ok(shares?.into_iter().flatten().collect())
+    }
+}

@@ -1,0 +1,217 @@
+//! Compares the tracked folders with the index by their files' metadata, in parallel.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::Mutex;
+
+use gix::index::entry::{Flags, Mode as IndexMode, stat};
+use rustix::fs::{AtFlags, CWD, Dir, FileType, OFlags, Stat};
+use rustix::io::Errno;
+
+use super::Repo;
+use super::content::Candidate;
+use super::index::{Child, Index, tree_entry};
+use crate::error::{Error, Result};
+use crate::git::disk::DiskTraits;
+use crate::git::repo::locked;
+use crate::model::RepoPath;
+
+#[derive(Default)]
+pub(super) struct Walked {
+    /// Tracked files that must be read to know whether they changed.
+    pub suspect: Vec<Candidate>,
+    pub deleted: Vec<RepoPath>,
+    /// Files and folders that are not tracked, ignored ones too, and whether each is a folder.
+    pub unknown: Vec<(RepoPath, bool)>,
+    pub unreadable: Vec<RepoPath>,
+}
+
+struct Walk<'a> {
+    index: &'a Index,
+    root: BorrowedFd<'a>,
+    stat: stat::Options,
+    disk: DiskTraits,
+    is_sparse_checkout: bool,
+    found: Mutex<Walked>,
+}
+
+pub(super) fn walk(repo: &Repo, index: &Index) -> Result<Walked> {
+    let root = open_folder(CWD, repo.root()?.as_os_str().as_encoded_bytes())
+        .map_err(|cause| Error::io("read the working tree", &cause.into()))?;
+    let bad_settings = |cause: gix::Error| Error::git("read the repository's settings", cause);
+    let walk = Walk {
+        index,
+        root: root.as_fd(),
+        stat: repo.with(gix::Repository::stat_options).map_err(bad_settings)?,
+        disk: DiskTraits::of(repo)?,
+        is_sparse_checkout: repo.config_bool("core.sparseCheckout")?.unwrap_or(false),
+        found: Mutex::default(),
+    };
+    rayon::scope(|scope| walk.folder(scope, RepoPath::default(), index.all()));
+    Ok(std::mem::take(&mut *locked(&walk.found)))
+}
+
+pub(super) fn open_folder(
+    from: BorrowedFd<'_>,
+    path: &[u8],
+) -> rustix::io::Result<std::os::fd::OwnedFd> {
+    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    rustix::fs::openat(
+        from,
+        if path.is_empty() { b"." } else { path },
+        flags,
+        rustix::fs::Mode::empty(),
+    )
+}
+
+/// Calls `visit` with the name of each file, symlink and folder, and whether it is a folder.
+pub(super) fn list(
+    folder: &mut Dir,
+    precompose: bool,
+    mut visit: impl FnMut(&[u8], bool),
+) -> rustix::io::Result<()> {
+    while let Some(entry) = folder.read() {
+        let entry = entry?;
+        let name = entry.file_name().to_bytes();
+        if matches!(name, b"." | b"..") {
+            continue;
+        }
+        let kind = match entry.file_type() {
+            FileType::Unknown => {
+                match rustix::fs::statat(folder.fd()?, name, AtFlags::SYMLINK_NOFOLLOW) {
+                    Ok(status) => FileType::from_raw_mode(status.st_mode),
+                    Err(_) => continue,
+                }
+            }
+            kind => kind,
+        };
+        if matches!(kind, FileType::RegularFile | FileType::Symlink | FileType::Directory) {
+            let composed = precompose
+                .then(|| std::str::from_utf8(name).ok())
+                .flatten()
+                .map(|name| gix::utils::str::precompose(name.into()));
+            visit(composed.as_deref().map_or(name, str::as_bytes), kind == FileType::Directory);
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Walk<'a> {
+    fn folder<'s>(&'s self, scope: &rayon::Scope<'s>, path: RepoPath, entries: Range<usize>) {
+        match self.compare_folder(scope, &path, entries.clone()) {
+            Ok(()) => {}
+            Err(Errno::NOENT | Errno::NOTDIR | Errno::LOOP) => self.absent(entries),
+            Err(_) => locked(&self.found).unreadable.push(path),
+        }
+    }
+
+    fn compare_folder<'s>(
+        &'s self,
+        scope: &rayon::Scope<'s>,
+        path: &RepoPath,
+        entries: Range<usize>,
+    ) -> rustix::io::Result<()> {
+        let mut folder = Dir::new(open_folder(self.root, path.as_bytes())?)?;
+        let children =
+            self.index.children(entries, path.as_bytes().len() + usize::from(!path.is_root()));
+        let expected: foldhash::HashSet<(Cow<'_, [u8]>, bool)> = children
+            .iter()
+            .map(|child| {
+                let mode = self.index.file.entries()[child.entries.start].mode;
+                (
+                    self.folded(child.name),
+                    child.is_folder || mode.is_submodule() || mode.is_sparse(),
+                )
+            })
+            .collect();
+        list(&mut folder, self.disk.precompose_unicode, |name, is_folder| {
+            if name != b".git" && !expected.contains(&(self.folded(name), is_folder)) {
+                locked(&self.found).unknown.push((path.join(name), is_folder));
+            }
+        })?;
+        for child in children {
+            if child.is_folder {
+                let path = path.join(child.name);
+                scope.spawn(move |scope| self.folder(scope, path, child.entries));
+            } else {
+                self.compare_file(folder.fd()?, &child);
+            }
+        }
+        Ok(())
+    }
+
+    fn folded<'n>(&self, name: &'n [u8]) -> Cow<'n, [u8]> {
+        if self.disk.ignore_case { name.to_ascii_lowercase().into() } else { name.into() }
+    }
+
+    fn compare_file(&self, folder: BorrowedFd<'_>, child: &Child<'_>) {
+        let entry = self.index.best(child.entries.clone());
+        // A sparse checkout does look at an excluded file that is on disk all the same.
+        let is_skipped = entry.flags.contains(Flags::SKIP_WORKTREE) && !self.is_sparse_checkout;
+        if is_skipped || entry.flags.contains(Flags::ASSUME_VALID) || entry.mode.is_sparse() {
+            return;
+        }
+        let path = || RepoPath::new(self.index.path(child.entries.start));
+        match rustix::fs::statat(folder, child.name, AtFlags::SYMLINK_NOFOLLOW) {
+            Ok(status) if self.is_surely_unchanged(entry, &status) => {}
+            Ok(status)
+                if FileType::from_raw_mode(status.st_mode).is_dir()
+                    != entry.mode.is_submodule() =>
+            {
+                self.absent(child.entries.clone());
+            }
+            Ok(_) => {
+                let tracked =
+                    (!entry.flags.contains(Flags::INTENT_TO_ADD)).then(|| tree_entry(entry));
+                locked(&self.found).suspect.push(Candidate { path: path(), tracked });
+            }
+            Err(Errno::NOENT | Errno::NOTDIR) => self.absent(child.entries.clone()),
+            Err(_) => locked(&self.found).unreadable.push(path()),
+        }
+    }
+
+    fn absent(&self, entries: Range<usize>) {
+        let expected = entries.filter(|&position| {
+            !self.index.file.entries()[position]
+                .flags
+                .intersects(Flags::SKIP_WORKTREE | Flags::ASSUME_VALID)
+        });
+        locked(&self.found)
+            .deleted
+            .extend(expected.map(|position| RepoPath::new(self.index.path(position))));
+    }
+
+    #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
+    fn is_surely_unchanged(&self, entry: &gix::index::Entry, status: &Stat) -> bool {
+        let is_executable = status.st_mode & 0o100 != 0;
+        let has_same_mode = match (entry.mode, FileType::from_raw_mode(status.st_mode)) {
+            (IndexMode::SYMLINK, kind) => {
+                kind.is_symlink() || (kind.is_file() && !self.disk.symlink)
+            }
+            (IndexMode::FILE | IndexMode::FILE_EXECUTABLE, FileType::RegularFile) => {
+                !self.disk.executable_bit
+                    || is_executable == (entry.mode == IndexMode::FILE_EXECUTABLE)
+            }
+            _ => false,
+        };
+        let now = gix::index::entry::Stat {
+            mtime: stat::Time { secs: status.st_mtime as u32, nsecs: status.st_mtime_nsec as u32 },
+            ctime: stat::Time { secs: status.st_ctime as u32, nsecs: status.st_ctime_nsec as u32 },
+            dev: status.st_dev as u32,
+            ino: status.st_ino as u32,
+            uid: status.st_uid,
+            gid: status.st_gid,
+            size: status.st_size as u32,
+        };
+        // Git zeroes the size of an entry that it found racy and changed.
+        let is_smudged = entry.stat.size == 0 && !entry.id.is_empty_blob();
+        has_same_mode
+            && entry.stage_raw() == 0
+            && !entry.flags.contains(Flags::INTENT_TO_ADD)
+            && !is_smudged
+            && entry.stat.matches(&now, self.stat)
+            // A file changed in the instant in which the index was written has the same metadata.
+            && !entry.stat.is_racy(self.index.file.timestamp(), self.stat)
+    }
+}

@@ -1,0 +1,33 @@
+//! Where things are in the store's tree.
+
+use crate::model::{Id, Label, Oid, RepoPath};
+
+pub const FORMAT: &str = "format";
+pub const NEXT_LABEL: &str = "next-label";
+pub const THREADS: &str = "threads";
+pub const KEPT: &str = "kept";
+pub const BRANCH_INDEX: &str = "branches/index.json";
+
+/// Neighbouring labels share a shard: a small review is one read, a label needs no search, and a
+/// write stays the same size however many threads there are.
+const LABELS_IN_SHARD: u32 = 64;
+const SHARDS_IN_FOLDER: u32 = 64;
+
+pub fn shard(label: Label) -> RepoPath {
+    let shard = label.0 / LABELS_IN_SHARD;
+    RepoPath::new(format!(
+        "{THREADS}/{:03}/{:02}.jsonl",
+        shard / SHARDS_IN_FOLDER,
+        shard % SHARDS_IN_FOLDER
+    ))
+}
+
+/// A snapshot or a blob that events refer to. Being in the tree is what saves it from `git gc`.
+pub fn kept(id: Oid) -> RepoPath {
+    let hex = id.to_string();
+    RepoPath::new(format!("{KEPT}/{}/{}", &hex[..2], &hex[2..]))
+}
+
+pub fn reading(branch: Id) -> RepoPath {
+    RepoPath::new(format!("branches/{branch}/reading.json"))
+}

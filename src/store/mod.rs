@@ -1,0 +1,27 @@
+//! The review's data under one ref, and the transaction that changes it. See docs/storage.md.
+
+mod journal;
+pub mod layout;
+mod read;
+mod shard;
+mod write;
+
+pub use journal::Journal;
+pub use read::{Store, Threads};
+pub use write::{Changes, Lock};
+
+use crate::error::{Code, Error};
+
+/// The ref that holds everything.
+pub const STORE_REF: &str = "refs/crit/store";
+/// The newest format that this version reads, and the one that it writes.
+pub const FORMAT: u32 = 1;
+
+/// The error for a store that is not as it was written.
+pub fn damaged(what: impl std::fmt::Display) -> Error {
+    Error::new(
+        Code::StoreDamaged,
+        format!("the review store is damaged: {what}"),
+        "see what is wrong with `git crit verify`, and bring it back with `git crit verify --repair`",
+    )
+}

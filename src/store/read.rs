@@ -1,0 +1,147 @@
+//! One consistent state of the store. Reading takes no lock and writes nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use serde::de::DeserializeOwned;
+
+use super::{FORMAT, Journal, STORE_REF, damaged, layout, shard};
+use crate::error::{Code, Error, Result};
+use crate::git::Repo;
+use crate::model::{Label, Oid, RepoPath, Thread};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Store {
+    /// None until the first write.
+    root: Option<Oid>,
+}
+
+/// Threads in the order of their labels, deleted ones too.
+#[derive(Debug, Default)]
+pub struct Threads {
+    pub threads: Vec<Thread>,
+    /// How many lines could not be read. They do not hide the others.
+    pub unreadable: usize,
+}
+
+impl Store {
+    /// The store as it is now.
+    pub fn open(repo: &Repo) -> Result<Self> {
+        let find = || repo.find_ref(STORE_REF).map_err(damaged);
+        match find()? {
+            Some(root) => Self::at(repo, root),
+            None if !Journal::of(repo).exists() => Ok(Self { root: None }),
+            // The first write may have happened between the two looks.
+            None => Self::at(repo, find()?.ok_or_else(|| vanished(repo))?),
+        }
+    }
+
+    /// The store as it was when the ref pointed to this tree.
+    pub fn at(repo: &Repo, root: Oid) -> Result<Self> {
+        let store = Self { root: Some(root) };
+        match store.json::<u32>(repo, &layout::FORMAT.into())? {
+            None => Err(damaged(format_args!("{STORE_REF} has no format version"))),
+            Some(format) if format > FORMAT => Err(Error::new(
+                Code::StoreTooNew,
+                format!(
+                    "this review is stored in format {format}, and this git crit reads up to format {FORMAT}"
+                ),
+                "upgrade git crit; the review was left untouched",
+            )),
+            Some(_) => Ok(store),
+        }
+    }
+
+    /// The tree that the ref points to. It changes with every write.
+    pub fn root(&self) -> Option<Oid> {
+        self.root
+    }
+
+    pub fn file(&self, repo: &Repo, path: &RepoPath) -> Result<Option<Vec<u8>>> {
+        let Some(root) = self.root else { return Ok(None) };
+        let entry =
+            repo.file_at(root, path).map_err(|cause| damaged(format_args!("{path}: {cause}")))?;
+        entry.map(|entry| read_blob(repo, entry.id, path)).transpose()
+    }
+
+    pub fn json<T: DeserializeOwned>(&self, repo: &Repo, path: &RepoPath) -> Result<Option<T>> {
+        let parse = |bytes: Vec<u8>| {
+            serde_json::from_slice(&bytes).map_err(|cause| damaged(format_args!("{path}: {cause}")))
+        };
+        self.file(repo, path)?.map(parse).transpose()
+    }
+
+    /// The label that the next thread gets.
+    pub fn next_label(&self, repo: &Repo) -> Result<Label> {
+        let stored = self.json(repo, &layout::NEXT_LABEL.into())?.unwrap_or(1);
+        // After a repair the store may be older than labels that people have already seen.
+        Ok(Label(stored).max(Journal::of(repo).next_label()))
+    }
+
+    /// Whether a snapshot or blob is still kept. `gc` drops old snapshots.
+    pub fn keeps(&self, repo: &Repo, id: Oid) -> Result<bool> {
+        let Some(root) = self.root else { return Ok(false) };
+        Ok(repo.entry_at(root, &layout::kept(id)).map_err(damaged)?.is_some())
+    }
+
+    /// Every shard's path and blob.
+    pub fn shards(&self, repo: &Repo) -> Result<Vec<(RepoPath, Oid)>> {
+        let Some(root) = self.root else { return Ok(Vec::new()) };
+        let folder = RepoPath::from(layout::THREADS);
+        let Some(tree) = repo.entry_at(root, &folder).map_err(damaged)? else {
+            return Ok(Vec::new());
+        };
+        let files = repo.files_in(tree.id).map_err(damaged)?;
+        Ok(files
+            .into_iter()
+            .map(|(path, entry)| (folder.join(path.as_bytes()), entry.id))
+            .collect())
+    }
+
+    /// The threads for which `wanted` holds. The others never pile up in memory.
+    pub fn threads(&self, repo: &Repo, wanted: impl Fn(&Thread) -> bool + Sync) -> Result<Threads> {
+        let read = |(path, id): &(RepoPath, Oid)| {
+            let mut parsed = shard::parse(&read_blob(repo, *id, path)?);
+            parsed.threads.retain(&wanted);
+            Ok(parsed)
+        };
+        let shards: Vec<Threads> =
+            self.shards(repo)?.par_iter().map(read).collect::<Result<_>>()?;
+        let unreadable = shards.iter().map(|shard| shard.unreadable).sum();
+        let mut threads: Vec<Thread> = shards.into_iter().flat_map(|shard| shard.threads).collect();
+        threads.sort_by_key(|thread| thread.label);
+        Ok(Threads { threads, unreadable })
+    }
+
+    /// The threads that have these labels, reading only their shards.
+    pub fn labelled(&self, repo: &Repo, labels: &[Label]) -> Result<BTreeMap<Label, Thread>> {
+        let wanted: BTreeSet<Label> = labels.iter().copied().collect();
+        let paths: BTreeSet<RepoPath> = wanted.iter().map(|&label| layout::shard(label)).collect();
+        let mut found = BTreeMap::new();
+        for path in &paths {
+            let threads = shard::parse(&self.file(repo, path)?.unwrap_or_default()).threads;
+            found.extend(
+                threads
+                    .into_iter()
+                    .filter(|thread| wanted.contains(&thread.label))
+                    .map(|thread| (thread.label, thread)),
+            );
+        }
+        Ok(found)
+    }
+}
+
+fn read_blob(repo: &Repo, id: Oid, path: &RepoPath) -> Result<Vec<u8>> {
+    let found = repo.try_read(id).map_err(|cause| damaged(format_args!("{path}: {cause}")))?;
+    found.ok_or_else(|| damaged(format_args!("{path}: object {id} is missing")))
+}
+
+fn vanished(repo: &Repo) -> Error {
+    Error {
+        hint: format!(
+            "bring it back with `git crit verify --repair`, or start over by deleting {}",
+            Journal::of(repo).path().display()
+        ),
+        ..damaged(format_args!("{STORE_REF} has vanished"))
+    }
+}

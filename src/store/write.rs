@@ -1,0 +1,220 @@
+//! A write holds a file lock, syncs its objects, and then moves the ref by compare-and-swap.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, OpenOptions, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::{FORMAT, Journal, STORE_REF, Store, layout, shard};
+use crate::error::{Code, Error, Result};
+use crate::git::{Kind, Repo, TreeEdit};
+use crate::model::{Capture, Entry, Event, Label, Mode, Oid, RepoPath, Version};
+
+/// How long to keep trying while another git command has the refs locked.
+const PATIENCE: Duration = Duration::from_secs(20);
+/// Git holds the lock on a single ref for an instant, so one that stays this long was left by a crash.
+const STALE_REF_LOCK: Duration = Duration::from_secs(2);
+
+/// The right to write, until it is dropped. The system frees it when its holder dies.
+pub struct Lock(File);
+
+impl Lock {
+    /// Waits for other writers. Without this, compare-and-swap alone loses updates to `git pack-refs`.
+    pub fn acquire(repo: &Repo) -> Result<Self> {
+        let folder = repo.common_dir().join("crit");
+        let open = || {
+            let mode = repo.folder_mode();
+            if fs::create_dir(&folder).is_ok() {
+                fs::set_permissions(&folder, Permissions::from_mode(mode))?;
+            } else {
+                fs::create_dir_all(&folder)?;
+            }
+            let file = OpenOptions::new()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(folder.join("lock"))?;
+            // Only its owner may do this, and has done it already if that is someone else.
+            let _ = file.set_permissions(Permissions::from_mode(mode & 0o666));
+            file.lock()?;
+            Ok(file)
+        };
+        let file = open().map_err(|cause: io::Error| match cause.kind() {
+            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => Error::new(
+                Code::ReadOnly,
+                format!("cannot write to {}: {cause}", repo.common_dir().display()),
+                "in an agent's sandbox, use the MCP server (`git crit mcp`) or the mirror file (`git crit mirror`), \
+                 or add that folder to sandbox_workspace_write.writable_roots; elsewhere, check its permissions",
+            ),
+            _ => Error::io("lock the review store", &cause),
+        })?;
+        repo.forget_refs();
+        Ok(Self(file))
+    }
+
+    /// For git commands that must finish before the next writer starts.
+    pub fn file(&self) -> &File {
+        &self.0
+    }
+
+    /// Points the ref at a saved tree. False if it no longer pointed to `old`.
+    pub fn move_ref(&self, repo: &Repo, old: Option<Oid>, new: Oid, reason: &str) -> Result<bool> {
+        let ref_lock = repo.common_dir().join(format!("{STORE_REF}.lock"));
+        let started = Instant::now();
+        loop {
+            let Err(failure) =
+                repo.swap_ref(STORE_REF, old, new, &format!("crit: {reason}"), &self.0)
+            else {
+                return Ok(true);
+            };
+            match repo.find_ref(STORE_REF)? {
+                now if now == Some(new) => return Ok(true),
+                now if now != old => return Ok(false),
+                _ => {}
+            }
+            // `git pack-refs` takes locks, and removes our ref's folder when it has emptied it.
+            let may_pass = [
+                "File exists",
+                "cannot lock references",
+                "No such file",
+                "unable to create directory",
+            ];
+            if started.elapsed() > PATIENCE
+                || !may_pass.iter().any(|sign| failure.message.contains(sign))
+            {
+                return Err(failure);
+            }
+            let age = fs::metadata(&ref_lock).and_then(|lock| lock.modified()).ok();
+            if age.is_some_and(|made| made.elapsed().unwrap_or(started.elapsed()) > STALE_REF_LOCK)
+            {
+                // If it cannot be removed, the next attempt fails with git's own advice.
+                let _ = fs::remove_file(&ref_lock);
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+}
+
+/// Everything that one command changes. It is applied whole or not at all.
+pub struct Changes {
+    store: Store,
+    next_label: Label,
+    first_label: Label,
+    appended: BTreeMap<RepoPath, Vec<u8>>,
+    files: BTreeMap<RepoPath, Option<Vec<u8>>>,
+    kept: BTreeMap<Oid, Option<Entry>>,
+}
+
+impl Changes {
+    /// `store` must have been opened while the lock was held.
+    pub fn new(repo: &Repo, store: Store) -> Result<Self> {
+        let next_label = store.next_label(repo)?;
+        Ok(Self {
+            store,
+            next_label,
+            first_label: next_label,
+            appended: BTreeMap::new(),
+            files: BTreeMap::new(),
+            kept: BTreeMap::new(),
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.appended.is_empty() && self.files.is_empty() && self.kept.is_empty()
+    }
+
+    pub fn take_label(&mut self) -> Label {
+        let label = self.next_label;
+        self.next_label.0 += 1;
+        label
+    }
+
+    pub fn append(&mut self, label: Label, event: &Event) {
+        shard::append(self.appended.entry(layout::shard(label)).or_default(), label, event);
+    }
+
+    /// Replaces a file of the store, or with None removes it.
+    pub fn put(&mut self, path: RepoPath, content: Option<Vec<u8>>) {
+        self.files.insert(path, content);
+    }
+
+    pub fn replaces(&self, path: &RepoPath) -> bool {
+        self.files.contains_key(path)
+    }
+
+    pub fn put_json(&mut self, path: RepoPath, value: &impl Serialize) {
+        let mut content = serde_json::to_vec(value).expect("stored values are plain data");
+        content.push(b'\n');
+        self.put(path, Some(content));
+    }
+
+    /// Saves a tree or blob from `git gc` for as long as the store refers to it.
+    pub fn keep(&mut self, entry: Entry) {
+        self.kept.insert(entry.id, Some(entry));
+    }
+
+    pub fn stop_keeping(&mut self, id: Oid) {
+        self.kept.insert(id, None);
+    }
+
+    pub fn keep_version(&mut self, version: Version) {
+        if !version.left_out && version.mode != Mode::Submodule {
+            self.keep(Entry::file(version.blob));
+        }
+    }
+
+    pub fn keep_capture(&mut self, capture: &Capture) {
+        let trees = capture.snapshot.into_iter().chain(capture.base.map(|base| base.tree));
+        trees
+            .map(Entry::tree)
+            .chain(capture.left_out.map(Entry::file))
+            .for_each(|entry| self.keep(entry));
+        capture.file.into_iter().for_each(|version| self.keep_version(version));
+    }
+
+    /// Makes the changes durable. None if something other than git crit moved the ref meanwhile.
+    pub fn commit(mut self, repo: &Repo, lock: &Lock, reason: &str) -> Result<Option<Store>> {
+        let old = self.store.root();
+        if old.is_none() {
+            self.put_json(layout::FORMAT.into(), &FORMAT);
+        }
+        let next_label = self.next_label;
+        if old.is_none() || next_label != self.first_label {
+            self.put_json(layout::NEXT_LABEL.into(), &next_label.0);
+        }
+        for (path, lines) in self.appended {
+            let mut shard = self
+                .files
+                .remove(&path)
+                .map_or_else(|| self.store.file(repo, &path), Ok)?
+                .unwrap_or_default();
+            shard.extend(shard.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
+            shard.extend(lines);
+            self.files.insert(path, Some(shard));
+        }
+        let mut edit = TreeEdit::default();
+        for (path, content) in self.files {
+            edit.set(
+                &path,
+                content.map(|content| repo.hold(Kind::Blob, content)).transpose()?.map(Entry::file),
+            );
+        }
+        // Git makes the empty tree up when asked, but `git fsck` wants one that a tree names on disk.
+        repo.hold(Kind::Tree, Vec::new())?;
+        self.kept.iter().for_each(|(id, entry)| edit.set(&layout::kept(*id), *entry));
+        let new = repo.edit_tree(old.unwrap_or(repo.empty_tree()), &edit)?;
+        if Some(new) != old {
+            repo.save(new)?;
+            if !lock.move_ref(repo, old, new, reason)? {
+                return Ok(None);
+            }
+            // The write has happened. Failing now would make the caller repeat it.
+            let _ = Journal::of(repo).note(new, next_label);
+        }
+        Store::at(repo, new).map(Some)
+    }
+}
