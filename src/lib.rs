@@ -1,4 +1,5 @@
 //! Review an AI agent's work locally. Imports point only downwards: see docs/architecture.md.
+pub mod review;
 pub mod git;
 pub mod store;
 pub mod model;

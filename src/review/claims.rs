@@ -1,0 +1,134 @@
+//! Which thread each hunk answers, and so which hunks nobody asked for.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::Review;
+use crate::error::Result;
+use crate::model::{Intent, Label, RepoPath, Thread};
+use crate::text::diff::Hunk;
+use crate::text::patch::FileDiff;
+
+/// One thread's change, in the lines of the file as it is now.
+struct Claim {
+    label: Label,
+    region: Range<usize>,
+    hunks: Vec<Range<usize>>,
+}
+
+/// The changes that threads asked for, by file.
+#[derive(Default)]
+pub struct Claims(HashMap<RepoPath, Vec<Claim>>);
+
+/// Only a person's request for a change on lines can claim: a note, a question, an agent's own
+/// thread or a broad "add tests" must not hide anything.
+pub(super) fn can_claim(thread: &Thread) -> bool {
+    let opening = thread.opening();
+    let is_answered_with_nothing =
+        thread.is_declined() || thread.after().is_some_and(|after| !after.changed);
+    opening.intent == Intent::Change
+        && opening.anchor.is_some()
+        && !thread.author().is_agent()
+        && !thread.is_deleted()
+        && !is_answered_with_nothing
+}
+
+impl Review {
+    /// The claims of this branch's threads on these files.
+    pub fn claims(&self, files: &[super::ChangedFile]) -> Result<Claims> {
+        if files.is_empty() {
+            return Ok(Claims::default());
+        }
+        let threads = self
+            .store
+            .threads(&self.repo, |thread| self.branch().has(thread) && can_claim(thread))?
+            .threads;
+        self.claims_of(&threads.iter().collect::<Vec<_>>(), files)
+    }
+
+    pub(super) fn claims_of(
+        &self,
+        threads: &[&Thread],
+        files: &[super::ChangedFile],
+    ) -> Result<Claims> {
+        let site = self.here()?;
+        let wanted: foldhash::HashSet<&RepoPath> = files.iter().map(|file| &file.path).collect();
+        let paths = self.current_paths(threads)?;
+        let claim = |(thread, path): (&&Thread, Option<RepoPath>)| {
+            let Some(path) = path.filter(|path| wanted.contains(path)) else { return Ok(None) };
+            // Whatever was done to the region after the report is no part of the answer.
+            if self.has_changed_again(&site, thread, Some(&path))? {
+                return Ok(None);
+            }
+            let region =
+                self.compare_with_before(&site, thread, self.moment_now(&site, &path)?)?.region;
+            Ok(region.filter(|region| region.is_changed()).map(|region| {
+                (
+                    path,
+                    Claim {
+                        label: thread.label,
+                        hunks: region.hunks.into_iter().map(|hunk| hunk.new).collect(),
+                        region: region.after,
+                    },
+                )
+            }))
+        };
+        let mut claims = Claims::default();
+        for (path, claim) in threads
+            .par_iter()
+            .zip(paths)
+            .map(claim)
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+        {
+            claims.0.entry(path).or_default().push(claim);
+        }
+        claims.0.values_mut().for_each(|claims| claims.sort_by_key(|claim| claim.region.start));
+        Ok(claims)
+    }
+}
+
+impl Claims {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The threads that this hunk of a diff to the working tree answers.
+    pub fn answered_by(&self, file: &FileDiff, hunk: &Hunk) -> Vec<Label> {
+        let meets =
+            |lines: &Range<usize>| lines.start <= hunk.new.end && hunk.new.start <= lines.end;
+        let in_file = self.0.get(file.path()).into_iter().flatten();
+        let near: Vec<&Claim> = in_file
+            .take_while(|claim| claim.region.start <= hunk.new.end)
+            .filter(|claim| claim.hunks.iter().any(meets))
+            .collect();
+        // A hunk that reaches past the regions holds more than was asked for.
+        let covered_to = near.iter().fold(hunk.new.start, |end, claim| {
+            if claim.region.start <= end { end.max(claim.region.end) } else { end }
+        });
+        let mut labels: Vec<Label> =
+            near.iter().filter(|_| covered_to >= hunk.new.end).map(|claim| claim.label).collect();
+        labels.sort();
+        labels
+    }
+
+    /// The part of a file's difference that no thread claims. A rename, a new mode or a binary
+    /// change is never claimed.
+    pub fn unclaimed(&self, file: &FileDiff) -> Option<FileDiff> {
+        let hunks: Vec<Hunk> = file
+            .hunks
+            .iter()
+            .filter(|hunk| self.answered_by(file, hunk).is_empty())
+            .cloned()
+            .collect();
+        if hunks.len() == file.hunks.len() {
+            return Some(file.clone());
+        }
+        // A file that was added or deleted has one hunk, and it is claimed.
+        Some(file.only(&hunks))
+            .filter(|rest| file.old.is_some() && file.new.is_some() && rest.is_changed())
+    }
+}

@@ -1,0 +1,153 @@
+//! Whether a resolved thread's fix is still there, and whether it is in what is being pushed.
+
+use rayon::prelude::*;
+
+use super::change::Moment;
+use super::site::Site;
+use super::{Review, Shown};
+use crate::error::Result;
+use crate::model::{Acceptance, Oid, RepoPath, Status, Thread};
+
+impl Review {
+    /// Whether it was resolved with a change that this branch should have. A fix made on another
+    /// branch counts only if this one was cut afterwards.
+    fn has_fix(&self, site_id: crate::model::Id, thread: &Thread) -> bool {
+        let Some((event, after)) =
+            thread.after_event().filter(|_| thread.status() == Status::Resolved)
+        else {
+            return false;
+        };
+        let was_cut_later = |branch: &crate::model::Branch| {
+            branch.recorded_at > event.at
+                && branch.inherits.iter().any(|from| from.branch == after.branch)
+        };
+        after.changed
+            && !thread.is_deleted()
+            && (after.branch == site_id || self.branch_by_id(site_id).is_some_and(was_cut_later))
+    }
+
+    /// The part of the test for a regression that needs no file.
+    pub(super) fn may_have_regressed(&self, thread: &Thread) -> bool {
+        thread.opening().path.is_some()
+            && self.has_fix(self.site_id_of(thread), thread)
+            && !thread.accepts(Acceptance::Regression)
+    }
+
+    pub(super) fn flag_regressions(&self, threads: &mut [Shown]) -> Result<()> {
+        let mut suspects: Vec<&mut Shown> = threads
+            .iter_mut()
+            .filter(|shown| !shown.location.outdated && self.may_have_regressed(&shown.thread))
+            .collect();
+        suspects.par_iter_mut().try_for_each(|shown| {
+            let (thread, site) = (&shown.thread, self.site_of(&shown.thread)?);
+            shown.regressed = site.worktree.is_some()
+                && !self.is_changed_now(&site, thread, shown.location.path.as_ref())?
+                && !self.has_fix_reached_base(&site, thread)?;
+            Ok(())
+        })
+    }
+
+    fn has_fix_reached_base(&self, site: &Site, thread: &Thread) -> Result<bool> {
+        let (Some(base), Some(path)) =
+            (self.base_of(site).ok().and_then(|base| base.point.commit), thread.latest_path())
+        else {
+            return Ok(false);
+        };
+        let since = thread.opening().before.base.and_then(|base| base.commit);
+        if since == Some(base) {
+            return Ok(false);
+        }
+        // The base may have had the fix and moved on, so its history counts too.
+        for commit in std::iter::once(base).chain(self.repo.commits_touching(path, since, base)?) {
+            if self.tree_has_fix(site, thread, self.repo.tree_of(Some(commit))?)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The thread's file in a tree, at its latest path or else its first.
+    pub(super) fn moment_in(
+        &self,
+        thread: &Thread,
+        tree: Oid,
+        also_at: Option<&RepoPath>,
+    ) -> Result<Moment> {
+        let mut moment = Moment {
+            path: thread.opening().path.clone().unwrap_or_default(),
+            file: None,
+            base: None,
+            head: None,
+        };
+        for path in also_at.into_iter().chain(thread.latest_path()).chain(&thread.opening().path) {
+            if let Some(entry) = self.repo.file_at(tree, path)? {
+                (moment.path, moment.file) = (path.clone(), Some(self.kept_file(entry.into())?));
+                break;
+            }
+        }
+        Ok(moment)
+    }
+
+    /// Whether the region in this tree is as the after snapshot has it.
+    pub(super) fn tree_has_fix(&self, site: &Site, thread: &Thread, tree: Oid) -> Result<bool> {
+        let compared =
+            self.compare_with_after(site, thread, self.moment_in(thread, tree, None)?)?;
+        Ok(thread.after().is_some_and(|after| after.changed)
+            && compared.is_some_and(|compared| !compared.is_changed()))
+    }
+
+    /// The part of the test for an uncommitted fix that needs no file.
+    pub(super) fn may_be_uncommitted(&self, site: &Site, thread: &Thread) -> bool {
+        site.worktree.is_some()
+            && self.has_fix(site.branch.id, thread)
+            && !thread.accepts(Acceptance::UncommittedFix)
+    }
+
+    /// The files to commit, if the region is still as it was in this tree but not in the working tree.
+    pub(super) fn uncommitted_fix(
+        &self,
+        site: &Site,
+        thread: &Thread,
+        path_now: Option<&RepoPath>,
+        tree: Oid,
+    ) -> Result<Vec<RepoPath>> {
+        let Some(path) = path_now else {
+            let fix =
+                self.between_snapshots(site, thread)?.map(|(all, _)| all.files).unwrap_or_default();
+            let entries_in = |tree: Oid| {
+                self.repo.files_at(
+                    tree,
+                    fix.iter().map(|file| file.renamed_from.as_ref().unwrap_or(&file.path)),
+                )
+            };
+            let as_before: Vec<_> = fix.iter().map(|file| file.old).collect();
+            let is_uncommitted =
+                entries_in(tree)? == as_before && entries_in(self.look(site)?.seen)? != as_before;
+            return Ok(fix
+                .iter()
+                .filter(|_| is_uncommitted)
+                .map(|file| file.path.clone())
+                .collect());
+        };
+        // Upstream's edits are no fix, in the commit any more than in the working tree.
+        let committed = Moment {
+            base: self.base_of(site).ok().map(|base| base.point),
+            ..self.moment_in(thread, tree, Some(path))?
+        };
+        let is_uncommitted = !self.compare_with_before(site, thread, committed)?.is_changed()
+            && self.is_changed_now(site, thread, Some(path))?;
+        Ok(is_uncommitted.then(|| path.clone()).into_iter().collect())
+    }
+
+    /// What resolving this resolved thread again would wave through.
+    pub(super) fn to_accept(&self, shown: &Shown) -> Result<Option<Acceptance>> {
+        let site = self.site_of(&shown.thread)?;
+        Ok(match shown.regressed {
+            true => Some(Acceptance::Regression),
+            // Which commit will be pushed is not known here, so any fix may be the uncommitted one.
+            false => {
+                self.may_be_uncommitted(&site, &shown.thread).then_some(Acceptance::UncommittedFix)
+            }
+        })
+    }
+}

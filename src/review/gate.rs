@@ -1,0 +1,355 @@
+//! Decides whether a push may go ahead.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::site::Site;
+use super::{GatePolicy, Review, Shown};
+use crate::error::{Code, Error, Result};
+use crate::model::{Id, Label, Oid, RepoPath, Status, Thread};
+use crate::store::damaged;
+
+/// One ref that `git push` is about to update.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Push {
+    /// As it was typed, so `HEAD` and `main~2` too.
+    pub local_ref: String,
+    /// None for a deletion.
+    pub local: Option<Oid>,
+    pub remote_ref: String,
+    /// None if the remote does not have the ref yet.
+    pub remote: Option<Oid>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GateReason {
+    /// It is a blocking thread of the pushed branch.
+    Unresolved,
+    /// It is another branch's, whose commits or text the push would send.
+    Merged,
+    /// It is resolved, but its fix is only in the working tree.
+    UncommittedFix,
+}
+
+#[derive(Debug, Clone)]
+pub struct Blocker {
+    pub shown: Shown,
+    pub reason: GateReason,
+    /// For an uncommitted fix, what to commit.
+    pub files: Vec<RepoPath>,
+}
+
+#[derive(Debug, Default)]
+pub struct GateVerdict {
+    pub blockers: Vec<Blocker>,
+    /// These are mentioned, and do not block.
+    pub regressed: Vec<Shown>,
+    /// The push includes the private store.
+    pub sends_store: bool,
+}
+
+impl GateVerdict {
+    pub fn passes(&self) -> bool {
+        self.blockers.is_empty() && !self.sends_store
+    }
+}
+
+impl Push {
+    /// The lines that git gives a pre-push hook.
+    pub fn parse_all(input: &str) -> Result<Vec<Self>> {
+        let parse = |line: &str| {
+            // The local ref may have spaces in it.
+            let mut fields = line.trim_end().rsplitn(4, ' ');
+            let id =
+                |text: &str| text.parse::<Oid>().ok().map(|id| Some(id).filter(|id| !id.is_zero()));
+            let (remote, remote_ref) = (id(fields.next()?)?, fields.next()?.to_owned());
+            Some(Self {
+                remote,
+                remote_ref,
+                local: id(fields.next()?)?,
+                local_ref: fields.next()?.to_owned(),
+            })
+        };
+        let bad = |line: &str| {
+            Error::new(
+                Code::BadInput,
+                format!("'{line}' is not a line that git gives a pre-push hook"),
+                "to check the current branch by hand, run `git crit gate` with no arguments",
+            )
+        };
+        input
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(|line| parse(line).ok_or_else(|| bad(line)))
+            .collect()
+    }
+}
+
+/// One commit on its way out, and the branch that it counts as.
+struct Outgoing {
+    branch: Option<Id>,
+    commit: Option<Oid>,
+    /// What the remote's ref has now, if that is known here.
+    remote: Option<Oid>,
+}
+
+impl Review {
+    pub(super) fn holds_a_push(&self, thread: &Thread) -> bool {
+        thread.is_blocking()
+            && !thread.is_deleted()
+            && (self.settings.gate == GatePolicy::Unresolved || thread.status() == Status::Open)
+    }
+
+    /// Checks the branch in scope, as if it were pushed to its upstream.
+    pub fn gate_branch(&self) -> Result<GateVerdict> {
+        let upstream = self.branch().name.as_ref().and_then(|name| self.repo.upstream_of(name));
+        let remote = upstream.map(|name| self.repo.find_ref(&name)).transpose()?.flatten();
+        self.judge(
+            &[Outgoing { branch: Some(self.scope), commit: self.here()?.head, remote }],
+            None,
+        )
+    }
+
+    /// Checks what is being pushed, whatever is checked out.
+    pub fn gate_pushes(&mut self, remote_name: &str, pushes: &[Push]) -> Result<GateVerdict> {
+        let (mut outgoing, mut sends_store) = (Vec::new(), false);
+        for push in pushes {
+            let Some(local) = push.local else { continue };
+            sends_store |= [&push.local_ref, &push.remote_ref]
+                .iter()
+                .any(|name| name.starts_with("refs/crit/"))
+                || Some(local) == self.store.root();
+            let Some(commit) = self.repo.peel_to_commit(local) else { continue };
+            let remote = push.remote.and_then(|remote| self.repo.peel_to_commit(remote));
+            let mut pushed = Outgoing { branch: None, commit: Some(commit), remote };
+            let name = push
+                .local_ref
+                .trim_start_matches("refs/heads/")
+                .split(['~', '^', '@'])
+                .next()
+                .unwrap_or_default();
+            if self.repo.branch_tip(name)?.is_some() {
+                pushed.branch = Some(self.branch_named(name)?);
+            } else if self.head.commit.is_some_and(|head| self.repo.is_ancestor(commit, head)) {
+                // A tag or remote-tracking ref on commits that are out already publishes no work.
+                let publishes = !push.local_ref.starts_with("refs/")
+                    || !self
+                        .repo
+                        .commits_beyond(commit, &known(&pushed, Some(remote_name)))?
+                        .0
+                        .is_empty();
+                pushed.branch = publishes.then_some(self.scope);
+            }
+            outgoing.push(pushed);
+        }
+        Ok(GateVerdict { sends_store, ..self.judge(&outgoing, Some(remote_name))? })
+    }
+
+    fn judge(&self, outgoing: &[Outgoing], remote_name: Option<&str>) -> Result<GateVerdict> {
+        if outgoing.is_empty() {
+            return Ok(GateVerdict::default());
+        }
+        let has_fix = |thread: &Thread| {
+            !thread.is_unresolved()
+                && !thread.is_deleted()
+                && thread.after().is_some_and(|after| after.changed)
+        };
+        let stored = self
+            .store
+            .threads(&self.repo, |thread| self.holds_a_push(thread) || has_fix(thread))?;
+        if stored.unreadable > 0 {
+            return Err(damaged(format_args!(
+                "{} of its records cannot be read, and any might be a blocking thread",
+                stored.unreadable
+            )));
+        }
+        let (blocking, fixed): (Vec<Thread>, Vec<Thread>) =
+            stored.threads.into_iter().partition(Thread::is_unresolved);
+        let mut reasons: BTreeMap<Label, (GateReason, Vec<RepoPath>)> = BTreeMap::new();
+        let mut pushed_sites = Vec::new();
+        for pushed in outgoing {
+            let site = pushed.branch.map(|id| self.site(id)).transpose()?;
+            let (own, foreign): (Vec<&Thread>, Vec<&Thread>) = blocking
+                .iter()
+                .partition(|thread| site.as_ref().is_some_and(|site| site.branch.has(thread)));
+            reasons.extend(
+                own.iter().map(|thread| (thread.label, (GateReason::Unresolved, Vec::new()))),
+            );
+            for thread in self.carried_along(pushed, remote_name, &foreign)? {
+                reasons.entry(thread.label).or_insert((GateReason::Merged, Vec::new()));
+            }
+            if let Some(site) = site {
+                let uncommitted =
+                    self.uncommitted_fixes(&site, &fixed, self.repo.tree_of(pushed.commit)?)?;
+                reasons.extend(
+                    uncommitted
+                        .into_iter()
+                        .map(|(label, files)| (label, (GateReason::UncommittedFix, files))),
+                );
+                pushed_sites.push(site);
+            }
+        }
+        let may_be_mentioned = |thread: &Thread| {
+            pushed_sites.iter().any(|site| site.branch.has(thread))
+                && self.may_have_regressed(thread)
+        };
+        let mentioned = blocking
+            .into_iter()
+            .chain(fixed)
+            .filter(|thread| reasons.contains_key(&thread.label) || may_be_mentioned(thread));
+        let mut verdict = GateVerdict::default();
+        for shown in self.show_threads(mentioned.collect())? {
+            match reasons.remove(&shown.thread.label) {
+                Some((reason, files)) => verdict.blockers.push(Blocker { shown, reason, files }),
+                None if shown.regressed => verdict.regressed.push(shown),
+                None => {}
+            }
+        }
+        Ok(verdict)
+    }
+
+    fn uncommitted_fixes(
+        &self,
+        site: &Site,
+        fixed: &[Thread],
+        tree: Oid,
+    ) -> Result<Vec<(Label, Vec<RepoPath>)>> {
+        let threads: Vec<&Thread> = fixed
+            .iter()
+            .filter(|thread| site.branch.has(thread) && self.may_be_uncommitted(site, thread))
+            .collect();
+        let paths = self.paths_now(site, &threads)?;
+        let check = |(thread, path): (&&Thread, Option<RepoPath>)| {
+            Ok((thread.label, self.uncommitted_fix(site, thread, path.as_ref(), tree)?))
+        };
+        let mut found: Vec<(Label, Vec<RepoPath>)> =
+            threads.par_iter().zip(paths).map(check).collect::<Result<_>>()?;
+        found.retain(|(_, files)| !files.is_empty());
+        Ok(found)
+    }
+
+    /// Those of other branches' threads whose commits, text or fix this push would send.
+    fn carried_along<'t>(
+        &self,
+        pushed: &Outgoing,
+        remote_name: Option<&str>,
+        foreign: &[&'t Thread],
+    ) -> Result<Vec<&'t Thread>> {
+        let Some(commit) = pushed.commit.filter(|_| !foreign.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let (new_commits, boundary) =
+            self.repo.commits_beyond(commit, &known(pushed, remote_name))?;
+        if new_commits.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut groups: BTreeMap<Id, BTreeMap<Option<Oid>, Vec<&Thread>>> = BTreeMap::new();
+        foreign.iter().for_each(|thread| {
+            groups
+                .entry(thread.opening().branch)
+                .or_default()
+                .entry(thread.events()[0].head)
+                .or_default()
+                .push(thread)
+        });
+        let mut carried = Vec::new();
+        for (id, by_head) in groups {
+            let site = self.site(id)?;
+            if !self.own_commits(&site.branch)?.is_disjoint(&new_commits) {
+                carried.extend(by_head.into_values().flatten());
+                continue;
+            }
+            for (head, threads) in by_head {
+                // Text that the other branch got from the pushed one is not that branch's work.
+                let fork = [head, site.branch.cut_at]
+                    .into_iter()
+                    .flatten()
+                    .find_map(|theirs| self.repo.merge_base(commit, &[theirs]));
+                let out_already = pushed.remote.map_or(boundary.clone(), |remote| vec![remote]);
+                let earlier: Vec<Oid> = out_already
+                    .into_iter()
+                    .chain(fork)
+                    .map(|commit| self.repo.tree_of(Some(commit)))
+                    .collect::<Result<_>>()?;
+                carried.extend(self.introduced(
+                    &site,
+                    &threads,
+                    self.repo.tree_of(Some(commit))?,
+                    &earlier,
+                )?);
+            }
+        }
+        Ok(carried)
+    }
+
+    /// The threads whose text or fix is in `tree` and in none of the `earlier` ones.
+    fn introduced<'t>(
+        &self,
+        site: &Site,
+        threads: &[&'t Thread],
+        tree: Oid,
+        earlier: &[Oid],
+    ) -> Result<Vec<&'t Thread>> {
+        let traces = |tree: Oid| -> Result<Vec<[bool; 2]>> {
+            let locations = self.locate_in_tree(tree, threads)?;
+            let trace = |(thread, location): (&&Thread, super::Location)| {
+                let has_text = match (&thread.opening().anchor, &thread.opening().path) {
+                    // A comment on removed lines is about their removal.
+                    (Some(_), _) => {
+                        location.outdated == (thread.opening().side == crate::model::Side::Old)
+                    }
+                    (None, Some(_)) => !self
+                        .compare_with_before(site, thread, self.moment_in(thread, tree, None)?)?
+                        .is_changed(),
+                    (None, None) => self.has_reviewed_work(thread, tree)?,
+                };
+                Ok([
+                    has_text,
+                    thread.opening().path.is_some() && self.tree_has_fix(site, thread, tree)?,
+                ])
+            };
+            threads.iter().zip(locations).map(trace).collect()
+        };
+        let mut new = traces(tree)?;
+        for &tree in earlier {
+            new.iter_mut()
+                .zip(traces(tree)?)
+                .for_each(|(new, old)| *new = [new[0] && !old[0], new[1] && !old[1]]);
+        }
+        Ok(threads
+            .iter()
+            .zip(new)
+            .filter(|(_, new)| new.contains(&true))
+            .map(|(thread, _)| *thread)
+            .collect())
+    }
+
+    /// For a thread on the whole review: whether the tree has any changed file as it was reviewed.
+    fn has_reviewed_work(&self, thread: &Thread, tree: Oid) -> Result<bool> {
+        for capture in
+            [&thread.opening().before].into_iter().chain(thread.after().map(|after| &after.capture))
+        {
+            let (Some(base), Some(snapshot)) = (capture.base, self.snapshot_of(capture)?) else {
+                continue;
+            };
+            let work = self.repo.diff_trees(base.tree, snapshot)?;
+            let there = self.repo.files_at(tree, work.iter().map(|delta| &delta.path))?;
+            if work.iter().zip(there).any(|(delta, there)| there.is_some() && there == delta.new) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// What the remote has already, as revisions for `git rev-list`.
+fn known(pushed: &Outgoing, remote_name: Option<&str>) -> Vec<String> {
+    match (pushed.remote, remote_name.filter(|name| !name.contains([':', '/']))) {
+        (Some(remote), _) => vec![remote.to_string()],
+        (None, Some(name)) => vec![format!("--remotes={name}")],
+        (None, None) => vec!["--remotes".to_owned()],
+    }
+}

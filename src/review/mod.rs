@@ -1,0 +1,54 @@
+//! The operations, each written once, and the views they return. Front ends only call these.
+//! Nothing here prints, prompts or reads the environment.
+
+mod base;
+mod branches;
+mod carry;
+mod change;
+mod claims;
+mod comment;
+mod compare;
+mod fixes;
+mod gate;
+mod list;
+mod locate;
+mod marks;
+mod memo;
+mod message;
+mod paths;
+pub mod prompt;
+pub mod rounds;
+pub mod screen;
+mod select;
+mod selection;
+mod session;
+mod settings;
+mod since;
+mod site;
+mod speak;
+mod status;
+mod surroundings;
+pub mod upkeep;
+mod verdict;
+pub mod views;
+pub mod watch;
+mod write;
+
+pub use base::{Base, BaseSource};
+pub use change::{Change, Excerpt, Report, Upstream};
+pub use claims::Claims;
+pub use comment::{Counted, NewThread, Opened};
+pub use compare::{ChangeKind, ChangedFile, Comparison};
+pub use gate::{Blocker, GateReason, GateVerdict, Push};
+pub use list::{Filter, Listing, Shown};
+pub use locate::Location;
+pub use marks::{Marked, ReviewState};
+pub use message::check_message;
+pub use select::CommentRef;
+pub use selection::Selection;
+pub use session::{Context, Review};
+pub use settings::{GatePolicy, Settings};
+pub use since::SinceReview;
+pub use status::{FileStatus, StatusReport, ThreadSummary};
+pub use surroundings::GitProgram;
+pub use verdict::Verdicts;

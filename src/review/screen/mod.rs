@@ -1,0 +1,1 @@
+//! What the full-screen reviewer needs beyond the commands' operations.

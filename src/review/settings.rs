@@ -1,0 +1,83 @@
+//! `crit.*` in git config, over the team's defaults in `.git-crit.toml`.
+
+use serde::Deserialize;
+
+use crate::error::{Code, Error, Result};
+use crate::git::{Repo, UntrackedLimits};
+use crate::limits::MIB;
+
+const TEAM_FILE: &str = ".git-crit.toml";
+
+/// Which threads hold a push.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GatePolicy {
+    #[default]
+    Unresolved,
+    Open,
+}
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub base: Option<String>,
+    pub gate: GatePolicy,
+    /// Patterns, as in `.gitignore`, for files that need no reading.
+    pub generated: Vec<String>,
+    pub agents_may_resolve: bool,
+    pub untracked: UntrackedLimits,
+}
+
+/// Anyone who can commit can write this file, so it names no command and grants agents nothing.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TeamDefaults {
+    base: Option<String>,
+    gate: Option<GatePolicy>,
+    #[serde(default)]
+    generated: Vec<String>,
+}
+
+impl Settings {
+    pub(super) fn read(repo: &Repo) -> Result<Self> {
+        let team = team_defaults(repo)?;
+        let gate =
+            match repo.config_string("crit.gate").map(|value| value.to_lowercase()).as_deref() {
+                None => team.gate.unwrap_or_default(),
+                Some("unresolved") => GatePolicy::Unresolved,
+                Some("open") => GatePolicy::Open,
+                Some(_) => return Err(repo.bad_setting("crit.gate", "unresolved or open")),
+            };
+        let generated = repo.config_string("crit.generated");
+        Ok(Self {
+            base: repo.config_string("crit.base").or(team.base).filter(|base| !base.is_empty()),
+            gate,
+            generated: generated.map_or(team.generated, |patterns| {
+                patterns.split_whitespace().map(str::to_owned).collect()
+            }),
+            agents_may_resolve: repo.config_bool("crit.agentsMayResolve")?.unwrap_or(false),
+            untracked: UntrackedLimits {
+                file_bytes: repo.config_number("crit.maxFileSize")?.unwrap_or(8 * MIB),
+                total_files: repo.config_number("crit.maxUntrackedFiles")?.unwrap_or(10_000),
+                total_bytes: repo.config_number("crit.maxUntrackedSize")?.unwrap_or(256 * MIB),
+            },
+        })
+    }
+}
+
+fn team_defaults(repo: &Repo) -> Result<TeamDefaults> {
+    let file = if repo.workdir().is_some() { repo.disk_file(&TEAM_FILE.into())? } else { None };
+    let Some(file) = file else { return Ok(TeamDefaults::default()) };
+    let bad = |cause: &str| {
+        Error::new(
+            Code::BadConfig,
+            format!("cannot use {TEAM_FILE}: {}", cause.trim_end()),
+            "correct the file: it is UTF-8 TOML and may set base, gate and generated",
+        )
+    };
+    let text = file
+        .text
+        .filter(|_| file.mode.is_regular_file())
+        .ok_or_else(|| bad("it is not an ordinary text file"))?;
+    let text = crate::text::decode(text.bytes()).ok_or_else(|| bad("it is not UTF-8"))?;
+    toml::from_str(&text).map_err(|cause| bad(&cause.to_string()))
+}

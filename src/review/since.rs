@@ -1,0 +1,99 @@
+//! What changed since the person last looked.
+
+use std::collections::BTreeSet;
+
+use super::marks::Standings;
+use super::site::Site;
+use super::{Comparison, Review, ReviewState};
+use crate::error::Result;
+use crate::git::TreeEdit;
+use crate::model::{RepoPath, ReviewPoint};
+
+#[derive(Debug, Clone)]
+pub struct SinceReview {
+    pub comparison: Comparison,
+    /// What files without a mark were compared with. None if it was the base.
+    pub review_point: Option<ReviewPoint>,
+    /// How many of the shown files were compared with their marks.
+    pub against_marks: usize,
+    /// Files of the whole change that have no mark.
+    pub never_marked: usize,
+    /// Whether the base has moved and upstream's edits are left out.
+    pub is_rebased: bool,
+    /// Files in which upstream's edits conflict with what was reviewed, and so are not left out.
+    pub conflicts: Vec<RepoPath>,
+}
+
+impl Review {
+    /// Compares each file at or below these paths with its mark, or else with the review point.
+    pub fn since_review(&self, paths: &[RepoPath]) -> Result<SinceReview> {
+        let site = self.here()?;
+        let marks = self.standings(&site)?;
+        let mut since = self.unread(&site, &marks)?;
+        let whole = self.files_to_review(&site, &marks)?.files;
+        self.paths_without(paths, |path| {
+            whole
+                .iter()
+                .chain(&since.comparison.files)
+                .any(|file| file.paths().any(|file| file.is_under(path)))
+        })?;
+        since.comparison = since.comparison.narrowed(paths);
+        since.conflicts.retain(|path| path.is_selected_by(paths));
+        since.against_marks = since
+            .comparison
+            .files
+            .iter()
+            .filter(|file| file.paths().any(|path| marks.contains_key(path)))
+            .count();
+        since.never_marked = whole
+            .iter()
+            .filter(|file| {
+                file.is_selected_by(paths)
+                    && ReviewState::of(file, &marks) == ReviewState::Unreviewed
+            })
+            .count();
+        Ok(since)
+    }
+
+    pub(super) fn unread(&self, site: &Site, marks: &Standings) -> Result<SinceReview> {
+        let base = self.base_of(site)?.point;
+        let review_point = self.reading(site)?.review_point;
+        let mut reviewed =
+            review_point.and_then(|point| point.capture.snapshot).unwrap_or(base.tree);
+        let mut conflicts = BTreeSet::new();
+        let by = review_point
+            .map(|point| self.base_move(site, point.capture.base, point.head, Some(base)))
+            .transpose()?
+            .flatten();
+        if let Some(by) = by {
+            let carried = self.carry_tree(reviewed, by)?;
+            (reviewed, conflicts) = (carried.tree, carried.conflicts);
+        }
+        let mut edit = TreeEdit::default();
+        // A retired mark still says what was read, unless the review point is later or there is none.
+        let counts = |mark: &super::marks::Standing| {
+            !mark.is_retired || review_point.is_some_and(|point| point.at <= mark.at)
+        };
+        for (path, mark) in marks.iter().filter(|(_, mark)| counts(mark)) {
+            edit.set(path, mark.expected);
+            conflicts.remove(path);
+            conflicts.extend(mark.has_conflict.then(|| path.clone()));
+        }
+        let now = self.look(site)?;
+        let mut comparison =
+            self.compare(self.repo.edit_tree(reviewed, &edit)?, now.seen, now.left_out.clone())?;
+        for file in &mut comparison.files {
+            file.old_is_left_out = marks
+                .get(file.renamed_from.as_ref().unwrap_or(&file.path))
+                .is_some_and(|mark| mark.is_left_out && counts(mark));
+        }
+        Ok(SinceReview {
+            comparison,
+            review_point,
+            against_marks: 0,
+            never_marked: 0,
+            is_rebased: by.is_some(),
+            conflicts: conflicts.into_iter().collect(),
+        })
+    }
+}
