@@ -1,0 +1,3 @@
+//! Work with an agent.
+
+commands! {}

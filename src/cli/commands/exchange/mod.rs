@@ -1,0 +1,3 @@
+//! Exchange, and the language server.
+
+commands! {}

@@ -1,0 +1,60 @@
+use std::ffi::OsString;
+
+use clap::{Args, ValueHint};
+
+use crate::cli::Invocation;
+use crate::cli::filter::{FilterArgs, Words, labels};
+use crate::cli::message::MessageArgs;
+use crate::error::Result;
+use crate::model::Acceptance;
+
+/// Close threads
+#[derive(Args)]
+#[command(after_help = "Examples:
+  git crit resolve R1 R2
+  git crit resolve --status handled src/
+
+Resolving a resolved thread again accepts that its fix is uncommitted, or that it has regressed.")]
+pub(in crate::cli) struct Arguments {
+    /// Labels or id prefixes, or files and folders whose unresolved threads to close
+    #[arg(value_name = "THREAD|PATH", value_hint = ValueHint::AnyPath)]
+    targets: Vec<OsString>,
+    #[command(flatten)]
+    remark: MessageArgs,
+    /// Every unresolved thread
+    #[arg(short, long)]
+    all: bool,
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
+    let mut review = invocation.open()?;
+    let words = Words::sort(&review, &arguments.targets)?;
+    let labels = match arguments.filter.pick(&review, &words, arguments.all, "resolve")? {
+        // Only a thread that is named is resolved a second time, since that accepts something.
+        Some(picked) => picked
+            .into_iter()
+            .filter(|thread| thread.is_unresolved())
+            .map(|thread| thread.label)
+            .collect(),
+        None => labels(&review, &words.threads)?,
+    };
+    let verdicts = review.resolve(&labels, arguments.remark.given()?.as_deref())?;
+    let (out, accepted) = (&mut invocation.out, verdicts.accepted.clone());
+    super::handle::report(out, &review, verdicts);
+    for (label, what) in accepted {
+        out.note(match what {
+            Acceptance::Regression => {
+                format!("{label} was resolved already; its regression is now accepted.")
+            }
+            Acceptance::UncommittedFix => format!(
+                "{label} was resolved already; a push no longer needs its fix to be committed."
+            ),
+        });
+    }
+    if labels.is_empty() {
+        out.note("No threads to resolve.");
+    }
+    Ok(())
+}

@@ -1,0 +1,181 @@
+use anstyle::Style;
+use clap::Args;
+
+use crate::cli::Invocation;
+use crate::cli::output::Output;
+use crate::cli::render::table::{self, Cell};
+use crate::cli::render::{count, left_out_line, paint, some_labels};
+use crate::error::Result;
+use crate::model::{LeftOutReason, RepoPath};
+use crate::review::{
+    BaseSource, ChangeKind, FileStatus, Review, ReviewState, StatusReport, ThreadSummary,
+};
+use crate::text::safe;
+
+/// Show the changed files, what you have read, and how the threads stand
+#[derive(Args, Default)]
+#[command(after_help = "Examples:
+  git crit status
+  git crit status --tree --base origin/release")]
+pub(in crate::cli) struct Arguments {
+    /// Show the files under their folders
+    #[arg(long)]
+    tree: bool,
+}
+
+pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
+    let review = invocation.open()?;
+    let status = review.status()?;
+    let summary = review.thread_summary(&status)?;
+    let out = &mut invocation.out;
+    if out.is_json {
+        out.json(&review.status_view(&status, summary));
+        return Ok(());
+    }
+    out.line(heading(&review, &status));
+    if !status.files.is_empty() {
+        let rows = if arguments.tree {
+            tree_rows(out, &status)
+        } else {
+            status.files.iter().map(|file| row(out, &status, file, flat_name(out, file))).collect()
+        };
+        out.line("");
+        table::print(out, &rows);
+    }
+    if !status.left_out.is_empty() {
+        out.line("\nLeft out of snapshots:");
+        status.left_out.iter().for_each(|item| out.line(format!("  {}", left_out_line(out, item))));
+    }
+    print_summary(out, &summary);
+    super::list::note_the_rest(out, &review, &status.listing);
+    next_step(&review, &status, &summary).into_iter().for_each(|step| out.hint(step));
+    Ok(())
+}
+
+fn heading(review: &Review, status: &StatusReport) -> String {
+    let commit = status.base.point.commit.map(|commit| commit.short());
+    let base = match (status.base.source, commit) {
+        (_, None) => "before the first commit".to_owned(),
+        (BaseSource::Held, Some(commit)) => format!("since {commit}, where the review began"),
+        (_, Some(commit)) => format!("since {} ({commit})", safe::line(&status.base.name)),
+    };
+    let reviewed = status.files.iter().filter(|file| file.review == ReviewState::Reviewed).count();
+    let progress = if status.files.is_empty() {
+        "no changes".to_owned()
+    } else {
+        format!("{reviewed}/{} reviewed", status.files.len())
+    };
+    format!("On {}, {base}: {progress}", safe::line(review.branch().title()))
+}
+
+fn flat_name(out: &Output, status: &FileStatus) -> String {
+    let from = status.file.renamed_from.as_ref().map(|from| format!("{} -> ", out.path(from)));
+    from.unwrap_or_default() + &out.path(&status.file.path)
+}
+
+fn row(out: &Output, report: &StatusReport, status: &FileStatus, name: String) -> Vec<Cell> {
+    let palette = out.palette;
+    let state = match status.review {
+        ReviewState::Reviewed => (palette.good, "✓"),
+        ReviewState::Stale => (palette.label, "•"),
+        ReviewState::Unreviewed => (Style::new(), " "),
+    };
+    let is_dirty = report
+        .left_out
+        .iter()
+        .any(|item| item.reason == LeftOutReason::DirtySubmodule && item.path == status.file.path);
+    let letter = match status.file.kind() {
+        ChangeKind::Added => "A",
+        ChangeKind::Modified => "M",
+        ChangeKind::Deleted => "D",
+        ChangeKind::Renamed => "R",
+        ChangeKind::Unchanged if is_dirty => "m",
+        ChangeKind::Unchanged => "=",
+    };
+    let stale = (status.review == ReviewState::Stale).then(|| "stale".to_owned());
+    let remarks: Vec<String> = stale
+        .into_iter()
+        .chain((status.threads > 0).then(|| count(status.threads, "thread")))
+        .collect();
+    vec![
+        (state.0, format!("{} {letter}", state.1)),
+        (Style::new(), name),
+        (palette.waiting, remarks.join(", ")),
+    ]
+}
+
+fn tree_rows(out: &Output, status: &StatusReport) -> Vec<Vec<Cell>> {
+    let (mut rows, mut open) = (Vec::new(), Vec::<&[u8]>::new());
+    for file in &status.files {
+        let mut folders: Vec<&[u8]> = file.file.path.components().collect();
+        let name = folders.pop().unwrap_or_default();
+        let shared = open.iter().zip(&folders).take_while(|(a, b)| a == b).count();
+        for (depth, folder) in folders.iter().enumerate().skip(shared) {
+            rows.push(vec![
+                (Style::new(), "   ".to_owned()),
+                (out.palette.strong, format!("{}{}/", "  ".repeat(depth), RepoPath::new(*folder))),
+            ]);
+        }
+        rows.push(row(
+            out,
+            status,
+            file,
+            format!("{}{}", "  ".repeat(folders.len()), RepoPath::new(name)),
+        ));
+        open = folders;
+    }
+    rows
+}
+
+fn print_summary(out: &mut Output, summary: &ThreadSummary) {
+    let palette = out.palette;
+    let groups = [
+        (Style::new(), "open", &summary.open),
+        (Style::new(), "handled", &summary.handled),
+        (Style::new(), "declined", &summary.declined),
+        (palette.alarm, "handled with no change in the region", &summary.handled_without_change),
+        (palette.alarm, "changed again since handled", &summary.changed_since_handled),
+        (palette.alarm, "regressed", &summary.regressed),
+    ];
+    let threads = groups.into_iter().filter(|(.., labels)| !labels.is_empty());
+    let mut lines: Vec<String> = threads
+        .map(|(style, what, labels)| {
+            paint(style, format_args!("{} {what}: {}", labels.len(), some_labels(labels)))
+        })
+        .collect();
+    lines.extend((summary.unclaimed_hunks > 0).then(|| {
+        paint(
+            palette.alarm,
+            count(summary.unclaimed_hunks, "unclaimed hunk") + " since your review",
+        )
+    }));
+    if !lines.is_empty() {
+        out.line(format!("\n{}", lines.join("\n")));
+    }
+}
+
+fn next_step(review: &Review, status: &StatusReport, summary: &ThreadSummary) -> Option<String> {
+    let has = |state: ReviewState| status.files.iter().any(|file| file.review == state);
+    if review.actor().is_agent() {
+        return summary.open.first().map(|label| format!("read the threads with `git crit list --json`, and report with `git crit handle {label} -m SUMMARY`"));
+    }
+    Some(match (summary.regressed.first(), summary.handled.first()) {
+        (Some(label), _) => format!(
+            "see `git crit show {label}`, then reopen it, or resolve it again to accept that"
+        ),
+        (_, Some(label)) => format!(
+            "check the work with `git crit show {label}`, then `git crit resolve {label}` or reply"
+        ),
+        _ if summary.unclaimed_hunks > 0 || has(ReviewState::Stale) => {
+            "read what is new with `git crit diff-since-review --mark`".to_owned()
+        }
+        _ if has(ReviewState::Unreviewed) => {
+            "read the change with `git crit review` or `git crit diff`, then `git crit mark PATH`"
+                .to_owned()
+        }
+        _ if !summary.open.is_empty() => {
+            "hand the open threads to your agent with `git crit send`".to_owned()
+        }
+        _ => return None,
+    })
+}

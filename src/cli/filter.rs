@@ -1,0 +1,139 @@
+//! The options that pick threads, shared by `list` and the commands that work in bulk.
+
+use std::ffi::OsString;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::de::{DeserializeOwned, IntoDeserializer};
+
+use crate::error::{Code, Error, Result};
+use crate::model::{AuthorKind, Intent, Label, RepoPath, Status, Thread};
+use crate::review::{Filter, Review};
+
+/// Parses a value by the name that it has in JSON.
+pub(super) fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| {
+        T::deserialize(name.into_deserializer()).map_err(|cause: serde::de::value::Error| cause)
+    })
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Filters")]
+pub(super) struct FilterArgs {
+    /// Only threads with this status; several may be given
+    #[arg(long, value_delimiter = ',', value_parser = one_of::<Status>(&["open", "handled", "resolved"]))]
+    status: Vec<Status>,
+    /// Only threads with this intent; several may be given
+    #[arg(long, value_delimiter = ',', value_parser = one_of::<Intent>(&["change", "question", "note"]))]
+    intent: Vec<Intent>,
+    /// Only threads started by a person, or by an agent
+    #[arg(long, value_name = "KIND", value_parser = one_of::<AuthorKind>(&["human", "agent"]))]
+    author: Option<AuthorKind>,
+    /// Only threads with this text in a comment, the summary or the commented lines
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    grep: Option<String>,
+    /// Only threads whose text is no longer there
+    #[arg(long)]
+    outdated: bool,
+    /// Threads of every branch, deleted ones too
+    #[arg(long, conflicts_with = "branch")]
+    all_branches: bool,
+}
+
+impl FilterArgs {
+    pub fn filter(&self, paths: Vec<RepoPath>, all: bool) -> Filter {
+        Filter {
+            statuses: self.status.clone(),
+            all,
+            deleted: false,
+            intents: self.intent.clone(),
+            author: self.author,
+            outdated: self.outdated,
+            grep: self.grep.clone(),
+            paths,
+            all_branches: self.all_branches,
+        }
+    }
+
+    fn narrows(&self) -> bool {
+        !self.status.is_empty()
+            || !self.intent.is_empty()
+            || self.author.is_some()
+            || self.grep.is_some()
+            || self.outdated
+    }
+
+    /// The threads that a bulk command acts on, unless they were named. `verb` is the command.
+    pub fn pick(
+        &self,
+        review: &Review,
+        words: &Words,
+        all: bool,
+        verb: &str,
+    ) -> Result<Option<Vec<Thread>>> {
+        let is_bulk = all || self.narrows() || !words.paths.is_empty();
+        if is_bulk != words.threads.is_empty() {
+            let message = if is_bulk {
+                "threads were both named and filtered".to_owned()
+            } else {
+                format!("nothing says which threads to {verb}")
+            };
+            return Err(Error::new(
+                Code::Usage,
+                message,
+                format!(
+                    "name them, as in `git crit {verb} R1 R2`, or pick them with paths, --status or --all"
+                ),
+            ));
+        }
+        let filter = self.filter(words.paths.clone(), all);
+        let picked = || {
+            let listed = review.list(&filter)?.threads;
+            if listed.is_empty() {
+                review.check_paths(&words.paths, &Default::default())?;
+            }
+            Ok(listed
+                .into_iter()
+                .map(|shown| shown.thread)
+                .filter(|thread| filter.takes_status(thread.status()))
+                .collect())
+        };
+        is_bulk.then(picked).transpose()
+    }
+}
+
+/// Arguments that may each be a thread or a path.
+#[derive(Default)]
+pub(super) struct Words {
+    pub threads: Vec<String>,
+    pub paths: Vec<RepoPath>,
+}
+
+impl Words {
+    /// A word that has a thread's form is one, unless it is no label and a file has that name.
+    /// `./R1` names a file.
+    pub fn sort(review: &Review, words: &[OsString]) -> Result<Self> {
+        let mut sorted = Self::default();
+        for word in words {
+            let is_file = std::path::Path::new(word).symlink_metadata().is_ok();
+            let names_thread = |word: &&str| {
+                word.parse::<Label>().is_ok()
+                    || (!is_file
+                        && Review::may_name_thread(word.split('.').next().unwrap_or_default())
+                        && word.split('.').skip(1).all(|number| number.parse::<usize>().is_ok()))
+            };
+            match word.to_str().filter(names_thread) {
+                Some(name) => sorted.threads.push(name.to_owned()),
+                None => sorted.paths.push(review.path(word)?),
+            }
+        }
+        Ok(sorted)
+    }
+}
+
+/// The labels of the threads with these names, which must exist.
+pub(super) fn labels(review: &Review, names: &[String]) -> Result<Vec<Label>> {
+    Ok(review.threads_named(names)?.iter().map(|thread| thread.label).collect())
+}

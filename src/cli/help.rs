@@ -1,0 +1,64 @@
+//! The top-level help, with the commands in groups.
+
+use std::fmt::Write;
+
+const GROUPS: [(&str, &[&str]); 6] = [
+    ("Read the change", &["status", "diff", "diff-since-review", "mark", "unmark", "review"]),
+    (
+        "Threads",
+        &[
+            "comment", "list", "show", "reply", "handle", "resolve", "reopen", "edit", "delete",
+            "restore", "apply", "revert", "log",
+        ],
+    ),
+    (
+        "Work with an agent",
+        &["request", "submit", "wait", "rounds", "prompt", "send", "ask", "mcp"],
+    ),
+    ("Set up", &["install", "uninstall", "gate", "lsp"]),
+    ("Exchange", &["import", "export", "mirror"]),
+    ("Upkeep", &["gc", "verify"]),
+];
+
+const EXAMPLE: &str = "\
+Example:
+  git crit comment src/ledger.rs:42-43 -m \"Return an error here.\"
+  git crit list --json                   # the agent reads the threads, and edits
+  git crit handle R1 -m \"Returns LedgerError::Missing now.\"
+  git crit diff R1                       # what really changed there
+  git crit resolve R1
+
+`git crit COMMAND -h` has each command's options and an example.";
+
+pub(super) fn grouped(command: clap::Command) -> clap::Command {
+    let styles = command.get_styles();
+    let (heading, literal) = (styles.get_header(), styles.get_literal());
+    let mut template = String::from("{about}\n\n{usage-heading} {usage}\n");
+    for (title, names) in GROUPS {
+        let _ = writeln!(template, "\n{heading}{title}:{heading:#}");
+        for found in names.iter().filter_map(|name| command.find_subcommand(name)) {
+            let about = found.get_about().map(ToString::to_string).unwrap_or_default();
+            let _ = writeln!(template, "  {literal}{:<18}{literal:#} {about}", found.get_name());
+        }
+    }
+    let _ = write!(template, "\n{heading}Options:{heading:#}\n{{options}}{{after-help}}");
+    command.help_template(template).after_help(EXAMPLE)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_command_is_in_a_group_and_has_an_example() {
+        let definition = crate::cli::definition();
+        definition.clone().debug_assert();
+        for command in definition.get_subcommands() {
+            let name = command.get_name();
+            assert!(
+                super::GROUPS.iter().any(|(_, names)| names.contains(&name)),
+                "{name} is in no group"
+            );
+            let example = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(example.contains(&format!("git crit {name}")), "{name} has no example");
+        }
+    }
+}

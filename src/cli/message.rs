@@ -1,0 +1,152 @@
+//! Messages come as in git: `-m`, `-F FILE`, `-F -`, or else the editor.
+
+use std::io::{IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueHint};
+
+use crate::error::{Code, Error, Result};
+use crate::limits::{COMMENT_BYTES, KIB, MIB};
+use crate::review::{GitProgram, Review};
+
+/// Lines that start with `#` are Markdown here, so the instructions are cut off instead.
+const SCISSORS: &str = "# ------------------------ >8 ------------------------";
+
+#[derive(Args)]
+pub(super) struct MessageArgs {
+    /// The text; several are joined as paragraphs
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+    message: Vec<String>,
+    /// Read the text from a file, or with - from standard input
+    #[arg(short = 'F', long, value_name = "FILE", conflicts_with = "message", value_hint = ValueHint::FilePath)]
+    file: Option<PathBuf>,
+}
+
+impl MessageArgs {
+    /// The text, if `-m` or `-F` gave one.
+    pub fn given(&self) -> Result<Option<String>> {
+        match &self.file {
+            // UTF-16 takes twice the room of what it decodes to.
+            Some(file) => read_text(file, 2 * COMMENT_BYTES + 2, COMMENT_BYTES).map(Some),
+            None => Ok((!self.message.is_empty()).then(|| self.message.join("\n\n"))),
+        }
+    }
+
+    /// Runs `command` with the text, asking for it in git's editor if none was given. `form` gives
+    /// the editor's first text and the help below it. What was typed survives a failure.
+    pub fn with_text<T>(
+        &self,
+        review: &mut Review,
+        form: impl FnOnce(&Review) -> Result<(String, String)>,
+        command: impl FnOnce(&mut Review, &str) -> Result<T>,
+    ) -> Result<T> {
+        if let Some(text) = self.given()? {
+            return command(review, &text);
+        }
+        let (start, help) = form(review)?;
+        let has_terminal = std::io::stdin().is_terminal()
+            && (std::io::stdout().is_terminal() || std::io::stderr().is_terminal());
+        let editor = if has_terminal { review.git_program(GitProgram::Editor)? } else { None };
+        let editor = editor.ok_or_else(|| {
+            Error::new(
+                Code::BadMessage,
+                "no message was given, and there is no terminal for an editor",
+                "give it with -m TEXT, -F FILE or -F -",
+            )
+        })?;
+        let draft = new_draft(review, &start, &help)?;
+        let typed =
+            run_editor(&editor, &draft).and_then(|()| read_text(&draft, 16 * MIB, COMMENT_BYTES));
+        let result = typed.and_then(|typed| command(review, &typed));
+        let is_blank = || {
+            std::fs::read(&draft)
+                .is_ok_and(|typed| above_scissors(&crate::text::lossy(&typed)).trim().is_empty())
+        };
+        if result.is_ok() || is_blank() {
+            let _ = std::fs::remove_file(&draft);
+            return result;
+        }
+        result.map_err(|error| Error {
+            hint: format!(
+                "{}\nyour text is kept: give it again with -F {}",
+                error.hint,
+                draft.display()
+            ),
+            ..error
+        })
+    }
+}
+
+fn above_scissors(text: &str) -> &str {
+    text.split(SCISSORS).next().unwrap_or_default()
+}
+
+fn new_draft(review: &Review, start: &str, help: &str) -> Result<PathBuf> {
+    let help: String = crate::text::safe::lines(help)
+        .lines()
+        .map(|line| format!("# {line}").trim_end().to_owned() + "\n")
+        .collect();
+    let folder = review.drafts_folder();
+    let draft = folder.join(format!("{}.md", crate::model::Id::random()));
+    std::fs::create_dir_all(&folder)
+        .and_then(|()| std::fs::write(&draft, format!("{start}\n\n{SCISSORS}\n# Write above this line. An empty text changes nothing.\n#\n{help}")))
+        .map_err(|cause| Error::io(format_args!("write {}", draft.display()), &cause))?;
+    Ok(draft)
+}
+
+fn run_editor(editor: &str, file: &Path) -> Result<()> {
+    // The file is an argument, so that the shell does not expand its name.
+    let status = std::process::Command::new("sh")
+        .args(["-c", &format!("{editor} \"$@\""), editor])
+        .arg(file)
+        .status();
+    match status.map_err(|cause| Error::io("start the editor", &cause))?.success() {
+        true => Ok(()),
+        false => Err(Error::new(
+            Code::BadMessage,
+            format!("the editor '{editor}' failed"),
+            "choose another with `git config core.editor`, or use -m",
+        )),
+    }
+}
+
+fn read_text(file: &Path, most_bytes: u64, stated_limit: u64) -> Result<String> {
+    read_input(file, most_bytes, stated_limit).map(|text| above_scissors(&text).to_owned())
+}
+
+/// A file, or standard input for `-`, as text. Reading stops as soon as it is past `most_bytes`.
+pub(super) fn read_input(file: &Path, most_bytes: u64, stated_limit: u64) -> Result<String> {
+    let is_stdin = file == Path::new("-");
+    let name = if is_stdin { "standard input".to_owned() } else { file.display().to_string() };
+    let failed = |cause: std::io::Error| Error::io(format_args!("read {name}"), &cause);
+    let source: Box<dyn Read> = if is_stdin {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(std::fs::File::open(file).map_err(failed)?)
+    };
+    let mut bytes = Vec::new();
+    source.take(most_bytes + 1).read_to_end(&mut bytes).map_err(failed)?;
+    if bytes.len() as u64 > most_bytes {
+        let limit = if stated_limit >= MIB {
+            format!("{} MiB", stated_limit / MIB)
+        } else {
+            format!("{} KiB", stated_limit / KIB)
+        };
+        return Err(Error::new(
+            Code::TooLarge,
+            format!("{name} is larger than the limit of {limit}"),
+            "shorten it, or give it in several parts",
+        ));
+    }
+    let text = crate::text::decode(&bytes).filter(|text| !text.contains('\0'));
+    text.map(Into::into).ok_or_else(|| {
+        let line = 1 + bytes.utf8_chunks().next().map_or(0, |start| {
+            start.valid().split('\0').next().unwrap_or_default().matches('\n').count()
+        });
+        Error::new(
+            Code::BadInput,
+            format!("{name} is not UTF-8 text, from line {line} on"),
+            "save it as UTF-8 and try again",
+        )
+    })
+}

@@ -1,0 +1,116 @@
+//! The command line: parse a request, call one operation, render the result.
+
+mod commands;
+mod environment;
+mod filter;
+mod help;
+mod message;
+mod output;
+mod render;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Args, ColorChoice, CommandFactory, FromArgMatches, Parser};
+
+use self::commands::Command;
+use self::output::Output;
+use crate::error::{Code, Error, Result};
+use crate::review::{Context, Review};
+
+/// Review an AI agent's work: comment on lines, see what really changed, and hold the push
+#[derive(Parser)]
+#[command(name = "git-crit", bin_name = "git crit", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+struct Common {
+    /// Print JSON, and errors as JSON too
+    #[arg(long, global = true)]
+    json: bool,
+    /// Speak as this agent
+    #[arg(long, global = true, value_name = "NAME", conflicts_with = "human", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    agent: Option<String>,
+    /// Speak as a person, even in an agent's shell
+    #[arg(long, global = true)]
+    human: bool,
+    /// Act on this branch's review, even if the branch was deleted
+    #[arg(long, global = true, value_name = "NAME")]
+    branch: Option<String>,
+    /// Start the change at the merge-base with this revision
+    #[arg(long, global = true, value_name = "REV")]
+    base: Option<String>,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", num_args = 0..=1, require_equals = true, default_missing_value = "always")]
+    color: Option<ColorChoice>,
+    /// The same as --color=never
+    #[arg(long, global = true, hide = true)]
+    no_color: bool,
+}
+
+/// What every command is given.
+struct Invocation {
+    context: Context,
+    out: Output,
+}
+
+impl Invocation {
+    /// Opens the review, and takes git's colour settings from its repository.
+    fn open(&mut self) -> Result<Review> {
+        let review = Review::open(&self.context)?;
+        self.out.follow_settings(&review);
+        Ok(review)
+    }
+}
+
+/// The whole definition, from which help, man pages and completions are made.
+pub fn definition() -> clap::Command {
+    help::grouped(Cli::command())
+}
+
+/// Exit 0: done. Exit 1: the answer is no. Exit 2: an error.
+pub fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let cli = match definition()
+        .try_get_matches_from(&arguments)
+        .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
+    {
+        Ok(cli) => cli,
+        Err(refusal) => {
+            return refuse(&refusal, arguments.iter().any(|argument| argument == "--json"));
+        }
+    };
+    let out = Output::new(
+        cli.common.json,
+        if cli.common.no_color { Some(ColorChoice::Never) } else { cli.common.color },
+    );
+    let mut invocation = Invocation { context: Context::default(), out };
+    let result = environment::context(&cli.common).and_then(|context| {
+        invocation.context = context;
+        cli.command.unwrap_or_default().run(&mut invocation)
+    });
+    invocation.out.finish(result)
+}
+
+fn refuse(refusal: &clap::Error, wants_json: bool) -> ExitCode {
+    if !refusal.use_stderr() {
+        // Help and the version. If the reader has gone, there is nobody to tell.
+        let _ = refusal.print();
+        return ExitCode::SUCCESS;
+    }
+    let text = refusal.to_string();
+    let mut paragraphs = text.trim_start_matches("error: ").split("\n\n").map(str::trim);
+    let message = paragraphs.next().unwrap_or_default();
+    let advice: Vec<&str> = paragraphs
+        .filter(|paragraph| !paragraph.starts_with("For more information"))
+        .map(|tip| tip.trim_start_matches("tip: "))
+        .collect();
+    let hint = [&advice[..], &["add -h to see the options and an example"]].concat().join("\n");
+    Output::new(wants_json, None).finish(Err(Error::new(Code::Usage, message, hint)))
+}

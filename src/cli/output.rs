@@ -1,0 +1,223 @@
+//! Data goes to stdout, through git's pager and in git's colours. Talk goes to stderr.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitCode, Stdio};
+
+use clap::ColorChoice;
+use serde::Serialize;
+
+use super::environment::variable;
+use super::render::Palette;
+use crate::error::{Error, Result};
+use crate::model::RepoPath;
+use crate::review::{GitProgram, Review};
+use crate::text::safe;
+
+/// How much is gathered before it is written.
+const CHUNK: usize = 1 << 16;
+
+pub(super) struct Output {
+    pub is_json: bool,
+    /// A person is reading, directly or through a pager.
+    pub is_terminal: bool,
+    pub palette: Palette,
+    color: Option<ColorChoice>,
+    /// The current folder, from the repository's root.
+    folder: PathBuf,
+    buffer: Vec<u8>,
+    pager: Option<Child>,
+    failure: Option<io::Error>,
+    is_answer_no: bool,
+}
+
+impl Output {
+    pub fn new(is_json: bool, color: Option<ColorChoice>) -> Self {
+        Self {
+            is_json,
+            is_terminal: io::stdout().is_terminal() || variable("GIT_PAGER_IN_USE").is_some(),
+            palette: Palette::default(),
+            color,
+            folder: PathBuf::new(),
+            buffer: Vec::new(),
+            pager: None,
+            failure: None,
+            is_answer_no: false,
+        }
+    }
+
+    pub fn follow_settings(&mut self, review: &Review) {
+        self.folder =
+            review.path(".").map(|folder| folder.as_path().to_owned()).unwrap_or_default();
+        let is_on = |keys: &[&str]| {
+            let set = keys
+                .iter()
+                .find_map(|key| review.git_setting(key))
+                .map(|value| value.to_lowercase());
+            match (self.color, set.as_deref()) {
+                (Some(ColorChoice::Always), _) => true,
+                (Some(ColorChoice::Never), _)
+                | (None, Some("never" | "false" | "no" | "off" | "0")) => false,
+                _ if variable("NO_COLOR").is_some() => false,
+                (None, Some("always")) => true,
+                _ => self.is_terminal && variable("TERM").is_some_and(|term| term != "dumb"),
+            }
+        };
+        let (text, diffs) =
+            (is_on(&["color.crit", "color.ui"]), is_on(&["color.crit", "color.diff", "color.ui"]));
+        self.palette = Palette::new(text, diffs, |key| review.git_setting(key));
+    }
+
+    /// The columns that a table may fill. Piped output is never cut.
+    pub fn width(&self) -> Option<usize> {
+        let measured = || terminal_size::terminal_size().map(|(width, _)| usize::from(width.0));
+        self.is_terminal.then(|| {
+            variable("COLUMNS")
+                .and_then(|columns| columns.parse().ok())
+                .or_else(measured)
+                .unwrap_or(80)
+        })
+    }
+
+    /// A path as it would be typed here.
+    pub fn path(&self, path: &RepoPath) -> String {
+        let relative = pathdiff::diff_paths(path.as_path(), &self.folder).unwrap_or_default();
+        let relative = RepoPath::new(relative.into_os_string().into_encoded_bytes());
+        if relative.is_root() { ".".to_owned() } else { relative.to_string() }
+    }
+
+    /// Sends what follows through git's pager, if a person is reading.
+    pub fn page(&mut self, review: &Review) -> Result<()> {
+        if self.is_json || !io::stdout().is_terminal() {
+            return Ok(());
+        }
+        let Some(pager) = review
+            .git_program(GitProgram::Pager)?
+            .filter(|pager| !pager.is_empty() && pager != "cat")
+        else {
+            return Ok(());
+        };
+        let mut command = Command::new("sh");
+        command.args(["-c", &pager]).stdin(Stdio::piped());
+        // The same defaults as git's: keep colours, and quit at once if one screen is enough.
+        command.envs(
+            [("LESS", "FRX"), ("LV", "-c")]
+                .into_iter()
+                .filter(|(name, _)| std::env::var_os(name).is_none()),
+        );
+        self.pager = Some(
+            command
+                .spawn()
+                .map_err(|cause| Error::io(format_args!("start the pager '{pager}'"), &cause))?,
+        );
+        Ok(())
+    }
+
+    /// One line of data. The caller has made users' text safe.
+    pub fn line(&mut self, line: impl Display) {
+        let _ = writeln!(self.buffer, "{line}");
+        if self.buffer.len() >= CHUNK {
+            self.flush();
+        }
+    }
+
+    /// Data exactly as given, such as a patch for `git apply`.
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        if self.buffer.len() + bytes.len() < CHUNK {
+            return self.buffer.extend_from_slice(bytes);
+        }
+        self.flush();
+        self.write(bytes);
+    }
+
+    /// Indented for a person, and on one line for a program.
+    pub fn json(&mut self, value: &impl Serialize) {
+        let encoded = if self.is_terminal {
+            serde_json::to_vec_pretty(value)
+        } else {
+            serde_json::to_vec(value)
+        };
+        self.bytes(&safe::json(encoded.expect("views are plain data")));
+        self.bytes(b"\n");
+    }
+
+    /// A remark for a person. With `--json` there are none.
+    pub fn note(&mut self, text: impl Display) {
+        if !self.is_json {
+            self.flush();
+            say("", &text.to_string());
+        }
+    }
+
+    /// What to do next.
+    pub fn hint(&mut self, text: impl Display) {
+        self.note(format_args!("hint: {text}"));
+    }
+
+    /// Something that a program's user must hear of too.
+    pub fn warn(&mut self, text: impl Display) {
+        self.flush();
+        say("warning: ", &text.to_string());
+    }
+
+    /// Makes the exit status 1.
+    pub fn answer_no(&mut self) {
+        self.is_answer_no = true;
+    }
+
+    /// Whether the reader has gone, so that there is no point in rendering more.
+    pub fn is_closed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    pub fn flush(&mut self) {
+        let mut buffer = std::mem::take(&mut self.buffer);
+        self.write(&buffer);
+        buffer.clear();
+        self.buffer = buffer;
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        if self.failure.is_none() && !bytes.is_empty() {
+            let written = match self.pager.as_mut().and_then(|pager| pager.stdin.as_mut()) {
+                Some(pager) => pager.write_all(bytes),
+                None => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            };
+            self.failure = written.err();
+        }
+    }
+
+    pub fn finish(mut self, result: Result<()>) -> ExitCode {
+        self.flush();
+        if let Some(mut pager) = self.pager.take() {
+            // Ctrl-C is the pager's to answer: if we left first, the shell would take the terminal from it.
+            let _ = signal_hook::flag::register(
+                signal_hook::consts::SIGINT,
+                std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
+            );
+            let _ = pager.wait();
+        }
+        let unwritten =
+            self.failure.take().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe);
+        let Some(error) =
+            result.err().or(unwritten.map(|cause| Error::io("write the output", &cause)))
+        else {
+            return ExitCode::from(u8::from(self.is_answer_no));
+        };
+        if self.is_json {
+            let encoded =
+                safe::json(serde_json::json!({ "error": error }).to_string().into_bytes());
+            let _ = io::stderr().write_all(&[&encoded[..], b"\n"].concat());
+        } else {
+            say("error: ", &error.message);
+            error.hint.lines().for_each(|line| say("hint: ", line));
+        }
+        ExitCode::from(2)
+    }
+}
+
+fn say(prefix: &str, text: &str) {
+    // With stderr closed there is nobody to tell.
+    let _ = io::stderr().write_all(format!("{prefix}{}\n", safe::lines(text)).as_bytes());
+}

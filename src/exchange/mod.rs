@@ -1,0 +1,1 @@
+//! Reviews in and out of other formats.

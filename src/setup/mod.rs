@@ -1,0 +1,1 @@
+//! Hooks, man pages, completions and agents' settings.

@@ -1,0 +1,11 @@
+//! The integration tests, linked into one binary: they run the real program against real git.
+
+mod sandbox;
+
+mod agents;
+mod exchange;
+mod files;
+mod lsp;
+mod reliability;
+mod screen;
+mod setup;
