@@ -1,3 +1,10 @@
 //! Set up.
 
-commands! {}
+mod install;
+mod target;
+mod uninstall;
+
+commands! {
+    Install => install,
+    Uninstall => uninstall,
+}

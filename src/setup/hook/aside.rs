@@ -1,0 +1,84 @@
+//! Where a hook that cannot take our lines is kept.
+//!
+//! Hooks look at their own name, at the files beside them and at the folders above. So the hook keeps
+//! its name, in a folder next to the hooks folder that has links to its old neighbours.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Code, Error, Result};
+use crate::setup::plan::{Action, Plan};
+
+const FOLDER: &str = "hooks-before-crit";
+
+pub(super) struct Aside {
+    folder: PathBuf,
+    hook: PathBuf,
+}
+
+impl Aside {
+    pub fn beside(hook: &Path) -> Self {
+        let folder = hook.parent().unwrap_or(hook).with_file_name(FOLDER);
+        Self { hook: folder.join("pre-push"), folder }
+    }
+
+    pub fn is_there(&self) -> bool {
+        self.hook.symlink_metadata().is_ok()
+    }
+
+    /// The lines that run it. Like git, they pass over a hook that is not executable.
+    pub fn call(&self) -> String {
+        format!(
+            "earlier_hook=$(dirname \"$0\")/../{FOLDER}/pre-push\n\
+             [ ! -x \"$earlier_hook\" ] || exec \"$earlier_hook\" \"$@\"\n"
+        )
+    }
+
+    pub fn call_if_there(&self) -> String {
+        if self.is_there() { self.call() } else { String::new() }
+    }
+
+    pub fn take(&self, plan: &mut Plan, hook: &Path) -> Result<()> {
+        if self.is_there() {
+            return Err(Error::new(
+                Code::Conflict,
+                format!(
+                    "{} has replaced git crit's hook, and an earlier one is still in {}",
+                    hook.display(),
+                    self.folder.display()
+                ),
+                "delete the one that you no longer need, then run the command again",
+            ));
+        }
+        plan.rename(hook, &self.hook);
+        let hooks = hook.parent().unwrap_or(hook);
+        let back = Path::new("..").join(hooks.file_name().unwrap_or_default());
+        for name in names_in(hooks)? {
+            let is_needed = name != "pre-push"
+                && hooks.join(&name) != hook
+                && !name.as_encoded_bytes().ends_with(b".sample");
+            if is_needed && self.folder.join(&name).symlink_metadata().is_err() {
+                plan.link(&self.folder.join(&name), &back.join(&name));
+            }
+        }
+        plan.report(&self.hook, Action::Moved, "your own hook, which runs after the gate");
+        Ok(())
+    }
+
+    pub fn put_back(&self, plan: &mut Plan, hook: &Path) -> Result<()> {
+        plan.rename(&self.hook, hook);
+        let links = names_in(&self.folder)?.into_iter().map(|name| self.folder.join(name));
+        links
+            .filter(|path| *path != self.hook && path.is_symlink())
+            .for_each(|link| plan.remove(&link));
+        plan.prune(&self.hook, self.folder.parent().unwrap_or(&self.folder));
+        plan.report(hook, Action::Moved, "your own hook, back in its place");
+        Ok(())
+    }
+}
+
+fn names_in(folder: &Path) -> Result<Vec<OsString>> {
+    std::fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect())
+        .map_err(|cause| Error::io(format_args!("read {}", folder.display()), &cause))
+}

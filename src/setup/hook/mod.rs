@@ -1,0 +1,132 @@
+//! Puts the gate into the pre-push hook, and takes it out again.
+//!
+//! A shell script gets our lines at its top and stays where it is. Any other hook is set aside, and
+//! a script of ours runs it after the gate.
+
+mod aside;
+mod site;
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+use self::aside::Aside;
+use self::site::{Manager, Site};
+use super::block;
+use super::plan::{self, Action, Plan};
+use crate::error::Result;
+use crate::review::Context;
+
+const SHEBANG: &str = "#!/bin/sh\n";
+const WHAT: &str = "runs the gate before each push";
+
+const LEFTHOOK_LINES: &str = "\
+pre-push:
+  commands:
+    git-crit:
+      run: git crit gate {1}
+      use_stdin: true";
+
+/// `program` is this binary. `may_share` allows a hook that other people or repositories run too.
+pub fn install(context: &Context, program: &Path, may_share: bool) -> Result<Plan> {
+    let site = Site::find(context)?;
+    let mut plan = Plan::default();
+    if let Some(file) = site.gated_by_hand()? {
+        plan.report(&file, Action::Unchanged, WHAT);
+        return Ok(plan);
+    }
+    if site.manager == Some(Manager::Lefthook) {
+        return Ok(Plan::by_hand(format!(
+            "lefthook rewrites this repository's pre-push hook. Add this to lefthook-local.yml, or to \
+             lefthook.yml for everyone:\n\n{LEFTHOOK_LINES}"
+        )));
+    }
+    let script = plan::read(&site.hook)?.unwrap_or_default();
+    if let Some(reason) = site.shared_because.as_ref().filter(|_| !may_share) {
+        if block::is_in(&script) {
+            plan.report(&site.hook, Action::Unchanged, WHAT);
+            return Ok(plan);
+        }
+        return Ok(Plan::by_hand(format!(
+            "{reason}. Run `git crit install hook --shared` to add the gate there all the same, or \
+             make this the first command in {}:\n\ngit crit gate \"$@\" || exit",
+            site.shown(&site.hook)
+        )));
+    }
+
+    // A file in the working tree may get committed, so it names no folder of this machine.
+    let lines = gate_lines(program.parent().filter(|_| !site.is_in_worktree));
+    let aside = Aside::beside(&site.hook);
+    let is_husky = site.manager == Some(Manager::Husky);
+    let with_gate = |script: &[u8]| block::put(&site.hook, script, &lines, after_shebang(script));
+    match site.hook.symlink_metadata() {
+        Err(_) => {
+            let fresh = [SHEBANG, &aside.call_if_there()].concat();
+            plan.set_with_mode(&site.hook, Some(with_gate(fresh.as_bytes())?), 0o777, WHAT)?;
+        }
+        Ok(found) => {
+            let runs = found.is_file() && found.permissions().mode() & 0o100 != 0;
+            // husky hands its hooks to sh, whatever their mode or first line.
+            if is_husky || (runs && is_shell(&script)) {
+                plan.set(&site.hook, Some(with_gate(&script)?), WHAT)?;
+            } else if found.is_file() && block::is_in(&script) {
+                plan.remove(&site.hook);
+                plan.write(&site.hook, with_gate(&script)?, 0o777);
+                plan.report(&site.hook, Action::Updated, WHAT);
+            } else {
+                aside.take(&mut plan, &site.hook)?;
+                let caller = [SHEBANG, &aside.call()].concat();
+                plan.write(&site.hook, with_gate(caller.as_bytes())?, 0o777);
+                plan.report(&site.hook, Action::Created, WHAT);
+            }
+        }
+    }
+    plan.notes.extend(site.remark());
+    Ok(plan)
+}
+
+pub fn uninstall(context: &Context, may_share: bool) -> Result<Plan> {
+    let site = Site::find(context)?;
+    let mut plan = Plan::default();
+    for hook in site.places() {
+        let Some(script) = plan::read(&hook)?.filter(|script| block::is_in(script)) else {
+            continue;
+        };
+        if let Some(reason) = site.shared_because.as_ref().filter(|_| !may_share) {
+            return Ok(Plan::by_hand(format!(
+                "{reason}. Run `git crit uninstall hook --shared` to take the gate out all the same."
+            )));
+        }
+        let (rest, aside) = (block::take_out(&hook, &script)?, Aside::beside(&hook));
+        if rest == [SHEBANG, &aside.call()].concat().as_bytes() && aside.is_there() {
+            aside.put_back(&mut plan, &hook)?;
+        } else {
+            let is_all_ours = rest == SHEBANG.as_bytes() && !hook.is_symlink();
+            plan.set(&hook, (!is_all_ours).then_some(rest), "no longer runs the gate")?;
+        }
+    }
+    plan.by_hand = site.gated_by_hand()?.map(|file| {
+        format!("{} runs the gate with a line of your own. Delete it there.", site.shown(&file))
+    });
+    Ok(plan)
+}
+
+fn gate_lines(program_folder: Option<&Path>) -> String {
+    let folder = program_folder.and_then(Path::to_str);
+    let folder = folder.map(|folder| format!("{}:", shell_words::quote(folder)));
+    include_str!("gate.sh").replace("@FOLDER@", &folder.unwrap_or_default())
+}
+
+fn after_shebang(script: &[u8]) -> usize {
+    let first_line = script.lines_with_terminator().next();
+    first_line.filter(|line| line.starts_with(b"#!")).map_or(0, <[u8]>::len)
+}
+
+/// Whether the first line names a shell that can run our lines.
+fn is_shell(script: &[u8]) -> bool {
+    let Some(line) = script[..after_shebang(script)].strip_prefix(b"#!") else { return false };
+    let mut programs = line.fields().filter_map(|word| word.rsplit_str("/").next());
+    let program = programs.find(|name| *name != b"env" && !name.starts_with(b"-"));
+    matches!(program, Some(b"sh" | b"bash" | b"dash" | b"ksh" | b"zsh"))
+}

@@ -1,0 +1,146 @@
+//! Which file is this repository's pre-push hook, and who else has a say in it.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use crate::error::{Code, Error, Result};
+use crate::git::Repo;
+use crate::review::Context;
+use crate::setup::block;
+use crate::setup::plan::{read, real_path};
+
+/// A program that writes the hook itself, and would write over our lines.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Manager {
+    Husky,
+    Lefthook,
+    PreCommit,
+}
+
+pub(super) struct Site {
+    /// The file that our lines belong in.
+    pub hook: PathBuf,
+    pub manager: Option<Manager>,
+    /// Why a change to that file would reach other people or repositories.
+    pub shared_because: Option<String>,
+    pub is_in_worktree: bool,
+    folder: PathBuf,
+    root: PathBuf,
+}
+
+impl Site {
+    pub fn find(context: &Context) -> Result<Self> {
+        let repo = context.open_repo()?;
+        let root = repo.workdir().unwrap_or(repo.git_dir()).to_owned();
+        let answer = repo.git(["rev-parse", "--git-path", "hooks"]).run()?;
+        let answer = answer.strip_suffix(b"\n").unwrap_or(&answer);
+        let folder = real_path(&root.join(OsStr::from_bytes(answer)));
+        if folder.exists() && !folder.is_dir() {
+            return Err(Error::new(
+                Code::BadConfig,
+                format!("hooks are turned off: {} is not a folder", folder.display()),
+                "see where that is set with `git config --show-origin core.hooksPath`",
+            ));
+        }
+        let manager = manager_of(&folder)?;
+        let hook = match manager {
+            Some(Manager::Husky) => folder.with_file_name("pre-push"),
+            // pre-commit runs this first with all of git's input; its own hooks hear of one ref only.
+            Some(Manager::PreCommit) => folder.join("pre-push.legacy"),
+            _ => folder.join("pre-push"),
+        };
+        let is_in_worktree = hook.starts_with(&root) && !hook.starts_with(repo.common_dir());
+        let mut site = Self { hook, manager, shared_because: None, is_in_worktree, folder, root };
+        site.shared_because = site.why_shared(&repo)?;
+        Ok(site)
+    }
+
+    fn why_shared(&self, repo: &Repo) -> Result<Option<String>> {
+        if self.manager == Some(Manager::Husky) {
+            return Ok(Some(
+                "husky runs this repository's hooks from files that are committed".into(),
+            ));
+        }
+        if self.is_in_worktree && !repo.git(["ls-files", "--"]).arg(&self.hook).run()?.is_empty() {
+            return Ok(Some(format!("{} is tracked, so everyone runs it", self.shown(&self.hook))));
+        }
+        let setting = repo.git(["config", "--show-scope", "--get", "core.hooksPath"]).answer()?;
+        let is_for_all = setting
+            .is_some_and(|setting| setting.starts_with("global") || setting.starts_with("system"));
+        let is_ours = self.is_in_worktree || self.hook.starts_with(repo.common_dir());
+        Ok((is_for_all && !is_ours).then(|| {
+            format!(
+                "core.hooksPath gives all your repositories the hooks in {}",
+                self.folder.display()
+            )
+        }))
+    }
+
+    /// Where our lines may be by now: pre-commit and lefthook rename the hook that they find.
+    pub fn places(&self) -> Vec<PathBuf> {
+        let mut places: Vec<PathBuf> = ["pre-push", "pre-push.legacy", "pre-push.old"]
+            .map(|name| self.folder.join(name))
+            .into();
+        places.extend((self.manager == Some(Manager::Husky)).then(|| self.hook.clone()));
+        places
+    }
+
+    /// The file in which the person runs the gate with a line of their own.
+    pub fn gated_by_hand(&self) -> Result<Option<PathBuf>> {
+        let mut files = vec![self.hook.clone()];
+        if self.manager == Some(Manager::Lefthook) {
+            for stem in ["lefthook", ".lefthook", ".config/lefthook"] {
+                for ending in [".yml", ".yaml", ".toml", ".json"] {
+                    files.extend(
+                        ["", "-local"].map(|own| self.root.join([stem, own, ending].concat())),
+                    );
+                }
+            }
+        }
+        let runs_gate =
+            |line: &[u8]| !line.trim_start().starts_with(b"#") && line.contains_str("crit gate");
+        for file in files.into_iter().filter(|file| file.is_file()) {
+            let content = read(&file)?.unwrap_or_default();
+            // Git passes over a hook that is not executable; husky and lefthook do not mind.
+            let is_run = matches!(self.manager, Some(Manager::Husky | Manager::Lefthook))
+                || rustix::fs::access(&file, rustix::fs::Access::EXEC_OK).is_ok();
+            if is_run && !block::is_in(&content) && content.lines().any(runs_gate) {
+                return Ok(Some(file));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn remark(&self) -> Option<String> {
+        let remark = match self.manager {
+            Some(Manager::PreCommit) => {
+                "pre-commit runs that file before its own hooks. `pre-commit install --overwrite` deletes it."
+            }
+            _ if self.is_in_worktree => {
+                "The hook is in the working tree, so other worktrees have it only once it is committed. \
+                 It does nothing for people who do not use git crit."
+            }
+            _ => return None,
+        };
+        Some(remark.to_owned())
+    }
+
+    pub fn shown(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
+    }
+}
+
+fn manager_of(folder: &Path) -> Result<Option<Manager>> {
+    if folder.ends_with("_") && folder.join("h").is_file() {
+        return Ok(Some(Manager::Husky));
+    }
+    let hook = read(&folder.join("pre-push"))?.unwrap_or_default();
+    let signs = [
+        ("call_lefthook", Manager::Lefthook),
+        ("File generated by pre-commit", Manager::PreCommit),
+    ];
+    Ok(signs.into_iter().find(|(sign, _)| hook.contains_str(sign)).map(|(_, manager)| manager))
+}
