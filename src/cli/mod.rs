@@ -77,8 +77,17 @@ pub fn definition() -> clap::Command {
 /// Exit 0: done. Exit 1: the answer is no. Exit 2: an error.
 pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
+    let has = |word: &str| arguments.iter().any(|argument| argument == word);
+    match run(&arguments) {
+        // To an agent, a stop hook's exit 2 means "keep working", and it would never stop.
+        code if code == ExitCode::from(2) && has("gate") && has("--stop-hook") => ExitCode::FAILURE,
+        code => code,
+    }
+}
+
+fn run(arguments: &[OsString]) -> ExitCode {
     let cli = match definition()
-        .try_get_matches_from(&arguments)
+        .try_get_matches_from(arguments)
         .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
     {
         Ok(cli) => cli,

@@ -1,5 +1,6 @@
 //! The one doorway to gix and the git program.
 
+mod checkout;
 mod config;
 mod disk;
 mod durable;

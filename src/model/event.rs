@@ -126,6 +126,18 @@ pub struct StatusChange {
     pub after: Option<After>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepts: Option<Acceptance>,
+    /// The files that `apply` or `revert` rewrote for this thread.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replaced: Vec<Replaced>,
+}
+
+/// A file as it was before git crit rewrote it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Replaced {
+    pub path: RepoPath,
+    /// None if there was no file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blob: Option<Oid>,
 }
 
 impl StatusChange {
@@ -137,6 +149,7 @@ impl StatusChange {
             declined: false,
             after: None,
             accepts: None,
+            replaced: Vec::new(),
         }
     }
 }

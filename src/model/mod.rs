@@ -14,8 +14,8 @@ pub use author::{Author, AuthorKind};
 pub use branch::{Branch, BranchIndex, Inheritance, Mark, Reading, ReviewPoint, ReviewPointCause};
 pub use bytes::Bytes;
 pub use event::{
-    Acceptance, Action, After, Anchor, Event, Intent, Opening, Pinned, Side, Status, StatusChange,
-    Twins,
+    Acceptance, Action, After, Anchor, Event, Intent, Opening, Pinned, Replaced, Side, Status,
+    StatusChange, Twins,
 };
 pub use ids::{Id, Label, Oid, Time};
 pub use path::RepoPath;

@@ -1,21 +1,18 @@
 //! What really changed for one thread: the diff from its before snapshot, cut to its region.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::locate::in_groups;
+use super::moment::Compared;
 use super::site::Site;
 use super::{Comparison, Review, Shown};
 use crate::error::{Code, Error, Result};
-use crate::git::FileContent;
-use crate::model::{BasePoint, Capture, Entry, LeftOut, Oid, RepoPath, Thread, Version};
+use crate::model::{Capture, LeftOut, Oid, RepoPath, Thread};
 use crate::text::Text;
-use crate::text::diff::{self, Hunk};
-use crate::text::patch::{FileDiff, FileSide};
-use crate::text::region::{Region, Revision};
+use crate::text::patch::FileDiff;
 
 /// What became of upstream's edits, after a rebase or a merge from the base.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
@@ -64,63 +61,9 @@ pub struct Report {
     pub left_out: Vec<LeftOut>,
 }
 
-/// A thread's file at one moment.
-#[derive(Clone)]
-pub(super) struct Moment {
-    pub path: RepoPath,
-    pub file: Option<FileContent>,
-    pub base: Option<BasePoint>,
-    pub head: Option<Oid>,
-}
-
-/// Two moments of a file, compared.
-pub(super) struct Compared {
-    before: Moment,
-    after: Moment,
-    /// None if either side has no lines.
-    pub revision: Option<Arc<Revision>>,
-    /// None for a whole file.
-    pub region: Option<Region>,
-    upstream: Upstream,
-}
-
 impl Change {
     pub fn is_changed(&self) -> bool {
         !self.files.is_empty()
-    }
-}
-
-impl Moment {
-    /// No lines if the file is not there, and None if it is binary.
-    fn lines(&self) -> Option<Arc<Text>> {
-        static NO_LINES: std::sync::LazyLock<Arc<Text>> = std::sync::LazyLock::new(Arc::default);
-        self.file.as_ref().map_or(Some(NO_LINES.clone()), |file| file.lines().cloned())
-    }
-}
-
-impl Compared {
-    pub fn is_changed(&self) -> bool {
-        let (before, after) = (&self.before.file, &self.after.file);
-        match (&self.region, &self.revision) {
-            (Some(region), _) => region.is_changed(),
-            (None, _)
-                if before.as_ref().map(|file| file.mode)
-                    != after.as_ref().map(|file| file.mode) =>
-            {
-                true
-            }
-            (None, _) if self.before.path != self.after.path => true,
-            (None, Some(revision)) => !revision.hunks.is_empty(),
-            (None, None) => before
-                .as_ref()
-                .zip(after.as_ref())
-                .is_some_and(|(before, after)| !before.has_content_of(after)),
-        }
-    }
-
-    /// The region's lines afterwards.
-    pub fn after_lines(&self) -> Option<Range<usize>> {
-        self.region.as_ref().map(|region| region.after.clone())
     }
 }
 
@@ -202,9 +145,19 @@ impl Review {
                 ..Change::default()
             });
         };
-        let after =
-            self.after_moment(thread)?.map_or_else(|| self.moment_now(site, path_now), Ok)?;
-        Ok(Change { is_live, ..self.cut(self.compare_with_before(site, thread, after)?)? })
+        let compared = self.compare_fix(site, thread, path_now)?;
+        let mut change = Change { is_live, upstream: compared.upstream, ..Change::default() };
+        change.files.extend(compared.diff(&self.repo)?);
+        if let (Some(region), Some(revision)) = (&compared.region, &compared.revision) {
+            let excerpt = |text: &Text, lines: &Range<usize>| Excerpt {
+                start: lines.start,
+                text: Text::new(text.excerpt(lines.clone())),
+            };
+            change.before = Some(excerpt(&revision.before, &region.before));
+            change.after = Some(excerpt(&revision.after, &region.after));
+            change.files.iter_mut().for_each(|file| *file = file.only(&region.hunks));
+        }
+        Ok(change)
     }
 
     /// Whether the region differs now from the before snapshot.
@@ -302,167 +255,20 @@ impl Review {
         Ok(Some((self.compare(old, new, left_out)?, upstream)))
     }
 
-    pub(super) fn moment_now(&self, site: &Site, path: &RepoPath) -> Result<Moment> {
-        Ok(Moment {
-            path: path.clone(),
-            file: self.file_now(site, path)?,
-            base: self.base_of(site).ok().map(|base| base.point),
-            head: site.head,
-        })
-    }
-
-    fn kept_moment(
-        &self,
-        path: Option<&RepoPath>,
-        capture: &Capture,
-        head: Option<Oid>,
-    ) -> Result<Moment> {
-        let file = capture.file.map(|version| self.kept_file(version)).transpose()?;
-        Ok(Moment { path: path.cloned().unwrap_or_default(), file, base: capture.base, head })
-    }
-
-    pub(super) fn after_moment(&self, thread: &Thread) -> Result<Option<Moment>> {
-        thread
-            .after_event()
-            .map(|(event, after)| {
-                self.kept_moment(thread.latest_path(), &after.capture, event.head)
-            })
-            .transpose()
-    }
-
-    /// The thread's region, from its before version to a later one.
-    pub(super) fn compare_with_before(
+    /// The thread's hunks between the whole before and after versions. None if there is no change.
+    pub(super) fn uncut_change(
         &self,
         site: &Site,
         thread: &Thread,
-        later: Moment,
-    ) -> Result<Compared> {
-        let opening = thread.opening();
-        let before =
-            self.kept_moment(opening.path.as_ref(), &opening.before, thread.events()[0].head)?;
-        let mut selected = opening.anchor.as_ref().map(|anchor| anchor.range());
-        if let (Some(lines), Some(blob)) = (&selected, opening.counted_in) {
-            // Lines of another version: the region is whatever stood in their place.
-            let counted =
-                self.kept_file(Version::from(Entry::file(blob)))?.text.unwrap_or_default();
-            selected = before
-                .lines()
-                .map(|text| diff::follow(&diff::content_hunks(&counted, &text), lines.clone()));
-        }
-        self.compare_moments(site, before, selected, later)
+        path_now: &RepoPath,
+    ) -> Result<Option<FileDiff>> {
+        self.compare_fix(site, thread, path_now)?.diff(&self.repo)
     }
 
-    /// The thread's region, from its after version to a later one. None if it has no after version.
-    pub(super) fn compare_with_after(
-        &self,
-        site: &Site,
-        thread: &Thread,
-        later: Moment,
-    ) -> Result<Option<Compared>> {
-        let Some(after) = self.after_moment(thread)? else { return Ok(None) };
-        let fixed = self.compare_with_before(site, thread, after.clone())?.after_lines();
-        self.compare_moments(site, after, fixed, later).map(Some)
-    }
-
-    fn compare_moments(
-        &self,
-        site: &Site,
-        before: Moment,
-        selected: Option<Range<usize>>,
-        after: Moment,
-    ) -> Result<Compared> {
-        let compare = |before: Moment, selected: Option<Range<usize>>, upstream: Upstream| {
-            let revision = before
-                .lines()
-                .zip(after.lines())
-                .map(|(old, new)| self.revision(old, new))
-                .transpose()?;
-            let region =
-                revision.as_ref().zip(selected).map(|(revision, lines)| revision.region(lines));
-            Ok(Compared { before, after: after.clone(), revision, region, upstream })
-        };
-        let plain: Compared = compare(before.clone(), selected.clone(), Upstream::Unaffected)?;
-        let (Some(file), Some(text)) = (&before.file, before.lines()) else { return Ok(plain) };
-        if !plain.is_changed() {
-            return Ok(plain);
-        }
-        let Some(by) = self.base_move(site, before.base, before.head, after.base)? else {
-            return Ok(plain);
-        };
-        let Some(carried) = self.carry_text(&text, [&before.path, &after.path], by)? else {
-            return Ok(Compared { upstream: Upstream::Conflict, ..plain });
-        };
-        let upstream_hunks = diff::hunks(&text, &carried);
-        let region = plain.region.as_ref().map(|region| &region.before);
-        // If upstream stayed clear of the region, the patch keeps the real before version's context.
-        if upstream_hunks.is_empty()
-            || region.is_some_and(|lines| {
-                crate::text::region::touching(&upstream_hunks, lines).is_empty()
-            })
-        {
-            return Ok(plain);
-        }
-        let before = Moment { file: Some(FileContent::new(file.mode, carried)), ..before.clone() };
-        compare(
-            before,
-            selected.map(|lines| diff::follow(&upstream_hunks, lines)),
-            Upstream::LeftOut,
-        )
-    }
-
-    fn revision(&self, old: Arc<Text>, new: Arc<Text>) -> Result<Arc<Revision>> {
-        let key = (Arc::as_ptr(&old).addr(), Arc::as_ptr(&new).addr());
-        Ok(self.seen.revisions.get(key, || Ok((Arc::new(Revision::new(old, &new)), new)))?.0)
-    }
-
-    /// The comparison as a patch and excerpts.
-    fn cut(&self, compared: Compared) -> Result<Change> {
-        let side = |moment: &Moment, text: Option<&Arc<Text>>| {
-            let side = |file: &FileContent| {
-                // Only a binary patch prints ids, so text is spared the hashing.
-                let entry = if text.is_some() {
-                    Entry { id: self.repo.empty_tree(), mode: file.mode }
-                } else {
-                    self.repo.hold_version(file)?.entry()
-                };
-                Ok(FileSide {
-                    path: moment.path.clone(),
-                    entry,
-                    text: text.or(file.text.as_ref()).cloned(),
-                })
-            };
-            moment.file.as_ref().map(side).transpose()
-        };
-        let revision = compared.revision.as_ref();
-        let old: Option<FileSide> =
-            side(&compared.before, revision.map(|revision| &revision.before))?;
-        let mut new: Option<FileSide> =
-            side(&compared.after, revision.map(|revision| &revision.after))?;
-        let mut change = Change { upstream: compared.upstream, ..Change::default() };
-        let mut hunks: Vec<Hunk> = Vec::new();
-        if let (Some(region), Some(revision)) = (&compared.region, revision) {
-            let excerpt = |text: &Text, lines: &Range<usize>| Excerpt {
-                start: lines.start,
-                text: Text::new(text.excerpt(lines.clone())),
-            };
-            change.before = Some(excerpt(&revision.before, &region.before));
-            change.after = Some(excerpt(&revision.after, &region.after));
-            hunks.clone_from(&region.hunks);
-            // A rename or a new mode is no part of some lines' change.
-            if let (Some(old), Some(new)) = (&old, &mut new) {
-                (new.path, new.entry.mode) = (old.path.clone(), old.entry.mode);
-            }
-        } else if let Some(revision) = revision {
-            hunks.clone_from(&revision.hunks);
-        }
-        if compared.is_changed() {
-            let whole = FileDiff { old, new, hunks };
-            change.files.push(if compared.region.is_some() {
-                whole.only(&whole.hunks)
-            } else {
-                whole
-            });
-        }
-        Ok(change)
+    /// From the before snapshot to the after snapshot, or to now if there is none.
+    fn compare_fix(&self, site: &Site, thread: &Thread, path_now: &RepoPath) -> Result<Compared> {
+        let after =
+            self.after_moment(thread)?.map_or_else(|| self.moment_now(site, path_now), Ok)?;
+        self.compare_with_before(site, thread, after)
     }
 }

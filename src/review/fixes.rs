@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::change::Moment;
+use super::moment::Moment;
 use super::site::Site;
 use super::{Review, Shown};
 use crate::error::Result;

@@ -21,6 +21,7 @@ macro_rules! commands {
 }
 
 mod agent;
+mod apply;
 mod comment;
 mod delete;
 mod diff;
@@ -30,11 +31,13 @@ mod exchange;
 mod gate;
 mod handle;
 mod list;
+mod log;
 mod mark;
 mod reopen;
 mod reply;
 mod resolve;
 mod restore;
+mod revert;
 mod screen;
 mod setup;
 mod show;
@@ -59,6 +62,9 @@ commands! {
     Edit => edit,
     Delete => delete,
     Restore => restore,
+    Apply => apply,
+    Revert => revert,
+    Log => log,
 
     Gate => gate,
     ;
