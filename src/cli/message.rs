@@ -94,7 +94,7 @@ fn new_draft(review: &Review, start: &str, help: &str) -> Result<PathBuf> {
     Ok(draft)
 }
 
-fn run_editor(editor: &str, file: &Path) -> Result<()> {
+pub(super) fn run_editor(editor: &str, file: &Path) -> Result<()> {
     // The file is an argument, so that the shell does not expand its name.
     let status = std::process::Command::new("sh")
         .args(["-c", &format!("{editor} \"$@\""), editor])

@@ -10,6 +10,7 @@ mod program;
 mod refs;
 mod renames;
 mod repo;
+mod rules;
 mod scan;
 mod trees;
 
