@@ -41,8 +41,9 @@ impl Review {
     }
 
     pub(super) fn locate_at(&self, site: &Site, threads: &[&Thread]) -> Result<Vec<Location>> {
-        let fixed_tree = |thread: &Thread| match (thread.opening().pinned, thread.opening().side) {
-            (Some(pinned), _) => Ok(Some(pinned.tree)),
+        let pinned_tree = self.pinned_trees(threads)?;
+        let fixed_tree = |thread: &Thread| match (pinned_tree(thread), thread.opening().side) {
+            (Some(tree), _) => Ok(Some(tree)),
             (None, Side::Old) => {
                 Ok(Some(self.base_of(site).map_or(self.repo.empty_tree(), |base| base.point.tree)))
             }
@@ -69,7 +70,11 @@ impl Review {
         Ok(locations)
     }
 
-    fn locate_in_files(&self, site: &Site, threads: &[&Thread]) -> Result<Vec<Location>> {
+    pub(super) fn locate_in_files(
+        &self,
+        site: &Site,
+        threads: &[&Thread],
+    ) -> Result<Vec<Location>> {
         let mut locations = vec![Location::default(); threads.len()];
         let written_on =
             by_path(threads.iter().map(|thread| thread.opening().path.as_ref()).enumerate());

@@ -1,0 +1,185 @@
+//! The agent in `crit.agent`, as a command that is ready to run. No shell ever sees the prompt.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+
+use crate::error::{Code, Error, Result};
+use crate::review::Review;
+
+/// What to tell someone who has no agent set.
+pub const SET_AN_AGENT: &str = "name your agent with `git config --global crit.agent claude` (or codex, copilot, gemini, or any command)";
+
+const PLACEHOLDER: &str = "{prompt}";
+/// Linux takes no longer argument, and counts its final NUL.
+const LONGEST_ARGUMENT: usize = 128 * 1024 - 1;
+/// The commands that a preset lets its agent run unasked. None starts another program.
+const ALLOWED_COMMANDS: [&str; 7] =
+    ["status", "diff", "list", "show", "comment", "reply", "handle"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    /// Work on threads, which takes edits.
+    Fix,
+    /// Leave threads, and edit nothing.
+    Review,
+}
+
+pub struct AgentCommand {
+    /// The name that its comments carry.
+    pub name: String,
+    /// Its output goes where ours does, unless the caller says otherwise.
+    pub command: Command,
+}
+
+impl Review {
+    /// The agent, about to be given this prompt at the repository's root. None if none is set.
+    /// `chosen` takes the place of `crit.agent`.
+    pub fn agent_command(
+        &self,
+        chosen: Option<&str>,
+        task: Task,
+        prompt: &str,
+    ) -> Result<Option<AgentCommand>> {
+        let setting = chosen.map(str::to_owned).or_else(|| self.git_setting("crit.agent"));
+        let Some(setting) = setting.as_deref().map(str::trim).filter(|text| !text.is_empty())
+        else {
+            return Ok(None);
+        };
+        let words = shell_words::split(setting)
+            .map_err(|cause| bad_agent(&format!("cannot be read: {cause}"), "close its quotes"))?;
+        let mut command = match preset(setting, task, self.repo.common_dir()) {
+            Some(arguments) => with_input(setting, &arguments, prompt)?,
+            None if setting.contains(PLACEHOLDER) => with_argument(&words, prompt)?,
+            None => with_input("sh", &["-c".to_owned(), setting.to_owned()], prompt)?,
+        };
+        let program = words.iter().find(|word| !word.contains('='));
+        let name =
+            program.and_then(|word| Path::new(word).file_name()?.to_str()).unwrap_or("agent");
+        let root = self.require_worktree(&*self.here()?)?.root()?;
+        command.current_dir(root).env("GIT_CRIT_AGENT", name);
+        Ok(Some(AgentCommand { name: name.to_owned(), command }))
+    }
+}
+
+impl AgentCommand {
+    /// Runs it to its end.
+    pub fn run(&mut self) -> Result<()> {
+        let ended = self.command.status();
+        self.outcome(ended)
+    }
+
+    /// What it means that it ended like this, for a caller that ran it in its own way.
+    pub fn outcome(&self, ended: io::Result<ExitStatus>) -> Result<()> {
+        let name = &self.name;
+        let missing = || {
+            Error::new(
+                Code::BadConfig,
+                format!("the agent '{name}' was not found"),
+                format!("install it, or {SET_AN_AGENT}"),
+            )
+        };
+        match ended {
+            Ok(status) if status.success() => Ok(()),
+            Ok(status) if status.code() == Some(127) => Err(missing()),
+            Ok(status) => Err(Error::new(
+                Code::Io,
+                format!("the agent '{name}' failed ({status})"),
+                "see what it said above; `git crit list` shows how the threads stand",
+            )),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err(missing()),
+            Err(cause) => Err(Error::io(format_args!("start the agent '{name}'"), &cause)),
+        }
+    }
+}
+
+/// The arguments with which a known agent reads a prompt from its input, works, and ends.
+fn preset(name: &str, task: Task, git_folder: &Path) -> Option<Vec<String>> {
+    let allowed = |rule: fn(&str) -> String| ALLOWED_COMMANDS.map(rule).to_vec();
+    let (fixed, more): (&[&str], Vec<String>) = match (name, task) {
+        ("claude", _) => (
+            match task {
+                Task::Fix => &[
+                    "--print",
+                    "--permission-mode",
+                    "acceptEdits",
+                    "--allowedTools",
+                    "mcp__git-crit",
+                ],
+                Task::Review => &[
+                    "--print",
+                    "--disallowedTools",
+                    "Edit,Write,NotebookEdit",
+                    "--allowedTools",
+                    "mcp__git-crit",
+                ],
+            },
+            allowed(|command| format!("Bash(git crit {command}:*)")),
+        ),
+        // Its sandbox keeps git's folder read-only, and that is where threads are.
+        ("codex", _) => (
+            &["exec", "--sandbox", "workspace-write", "--add-dir"],
+            vec![git_folder.to_string_lossy().into_owned(), "-".to_owned()],
+        ),
+        ("copilot", _) => (
+            match task {
+                Task::Fix => &["--allow-tool=write", "--allow-tool=git-crit"],
+                Task::Review => &["--deny-tool=write", "--allow-tool=git-crit"],
+            },
+            allowed(|command| format!("--allow-tool=shell(git crit {command}:*)")),
+        ),
+        ("gemini", _) => (
+            match task {
+                Task::Fix => &["--approval-mode", "auto_edit"],
+                Task::Review => &["--approval-mode", "default"],
+            },
+            allowed(|command| format!("--allowed-tools=run_shell_command(git crit {command})")),
+        ),
+        _ => return None,
+    };
+    Some(fixed.iter().map(|word| (*word).to_owned()).chain(more).collect())
+}
+
+fn with_input(program: &str, arguments: &[String], prompt: &str) -> Result<Command> {
+    let mut command = Command::new(program);
+    command.args(arguments).stdin(as_input(prompt)?);
+    Ok(command)
+}
+
+fn with_argument(words: &[String], prompt: &str) -> Result<Command> {
+    // Inside a longer word it could be part of a script, as in `sh -c 'agent {prompt}'`.
+    let is_misplaced = |(position, word): (usize, &String)| {
+        word.contains(PLACEHOLDER) && (word != PLACEHOLDER || position == 0)
+    };
+    if words.is_empty() || words.iter().enumerate().any(is_misplaced) {
+        return Err(bad_agent(
+            "has {prompt} inside another word",
+            "make it an argument of its own, or leave it out to get the prompt on standard input",
+        ));
+    } else if prompt.len() > LONGEST_ARGUMENT {
+        return Err(Error::new(
+            Code::TooLarge,
+            "the prompt is longer than the 128 KiB that one argument can hold",
+            "name fewer threads or paths, or drop {prompt} from crit.agent to use standard input",
+        ));
+    }
+    let mut command = Command::new(&words[0]);
+    command.args(words[1..].iter().map(|word| if word == PLACEHOLDER { prompt } else { word }));
+    Ok(command)
+}
+
+/// A file without a name, so that a program need not read it all for us to go on.
+pub(super) fn as_input(text: &str) -> Result<File> {
+    let write = || {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(text.as_bytes())?;
+        file.rewind()?;
+        Ok(file)
+    };
+    write().map_err(|cause: io::Error| Error::io("write a temporary file", &cause))
+}
+
+fn bad_agent(what: &str, hint: &str) -> Error {
+    Error::new(Code::BadConfig, format!("the agent's command {what}"), hint)
+}

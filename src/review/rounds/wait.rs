@@ -1,0 +1,134 @@
+//! Sleeps until the person submits. Waiting changes nothing in the store, so it can be killed,
+//! repeated, or done by several agents at once.
+
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender};
+
+use super::Cursor;
+use crate::error::Result;
+use crate::model::Id;
+use crate::model::round::{Round, Rounds, Submission};
+use crate::review::{Context, Filter, Review, Shown};
+
+/// One wait, about to start.
+pub struct Wait {
+    /// Without a number, the round that was requested last.
+    pub round: Option<u32>,
+    /// Only a submit that came after this cursor counts.
+    pub after: Option<Cursor>,
+    pub timeout: Option<Duration>,
+    interrupts: (Sender<()>, Receiver<()>),
+}
+
+/// Ends a wait from another thread, as if its time had run out.
+pub struct Interrupter(Sender<()>);
+
+pub struct Feedback {
+    /// As it stood when the wait ended.
+    pub review: Review,
+    pub round: Option<Round>,
+    /// None if the time ran out.
+    pub submission: Option<Submission>,
+    /// With a verdict, the unresolved threads.
+    pub threads: Vec<Shown>,
+}
+
+impl Interrupter {
+    pub fn interrupt(&self) {
+        let _ = self.0.try_send(());
+    }
+}
+
+impl Wait {
+    pub fn new(round: Option<u32>, after: Option<Cursor>, timeout: Option<Duration>) -> Self {
+        Self { round, after, timeout, interrupts: crossbeam_channel::bounded(1) }
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        Interrupter(self.interrupts.0.clone())
+    }
+}
+
+/// What a waiter has had already.
+struct Baseline {
+    /// None for whichever round gets the next verdict.
+    round: Option<Id>,
+    rounds: Rounds,
+}
+
+impl Baseline {
+    /// A verdict that a request has voided since still counts: it came while this agent waited.
+    fn fresh<'r>(&self, now: &'r Rounds) -> Option<&'r Round> {
+        let had =
+            |round: &Round| self.rounds.by_id(round.id).map_or(0, |old| old.submissions.len());
+        let mut awaited =
+            now.rounds.iter().filter(|round| self.round.is_none_or(|id| id == round.id));
+        awaited.rfind(|round| round.submissions.len() > had(round))
+    }
+}
+
+impl Review {
+    /// Returns at once if the verdict is in. Otherwise it calls `on_sleep` once, and sleeps.
+    pub fn wait(self, wait: &Wait, on_sleep: impl FnOnce(Option<&Round>)) -> Result<Feedback> {
+        let deadline = wait.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let rounds = self.rounds()?;
+        let round = match wait.round {
+            Some(_) => Some(self.round(wait.round)?),
+            None => rounds.current().cloned(),
+        };
+        let had_then = wait.after.and_then(|cursor| self.store_at(cursor));
+        let has_verdict = round.as_ref().is_some_and(|round| round.standing().is_some());
+        let baseline = Baseline {
+            // After an approval the next verdict is on a round that does not exist yet.
+            round: round
+                .as_ref()
+                .filter(|_| wait.round.is_some() || !has_verdict)
+                .map(|round| round.id),
+            rounds: match had_then {
+                Some(then) => self.rounds_in(then, self.scope)?,
+                None if has_verdict => return self.feedback(round),
+                None => rounds.clone(),
+            },
+        };
+        if let Some(round) = baseline.fresh(&rounds).filter(|round| round.standing().is_some()) {
+            return self.feedback(Some(round.clone()));
+        }
+        let baseline = Baseline { rounds, ..baseline };
+
+        // The wait stays with this branch, even if it is renamed or another is checked out.
+        let branch = round.as_ref().map(|_| self.scope.to_string()).or(self.branch().name.clone());
+        let context = Context { branch, ..self.context.clone() };
+        let (changed, changes) = crossbeam_channel::bounded(1);
+        let _presence = self.announce(baseline.round);
+        let _watch = self.watch_store(move || {
+            let _ = changed.try_send(());
+        })?;
+        let time_is_up = deadline.map_or_else(crossbeam_channel::never, crossbeam_channel::at);
+        let mut on_sleep = Some(on_sleep);
+        let mut is_last_look = false;
+        loop {
+            let review = Review::open(&context)?;
+            let rounds = review.rounds()?;
+            if let Some(round) = baseline.fresh(&rounds) {
+                return review.feedback(Some(round.clone()));
+            } else if is_last_look {
+                let round = round.and_then(|round| rounds.by_id(round.id).cloned());
+                return Ok(Feedback { review, round, submission: None, threads: Vec::new() });
+            }
+            drop(review);
+            on_sleep.take().into_iter().for_each(|on_sleep| on_sleep(round.as_ref()));
+            crossbeam_channel::select! {
+                recv(changes) -> changed => is_last_look = changed.is_err(),
+                recv(time_is_up) -> _ => is_last_look = true,
+                recv(wait.interrupts.1) -> _ => is_last_look = true,
+            }
+        }
+    }
+
+    fn feedback(self, round: Option<Round>) -> Result<Feedback> {
+        let submission = round.as_ref().and_then(|round| round.submissions.last().cloned());
+        let threads = self.list(&Filter::default())?.threads;
+        Ok(Feedback { review: self, round, submission, threads })
+    }
+}
