@@ -7,6 +7,7 @@ mod lines;
 pub mod merge;
 pub mod patch;
 pub mod region;
+mod repeats;
 pub mod rewrite;
 pub mod safe;
 pub mod search;

@@ -1,10 +1,13 @@
 //! Finds runs of lines in a file, in time that is linear even when every line is the same.
 
 use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::{HashMap, HashMapExt};
 
 use super::Text;
+use super::repeats::{longest_at, longest_everywhere, match_lengths};
 
 /// A line's content as a small number. A file's two edges have numbers of their own.
 pub(super) type Token = u32;
@@ -14,6 +17,8 @@ const FILE_END: Token = 1;
 /// Any line that the indexed file does not have.
 const ABSENT: Token = 2;
 const NO_POSITION: u32 = u32::MAX;
+/// Tables for the whole file cost about as much as widening this many selections one by one.
+const TABLES_FROM: usize = 32;
 
 /// How often a text occurs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,6 +46,10 @@ pub struct LineIndex<'a> {
     occurrences: Vec<(u32, u32)>,
     /// For each position, the one before it with the same token.
     previous: Vec<u32>,
+    /// How many selections with twins have been widened.
+    widenings: AtomicUsize,
+    /// For each position, the longest run upwards and downwards that also occurs elsewhere.
+    repeats: OnceLock<(Vec<usize>, Vec<usize>)>,
 }
 
 impl<'a> LineIndex<'a> {
@@ -60,7 +69,15 @@ impl<'a> LineIndex<'a> {
                 std::mem::replace(last, position)
             })
             .collect();
-        Self { text, tokens, by_content, occurrences, previous }
+        Self {
+            text,
+            tokens,
+            by_content,
+            occurrences,
+            previous,
+            widenings: AtomicUsize::new(0),
+            repeats: OnceLock::new(),
+        }
     }
 
     pub fn text(&self) -> &'a Text {
@@ -111,13 +128,17 @@ impl<'a> LineIndex<'a> {
 
     /// The fewest lines above, and the fewest below, with which these lines are unique.
     pub(super) fn context_needed(&self, lines: Range<usize>) -> (usize, usize) {
-        let needed = |tokens: &[Token], start: usize| {
-            let lengths = match_lengths(&tokens[start..], tokens);
-            let rivals = lengths.iter().enumerate().filter(|(position, _)| *position != start);
-            (rivals.map(|(_, &length)| length).max().unwrap_or(0) + 1).saturating_sub(lines.len())
+        let reversed = || self.tokens.iter().rev().copied().collect::<Vec<_>>();
+        let (upwards, downwards) = (self.tokens.len() - 1 - lines.end, lines.start + 1);
+        let (above, below) = if self.widenings.fetch_add(1, Ordering::Relaxed) < TABLES_FROM {
+            (longest_at(&reversed(), upwards), longest_at(&self.tokens, downwards))
+        } else {
+            let (above, below) = self.repeats.get_or_init(|| {
+                (longest_everywhere(&reversed()), longest_everywhere(&self.tokens))
+            });
+            (above[upwards], below[downwards])
         };
-        let reversed: Vec<Token> = self.tokens.iter().rev().copied().collect();
-        (needed(&reversed, reversed.len() - 1 - lines.end), needed(&self.tokens, lines.start + 1))
+        ((above + 1).saturating_sub(lines.len()), (below + 1).saturating_sub(lines.len()))
     }
 
     fn token(&self, content: &[u8]) -> Token {
@@ -135,25 +156,4 @@ fn tally(mut matches: impl Iterator<Item = usize>) -> Found {
         (Some(position), None) => Found::Once(position),
         _ => Found::Several,
     }
-}
-
-/// For each position in `tokens`, how much of `pattern` matches there (the Z algorithm).
-fn match_lengths(pattern: &[Token], tokens: &[Token]) -> Vec<usize> {
-    let joined = [pattern, &[Token::MAX], tokens].concat();
-    let mut lengths = vec![0; joined.len()];
-    let mut known = 0..0;
-    for position in 1..joined.len() {
-        let mut length = match position < known.end {
-            true => lengths[position - known.start].min(known.end - position),
-            false => 0,
-        };
-        while joined.get(position + length) == Some(&joined[length]) {
-            length += 1;
-        }
-        lengths[position] = length;
-        if position + length > known.end {
-            known = position..position + length;
-        }
-    }
-    lengths.split_off(pattern.len() + 1)
 }
