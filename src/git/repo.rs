@@ -122,6 +122,12 @@ impl Repo {
         })
     }
 
+    /// Every value of a setting that may be given several times. None if it is not set.
+    pub fn config_strings(&self, key: &str) -> Option<Vec<String>> {
+        let values = self.with(|repo| repo.config_snapshot().plumbing().strings(key));
+        values.map(|values| values.iter().map(ToString::to_string).collect())
+    }
+
     pub(super) fn with<T>(&self, work: impl FnOnce(&gix::Repository) -> T) -> T {
         let idle = locked(&self.idle_handles).pop();
         let handle = idle.unwrap_or_else(|| self.shared.to_thread_local());

@@ -158,6 +158,7 @@ impl Review {
         will_save: bool,
     ) -> Result<Arc<Scan>> {
         let options = ScanOptions {
+            head: site.head,
             limits: self.settings.untracked,
             always_kept: &self.reading(site)?.always_kept,
             as_read,

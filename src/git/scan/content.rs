@@ -2,14 +2,13 @@
 
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
-use std::sync::Arc;
 
 use gix::filter::plumbing::pipeline::convert::ToGitOutcome;
 use gix::worktree::stack::state::attributes::Source;
 use sha2::Digest;
 
 use super::Repo;
-use super::untracked::is_refused_name;
+use super::refused::is_inspected;
 use crate::error::{Error, Result};
 use crate::git::disk::{self, DiskTraits, Opened};
 use crate::git::repo::locked;
@@ -104,17 +103,15 @@ impl<'a> Cleaner<'a> {
         let cleaned =
             if mode == Mode::Symlink || is_lfs { Ok(bytes) } else { self.clean(path, bytes) };
         let Ok(bytes) = cleaned else { return Ok(UNREADABLE) };
-        let checked = is_checked_by_fsck(path, mode).then(|| bytes.clone());
+        let checked = is_inspected(path.name(), mode).then(|| bytes.clone());
         let entry = Entry {
             id: self.repo.hold_scanned(path, bytes, tracked.map(|entry| entry.id), will_save)?,
             mode,
         };
-        let is_refused = Some(entry) != *tracked
-            && (is_refused_name(path.name(), mode == Mode::Symlink)
-                || checked
-                    .map(|bytes| self.fails_fsck(path, entry, bytes))
-                    .transpose()?
-                    .unwrap_or(false));
+        let is_refused = match checked.filter(|_| Some(entry) != *tracked) {
+            Some(bytes) => self.repo.fails_fsck(path.name(), entry, bytes)?,
+            None => false,
+        };
         Ok(if is_refused {
             Outcome::LeftOut(Some(entry), LeftOutReason::Rejected)
         } else {
@@ -223,31 +220,23 @@ impl<'a> Cleaner<'a> {
         Ok(Outcome::Kept(Entry { id, mode }, None))
     }
 
-    /// Lets git's own checks judge the file, in a scratch folder, rather than copying their rules.
-    fn fails_fsck(&self, path: &RepoPath, entry: Entry, bytes: Vec<u8>) -> Result<bool> {
-        let tree = self.repo.hold_tree(vec![(path.name(), entry)])?;
-        let objects = [
-            (entry.id, Kind::Blob, Arc::new(bytes)),
-            (tree, Kind::Tree, Arc::new(self.repo.read(tree, Kind::Tree)?)),
-        ];
-        // With nowhere to try it, leaving the file out is the safe answer.
-        let Ok(scratch) = tempfile::tempdir() else { return Ok(true) };
-        let check = self
-            .repo
-            .git(["unpack-objects", "-q", "--strict"])
-            .env("GIT_OBJECT_DIRECTORY", scratch.path());
-        let output = check.input(self.repo.pack(&objects)?).output()?;
-        Ok(!output.status.success() || !output.stderr.is_empty())
+    /// Why a snapshot must not hold this entry, although it is staged.
+    pub fn objection(&mut self, path: &RepoPath, entry: Entry) -> Result<Option<LeftOutReason>> {
+        if entry.mode == Mode::Submodule {
+            return Ok(None);
+        }
+        let is_lfs = self.is_lfs(path);
+        if !is_lfs && !is_inspected(path.name(), entry.mode) {
+            return Ok(None);
+        }
+        let Some(bytes) = self.repo.try_read(entry.id)? else { return Ok(None) };
+        if is_lfs {
+            return Ok(bytes
+                .starts_with(LFS_POINTER_START.as_bytes())
+                .then_some(LeftOutReason::Lfs));
+        }
+        Ok(self.repo.fails_fsck(path.name(), entry, bytes)?.then_some(LeftOutReason::Rejected))
     }
-}
-
-/// The files whose content or mode `git fsck` inspects wherever they are in a tree.
-fn is_checked_by_fsck(path: &RepoPath, mode: Mode) -> bool {
-    let is_any = |names: [&str; 2]| {
-        names.iter().any(|name| path.name().eq_ignore_ascii_case(name.as_bytes()))
-    };
-    is_any([".gitmodules", ".gitattributes"])
-        || (mode == Mode::Symlink && is_any([".gitignore", ".mailmap"]))
 }
 
 fn nested_repository(folder: &std::path::Path, tracked: Option<Entry>) -> Result<Outcome> {
@@ -255,8 +244,14 @@ fn nested_repository(folder: &std::path::Path, tracked: Option<Entry>) -> Result
     if !folder.join(".git").exists() {
         return Ok(recorded.map_or(Outcome::Gone, |entry| Outcome::Kept(entry, None)));
     }
-    let arguments =
-        ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=normal"];
+    let arguments = [
+        "status",
+        "--porcelain=v2",
+        "--branch",
+        "--no-ahead-behind",
+        "--untracked-files=normal",
+        "--ignore-submodules=none",
+    ];
     let Some(status) = Git::at(folder, &[], arguments).env("GIT_DIR", ".git").answer()? else {
         return Ok(UNREADABLE);
     };

@@ -94,6 +94,14 @@ impl Index {
         self.file.entry_range(path.as_bytes().into()).map(|stages| tree_entry(self.best(stages)))
     }
 
+    /// Whether the staged tree is sure to have the path's entry: not announced, and not in conflict.
+    pub fn is_staged(&self, path: &RepoPath) -> bool {
+        let entry = self.file.entry_by_path(path.as_bytes().into());
+        entry.is_some_and(|entry| {
+            entry.stage_raw() == 0 && !entry.flags.contains(Flags::INTENT_TO_ADD)
+        })
+    }
+
     /// The names in the folder whose entries these are. `prefix` is the length of its path and slash.
     pub fn children(&self, entries: Range<usize>, prefix: usize) -> Vec<Child<'_>> {
         let mut children = Vec::new();

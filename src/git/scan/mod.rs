@@ -3,6 +3,7 @@
 
 mod content;
 mod index;
+mod refused;
 mod untracked;
 mod walk;
 
@@ -13,11 +14,13 @@ use rayon::prelude::*;
 use self::content::{Candidate, Cleaner, Outcome};
 use self::index::Index;
 pub use self::untracked::UntrackedLimits;
-use super::{FileContent, Repo, TreeEdit};
+use super::{Delta, FileContent, Repo, TreeEdit};
 use crate::error::Result;
 use crate::model::{LeftOut, LeftOutReason, Oid, RepoPath};
 
 pub struct ScanOptions<'a> {
+    /// The commit that is checked out.
+    pub head: Option<Oid>,
     pub limits: UntrackedLimits,
     /// Untracked files that the limits do not apply to.
     pub always_kept: &'a BTreeSet<RepoPath>,
@@ -29,7 +32,7 @@ pub struct ScanOptions<'a> {
 
 #[derive(Debug, Clone)]
 pub struct Scan {
-    /// The snapshot. Where it leaves a tracked file out, it has the index's version.
+    /// The snapshot. Where it leaves a tracked file out, it has an earlier version.
     pub snapshot: Oid,
     /// The snapshot plus the left-out files that can still be compared. It is never saved.
     pub seen: Oid,
@@ -44,7 +47,8 @@ impl Repo {
         let index = Index::read(self)?;
         let (walked, staged) = rayon::join(|| walk::walk(self, &index), || index.tree(self));
         let (walked, staged) = (walked?, staged?);
-        let (untracked, mut left_out) = untracked::explore(self, &index, walked.unknown, options)?;
+        let (untracked, mut left_out) =
+            untracked::explore(self, &index, walked.unknown, walked.announced, options)?;
         left_out.extend(
             walked
                 .unreadable
@@ -70,7 +74,7 @@ impl Repo {
                     None
                 }
                 Outcome::Kept(entry, reason) => {
-                    if tracked != Some(entry) {
+                    if tracked != Some(entry) || !index.is_staged(&path) {
                         snapshot.set(&path, Some(entry));
                     }
                     reason
@@ -82,9 +86,35 @@ impl Repo {
             };
             left_out.extend(reason.map(|reason| LeftOut { path, reason }));
         }
-        left_out.sort();
         let snapshot = self.edit_tree(staged, &snapshot)?;
-        Ok(Scan { snapshot, seen: self.edit_tree(snapshot, &seen)?, staged, left_out })
+        let mut scan = Scan { snapshot, seen: self.edit_tree(snapshot, &seen)?, staged, left_out };
+        self.leave_out_staged(&index, self.tree_of(options.head)?, &mut scan)?;
+        scan.left_out.sort();
+        scan.left_out.dedup();
+        Ok(scan)
+    }
+
+    /// Being staged makes nothing safe to keep: it may never be committed.
+    fn leave_out_staged(&self, index: &Index, committed: Oid, scan: &mut Scan) -> Result<()> {
+        if committed == scan.staged {
+            return Ok(());
+        }
+        let mut edit = TreeEdit::default();
+        let deltas = self.diff_trees(committed, scan.staged)?;
+        self.with(|handle| {
+            let mut cleaner = Cleaner::new(self, handle, &index.file)?;
+            for Delta { path, old, new } in deltas {
+                if let Some(entry) = new
+                    && let Some(reason) = cleaner.objection(&path, entry)?
+                    && self.file_at(scan.snapshot, &path)? == new
+                {
+                    edit.set(&path, old);
+                    scan.left_out.push(LeftOut { path, reason });
+                }
+            }
+            scan.snapshot = self.edit_tree(scan.snapshot, &edit)?;
+            Ok(())
+        })
     }
 
     /// What is staged, without a look at the working tree.

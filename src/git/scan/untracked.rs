@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::os::fd::AsFd;
+use std::path::PathBuf;
 
 use gix::index::entry::Mode as IndexMode;
-use gix::validate::path::component;
 use rayon::prelude::*;
 
 use super::content::Candidate;
 use super::index::Index;
+use super::refused::is_like_dot_git;
 use super::walk::{list, open_folder};
 use super::{Repo, ScanOptions};
 use crate::error::{Error, Result};
@@ -46,13 +47,6 @@ impl<'a> Ignores<'a> {
     }
 }
 
-/// Whether git refuses this name, as it does `.GIT` and `git~1`. `git fsck` checks for all systems.
-pub(super) fn is_refused_name(name: &[u8], is_symlink: bool) -> bool {
-    let options =
-        component::Options { protect_windows: false, protect_hfs: true, protect_ntfs: true };
-    component(name.into(), is_symlink.then_some(component::Mode::Symlink), options).is_err()
-}
-
 /// Those of these paths that `git add -A` would take.
 pub(super) fn unignored<'p>(
     repo: &Repo,
@@ -65,10 +59,17 @@ pub(super) fn unignored<'p>(
     if !unknown.is_empty() {
         repo.with(|handle| {
             let mut rules = Ignores::new(handle, index)?;
-            taken.extend(unknown.into_iter().filter(|Candidate { path, .. }| {
-                !path.components().any(|name| is_refused_name(name, false))
-                    && !rules.ignores(path, false)
-            }));
+            'files: for candidate in unknown {
+                let path = &candidate.path;
+                for folder in path.parent().components() {
+                    if repo.refuses_folder(folder)? {
+                        continue 'files;
+                    }
+                }
+                if !is_like_dot_git(path.name()) && !rules.ignores(path, false) {
+                    taken.push(candidate);
+                }
+            }
             Ok(())
         })?;
     }
@@ -76,10 +77,12 @@ pub(super) fn unignored<'p>(
 }
 
 /// The files and nested repositories at and below the `unknown` paths, and what was left out.
+/// The limits also hold for files that `git add -N` has only `announced`.
 pub(super) fn explore(
     repo: &Repo,
     index: &Index,
     mut unknown: Vec<(RepoPath, bool)>,
+    announced: Vec<RepoPath>,
     options: &ScanOptions<'_>,
 ) -> Result<(Vec<Candidate>, Vec<LeftOut>)> {
     unknown.sort_unstable();
@@ -88,8 +91,13 @@ pub(super) fn explore(
         unknown.par_chunks(share).map(|share| descend(repo, index, share)).collect();
     let (files, left_out): (Vec<_>, Vec<_>) = shares?.into_iter().unzip();
     let mut left_out: Vec<LeftOut> = left_out.into_iter().flatten().collect();
-    let (exempt, mut files): (Vec<_>, Vec<_>) =
-        files.into_iter().flatten().partition(|file| options.always_kept.contains(&file.path));
+    let announced =
+        announced.into_iter().map(|path| Untracked { top: path.as_bytes().len(), path, bytes: 0 });
+    let (exempt, mut files): (Vec<_>, Vec<_>) = files
+        .into_iter()
+        .flatten()
+        .chain(announced)
+        .partition(|file| options.always_kept.contains(&file.path));
 
     let limits = options.limits;
     shed(&mut files, &mut left_out, limits.total_files, |_| 1);
@@ -132,9 +140,11 @@ fn descend(
     repo.with(|handle| {
         let mut rules = Ignores::new(handle, index)?;
         while let Some((path, is_folder, top)) = waiting.pop() {
-            if is_refused_name(path.name(), false) {
+            if rules.ignores(&path, is_folder) {
+            } else if is_like_dot_git(path.name())
+                || (is_folder && repo.refuses_folder(path.name())?)
+            {
                 left_out.push(LeftOut { path, reason: LeftOutReason::Rejected });
-            } else if rules.ignores(&path, is_folder) {
             } else if !is_folder {
                 files.push(Untracked { path, top, bytes: 0 });
             } else {
@@ -199,13 +209,19 @@ fn shed(
         group.retain(|file| !file.path.is_under(&culprit));
         total -= group_weight - weigh(group);
         heaviest.push((weigh(group), key.clone()));
-        left_out.retain(|item| key.1 || !item.path.is_under(&culprit));
         left_out.push(LeftOut {
             path: culprit,
             reason: if key.1 { LeftOutReason::ManyFiles } else { LeftOutReason::LargeFolder },
         });
     }
     files.extend(groups.into_values().flatten());
+    // A folder that is left out speaks for everything in it.
+    let is_folder = |item: &&LeftOut| item.reason == LeftOutReason::LargeFolder;
+    let folders: foldhash::HashSet<PathBuf> =
+        left_out.iter().filter(is_folder).map(|item| item.path.as_path().into()).collect();
+    left_out.retain(|item| {
+        !item.path.as_path().ancestors().skip(1).any(|above| folders.contains(above))
+    });
 }
 
 /// The folder to blame: in a new `web/`, its `node_modules` and not the sources beside it.

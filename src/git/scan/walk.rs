@@ -21,6 +21,8 @@ use crate::model::RepoPath;
 pub(super) struct Walked {
     /// Tracked files that must be read to know whether they changed.
     pub suspect: Vec<Candidate>,
+    /// Files that `git add -N` has announced, and whose content git does not have.
+    pub announced: Vec<RepoPath>,
     pub deleted: Vec<RepoPath>,
     /// Files and folders that are not tracked, ignored ones too, and whether each is a folder.
     pub unknown: Vec<(RepoPath, bool)>,
@@ -161,9 +163,11 @@ impl<'a> Walk<'a> {
             {
                 self.absent(child.entries.clone());
             }
+            Ok(_) if entry.flags.contains(Flags::INTENT_TO_ADD) => {
+                locked(&self.found).announced.push(path())
+            }
             Ok(_) => {
-                let tracked =
-                    (!entry.flags.contains(Flags::INTENT_TO_ADD)).then(|| tree_entry(entry));
+                let tracked = Some(tree_entry(entry));
                 locked(&self.found).suspect.push(Candidate { path: path(), tracked });
             }
             Err(Errno::NOENT | Errno::NOTDIR) => self.absent(child.entries.clone()),
