@@ -19,6 +19,20 @@ pub(super) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+/// What `git -c key=value crit` set. Git writes each as `'key'='value'`, or as `'key'=` for a bare
+/// key, which means true.
+fn git_settings() -> Vec<String> {
+    let quoted = variable("GIT_CONFIG_PARAMETERS").unwrap_or_default() + " ";
+    // A quote inside a value is written '\'' and so never follows a character of a key.
+    let pieces = quoted.split_inclusive("'= ").map(|piece| match piece.strip_suffix("'= ") {
+        Some(start) if start.ends_with(|c: char| c.is_ascii_alphanumeric()) => {
+            format!("{start}'=true ")
+        }
+        _ => piece.to_owned(),
+    });
+    shell_words::split(&pieces.collect::<String>()).unwrap_or_default()
+}
+
 pub(super) fn context(common: &Common) -> Result<Context> {
     let detected = || {
         let by_shell = || {
@@ -40,10 +54,7 @@ pub(super) fn context(common: &Common) -> Result<Context> {
         folder: std::env::current_dir()
             .map_err(|cause| Error::io("find the current folder", &cause))?,
         follows_git_environment: true,
-        // This is how `git -c key=value crit` reaches us.
-        git_settings: variable("GIT_CONFIG_PARAMETERS")
-            .and_then(|settings| shell_words::split(&settings).ok())
-            .unwrap_or_default(),
+        git_settings: git_settings(),
         agent: common.agent.clone().or_else(detected).filter(|_| !common.human),
         login_name: variable("USER").or_else(|| variable("LOGNAME")),
         base: common.base.clone(),

@@ -11,6 +11,7 @@ use crate::review::{GitProgram, Review};
 
 /// Lines that start with `#` are Markdown here, so the instructions are cut off instead.
 const SCISSORS: &str = "# ------------------------ >8 ------------------------";
+const INSTRUCTION: &str = "# Write above this line. An empty text changes nothing.";
 
 #[derive(Args)]
 pub(super) struct MessageArgs {
@@ -26,8 +27,16 @@ impl MessageArgs {
     /// The text, if `-m` or `-F` gave one.
     pub fn given(&self) -> Result<Option<String>> {
         match &self.file {
-            // UTF-16 takes twice the room of what it decodes to.
-            Some(file) => read_text(file, 2 * COMMENT_BYTES + 2, COMMENT_BYTES).map(Some),
+            Some(file) => {
+                // UTF-16 and CRLF each take up to twice the room of what they decode to.
+                let text = read_input(file, 4 * COMMENT_BYTES + 2, COMMENT_BYTES)?;
+                // A kept draft has the instructions in it. Any other file is all text.
+                Ok(Some(if text.contains(INSTRUCTION) {
+                    above_scissors(&text).into()
+                } else {
+                    text
+                }))
+            }
             None => Ok((!self.message.is_empty()).then(|| self.message.join("\n\n"))),
         }
     }
@@ -56,8 +65,8 @@ impl MessageArgs {
         })?;
         let draft = new_draft(review, &start, &help)?;
         let typed =
-            run_editor(&editor, &draft).and_then(|()| read_text(&draft, 16 * MIB, COMMENT_BYTES));
-        let result = typed.and_then(|typed| command(review, &typed));
+            run_editor(&editor, &draft).and_then(|()| read_input(&draft, 16 * MIB, COMMENT_BYTES));
+        let result = typed.and_then(|typed| command(review, above_scissors(&typed)));
         let is_blank = || {
             std::fs::read(&draft)
                 .is_ok_and(|typed| above_scissors(&crate::text::lossy(&typed)).trim().is_empty())
@@ -78,7 +87,9 @@ impl MessageArgs {
 }
 
 fn above_scissors(text: &str) -> &str {
-    text.split(SCISSORS).next().unwrap_or_default()
+    text.rsplit_once(&format!("\n{SCISSORS}"))
+        .or(text.split_once(SCISSORS))
+        .map_or(text, |(above, _)| above)
 }
 
 fn new_draft(review: &Review, start: &str, help: &str) -> Result<PathBuf> {
@@ -89,7 +100,9 @@ fn new_draft(review: &Review, start: &str, help: &str) -> Result<PathBuf> {
     let folder = review.drafts_folder();
     let draft = folder.join(format!("{}.md", crate::model::Id::random()));
     std::fs::create_dir_all(&folder)
-        .and_then(|()| std::fs::write(&draft, format!("{start}\n\n{SCISSORS}\n# Write above this line. An empty text changes nothing.\n#\n{help}")))
+        .and_then(|()| {
+            std::fs::write(&draft, format!("{start}\n\n{SCISSORS}\n{INSTRUCTION}\n#\n{help}"))
+        })
         .map_err(|cause| Error::io(format_args!("write {}", draft.display()), &cause))?;
     Ok(draft)
 }
@@ -108,10 +121,6 @@ pub(super) fn run_editor(editor: &str, file: &Path) -> Result<()> {
             "choose another with `git config core.editor`, or use -m",
         )),
     }
-}
-
-fn read_text(file: &Path, most_bytes: u64, stated_limit: u64) -> Result<String> {
-    read_input(file, most_bytes, stated_limit).map(|text| above_scissors(&text).to_owned())
 }
 
 /// A file, or standard input for `-`, as text. Reading stops as soon as it is past `most_bytes`.

@@ -78,10 +78,16 @@ impl RepoPath {
 
     /// The reverse of [`to_text`](Self::to_text).
     pub fn from_text(text: &str) -> Self {
-        let unquoted = gix::quote::ansi_c::undo(text.into()).ok().map(|(bytes, _)| bytes);
-        unquoted
-            .filter(|bytes| !bytes.is_utf8())
-            .map_or(text.into(), |bytes| Self::new(bytes.into_owned()))
+        Self::unquoted(text.as_bytes())
+            .filter(|path| !path.as_bytes().is_utf8())
+            .unwrap_or(text.into())
+    }
+
+    /// The reverse of [`quoted`](Self::quoted), if the text has that form and needs it.
+    pub fn unquoted(text: &[u8]) -> Option<Self> {
+        let (bytes, length) = gix::quote::ansi_c::undo(text.into()).ok()?;
+        (text.starts_with(b"\"") && text.contains(&b'\\') && length == text.len())
+            .then(|| Self::new(bytes.into_owned()))
     }
 
     /// The path in double quotes with C escapes, as git prints unusual ones.

@@ -5,18 +5,18 @@ use crate::limits::{COMMENT_BYTES, KIB};
 
 /// A message as it is stored: without surrounding blank space, and with plain line endings.
 pub fn check_message(what: &str, text: &str) -> Result<String> {
-    check_length(what, text)?;
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let start = text
         .find(|c: char| !c.is_whitespace())
         .map(|first| text[..first].rfind('\n').map_or(0, |newline| newline + 1));
-    start.map(|start| text[start..].trim_end().to_owned()).ok_or_else(|| {
+    let message = start.map(|start| text[start..].trim_end().to_owned()).ok_or_else(|| {
         Error::new(
             Code::BadMessage,
             format!("the {what} is empty"),
             "say something: on the command line, give it with -m TEXT or -F FILE",
         )
-    })
+    })?;
+    check_length(what, &message).map(|()| message)
 }
 
 pub(super) fn check_length(what: &str, text: &str) -> Result<()> {

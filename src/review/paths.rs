@@ -14,16 +14,20 @@ use crate::model::RepoPath;
 type Lines = (usize, usize);
 
 impl Review {
-    /// A typed path, which is absolute or relative to the current folder. It need not exist.
+    /// A typed path, which is absolute or relative to the current folder. It need not exist,
+    /// and may be in quotes, as unusual paths are printed.
     pub fn path(&self, typed: impl AsRef<Path>) -> Result<RepoPath> {
+        let unquoted = RepoPath::unquoted(typed.as_ref().as_os_str().as_bytes())
+            .filter(|_| self.context.folder.join(&typed).symlink_metadata().is_err());
+        let typed = unquoted.as_ref().map_or(typed.as_ref(), RepoPath::as_path);
         match self.repo.workdir() {
             Some(root)
                 if std::fs::canonicalize(&self.context.folder)
                     .is_ok_and(|folder| folder.starts_with(root)) =>
             {
-                self.inside(&self.context.folder, typed.as_ref())
+                self.inside(&self.context.folder, typed)
             }
-            _ => self.inside(self.repo.workdir().unwrap_or(self.repo.git_dir()), typed.as_ref()),
+            _ => self.inside(self.repo.workdir().unwrap_or(self.repo.git_dir()), typed),
         }
     }
 
@@ -55,7 +59,9 @@ impl Review {
             return Err(bad("has a NUL character in it"));
         }
         let nested = relative.ancestors().skip(1).find(|folder| {
-            !folder.as_os_str().is_empty() && root.join(folder).join(".git").exists()
+            !folder.as_os_str().is_empty()
+                && root.join(folder).join(".git").exists()
+                && !self.is_tracked_folder(folder)
         });
         if let Some(nested) = nested {
             return Err(Error::new(
@@ -72,6 +78,13 @@ impl Review {
             ));
         }
         Ok(RepoPath::new(relative.as_os_str().as_bytes()))
+    }
+
+    /// Git goes on tracking a folder's files even if someone makes a repository in it.
+    fn is_tracked_folder(&self, folder: &Path) -> bool {
+        let folder = RepoPath::new(folder.as_os_str().as_bytes());
+        let entry = self.repo.staged_tree().and_then(|tree| self.repo.entry_at(tree, &folder));
+        entry.is_ok_and(|entry| entry.is_some_and(|entry| entry.is_tree()))
     }
 
     /// `PATH`, `PATH:3`, `PATH:3-5`, `PATH:3:14` or `PATH#L3-L5`. The longest path that exists wins.

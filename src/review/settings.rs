@@ -1,10 +1,13 @@
 //! `crit.*` in git config, over the team's defaults in `.git-crit.toml`.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
 use crate::error::{Code, Error, Result};
 use crate::git::{Repo, UntrackedLimits};
 use crate::limits::MIB;
+use crate::text::Text;
 
 const TEAM_FILE: &str = ".git-crit.toml";
 
@@ -47,12 +50,16 @@ impl Settings {
                 Some("open") => GatePolicy::Open,
                 Some(_) => return Err(repo.bad_setting("crit.gate", "unresolved or open")),
             };
-        let generated = repo.config_string("crit.generated");
+        let generated = repo.config_strings("crit.generated");
         Ok(Self {
             base: repo.config_string("crit.base").or(team.base).filter(|base| !base.is_empty()),
             gate,
             generated: generated.map_or(team.generated, |patterns| {
-                patterns.split_whitespace().map(str::to_owned).collect()
+                patterns
+                    .iter()
+                    .flat_map(|value| value.split_whitespace())
+                    .map(str::to_owned)
+                    .collect()
             }),
             agents_may_resolve: repo.config_bool("crit.agentsMayResolve")?.unwrap_or(false),
             untracked: UntrackedLimits {
@@ -65,7 +72,13 @@ impl Settings {
 }
 
 fn team_defaults(repo: &Repo) -> Result<TeamDefaults> {
-    let file = if repo.workdir().is_some() { repo.disk_file(&TEAM_FILE.into())? } else { None };
+    let path = TEAM_FILE.into();
+    let mut file = if repo.workdir().is_some() { repo.disk_file(&path)? } else { None };
+    let has_conflict = |text: &Arc<Text>| text.lines().any(|line| line.starts_with(b"<<<<<<< "));
+    // Until the conflict is settled, which may be what the review is about, HEAD's version holds.
+    if file.as_ref().and_then(|file| file.text.as_ref()).is_some_and(has_conflict) {
+        file = repo.tree_file(repo.tree_of(repo.head()?.commit)?, &path)?;
+    }
     let Some(file) = file else { return Ok(TeamDefaults::default()) };
     let bad = |cause: &str| {
         Error::new(

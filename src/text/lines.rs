@@ -18,7 +18,9 @@ pub fn lossy(bytes: &[u8]) -> String {
 /// None if it is not valid in that encoding.
 pub fn decode(bytes: &[u8]) -> Option<std::borrow::Cow<'_, str>> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    (!malformed).then_some(text)
+    // Among lines that end in LF, a lone CR is part of the text.
+    let ends_lines_in_cr = !text.contains('\n') && text.contains('\r');
+    (!malformed).then(|| if ends_lines_in_cr { text.replace('\r', "\n").into() } else { text })
 }
 
 pub fn without_ending(line: &[u8]) -> &[u8] {
