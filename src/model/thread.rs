@@ -137,7 +137,11 @@ impl Thread {
                 let last = self.comments().last()?;
                 let reopened_since =
                     self.standing().next().is_some_and(|(event, _)| event.at > last.at);
-                let answered = last.author.is_agent() && !reopened_since;
+                // An imported finding is a tool's words, and waits for the coding agent.
+                let origin = self.events[0].origin.as_deref();
+                let is_finding =
+                    last.number == 1 && origin.is_some_and(|origin| !origin.starts_with("mirror:"));
+                let answered = last.author.is_agent() && !reopened_since && !is_finding;
                 Some(if answered { AuthorKind::Human } else { AuthorKind::Agent })
             }
         }

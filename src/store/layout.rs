@@ -7,6 +7,12 @@ pub const NEXT_LABEL: &str = "next-label";
 pub const THREADS: &str = "threads";
 pub const KEPT: &str = "kept";
 pub const BRANCH_INDEX: &str = "branches/index.json";
+/// What is remembered of each thread that `gc` has dropped.
+pub const DROPPED: &str = "dropped.jsonl";
+/// The ids of kept objects that a repair could not bring back.
+pub const LOST: &str = "lost.json";
+/// Lines that a repair found unreadable, byte for byte.
+pub const SET_ASIDE: &str = "set-aside.txt";
 
 /// Neighbouring labels share a shard: a small review is one read, a label needs no search, and a
 /// write stays the same size however many threads there are.
@@ -28,6 +34,11 @@ pub fn kept(id: Oid) -> RepoPath {
     RepoPath::new(format!("{KEPT}/{}/{}", &hex[..2], &hex[2..]))
 }
 
-pub fn reading(branch: Id) -> RepoPath {
-    RepoPath::new(format!("branches/{branch}/reading.json"))
+/// The folder of everything that belongs to one branch and goes with it.
+pub fn branch(branch: Id) -> RepoPath {
+    RepoPath::new(format!("branches/{branch}"))
+}
+
+pub fn reading(id: Id) -> RepoPath {
+    branch(id).join(b"reading.json")
 }

@@ -1,11 +1,13 @@
 //! The review's data under one ref, and the transaction that changes it. See docs/storage.md.
 
+mod dropped;
 mod journal;
 pub mod layout;
 mod read;
 mod shard;
 mod write;
 
+pub use dropped::Dropped;
 pub use journal::Journal;
 pub use read::{Store, Threads};
 pub use write::{Changes, Lock};

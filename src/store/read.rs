@@ -84,6 +84,12 @@ impl Store {
         Ok(repo.entry_at(root, &layout::kept(id)).map_err(damaged)?.is_some())
     }
 
+    /// Whether this kept object was lost, and a repair has given up on it.
+    pub fn has_lost(&self, repo: &Repo, id: Oid) -> Result<bool> {
+        let lost: Option<Vec<Oid>> = self.json(repo, &layout::LOST.into())?;
+        Ok(lost.is_some_and(|lost| lost.contains(&id)))
+    }
+
     /// Every shard's path and blob.
     pub fn shards(&self, repo: &Repo) -> Result<Vec<(RepoPath, Oid)>> {
         let Some(root) = self.root else { return Ok(Vec::new()) };

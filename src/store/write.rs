@@ -137,6 +137,10 @@ impl Changes {
         shard::append(self.appended.entry(layout::shard(label)).or_default(), label, event);
     }
 
+    pub fn append_line(&mut self, path: RepoPath, line: &[u8]) {
+        self.appended.entry(path).or_default().extend(line.iter().chain(b"\n"));
+    }
+
     /// Replaces a file of the store, or with None removes it.
     pub fn put(&mut self, path: RepoPath, content: Option<Vec<u8>>) {
         self.files.insert(path, content);

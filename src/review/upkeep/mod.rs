@@ -1,1 +1,3 @@
-//! Checking, repairing and trimming the store.
+//! Checking, repairing and trimming the store. See docs/upkeep.md.
+
+mod weight;
