@@ -13,14 +13,6 @@ impl Repo {
         self.with(|repo| repo.config_snapshot().string(key).map(|value| value.to_string()))
     }
 
-    /// Every value of a setting that may be given several times.
-    pub fn config_strings(&self, key: &str) -> Vec<String> {
-        self.with(|repo| {
-            let values = repo.config_snapshot().plumbing().strings(key).unwrap_or_default();
-            values.iter().map(ToString::to_string).collect()
-        })
-    }
-
     pub fn config_bool(&self, key: &str) -> Result<Option<bool>> {
         self.with(|repo| repo.config_snapshot().try_boolean(key))
             .map_err(|_| self.bad_setting(key, "true or false"))

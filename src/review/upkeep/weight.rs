@@ -34,7 +34,7 @@ impl Review {
     fn is_hidden_from_fetch(&self) -> bool {
         let hidden =
             ["fetch.hideRefs", "transfer.hideRefs"].map(|key| self.repo.config_strings(key));
-        hidden.iter().flatten().any(|prefix| {
+        hidden.iter().flatten().flatten().any(|prefix| {
             let rest = STORE_REF.strip_prefix(prefix.trim_end_matches('/'));
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         })
