@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-const GROUPS: [(&str, &[&str]); 6] = [
+pub(super) const GROUPS: [(&str, &[&str]); 6] = [
     ("Read the change", &["status", "diff", "diff-since-review", "mark", "unmark", "review"]),
     (
         "Threads",

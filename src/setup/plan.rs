@@ -1,5 +1,6 @@
 //! The changes to files that an install or uninstall comes to, worked out before any is made.
 
+use std::ffi::OsString;
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -144,6 +145,18 @@ pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
             .map(Some)
             .map_err(|cause| Error::io(format_args!("read {}", path.display()), &cause)),
     }
+}
+
+/// In order. A missing folder has none.
+pub(super) fn names_in(folder: &Path) -> Result<Vec<OsString>> {
+    if !folder.exists() {
+        return Ok(Vec::new());
+    }
+    let mut names: Vec<OsString> = fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect())
+        .map_err(|cause| Error::io(format_args!("read {}", folder.display()), &cause))?;
+    names.sort();
+    Ok(names)
 }
 
 /// The path with its symlinks followed, as far as it exists.

@@ -1,16 +1,18 @@
-use std::io::Read;
+use std::io::{IsTerminal, Read};
 
 use clap::Args;
 use serde_json::json;
 
 use crate::cli::Invocation;
+use crate::cli::environment::variable;
 use crate::cli::output::Output;
 use crate::cli::render::table::{self, Cell};
 use crate::cli::render::{count, some_of, threads};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::Status;
 use crate::review::views::path_text;
-use crate::review::{Blocker, GateReason, GateVerdict, Push, Review};
+use crate::review::{Blocker, Context, GateReason, GateVerdict, Push, Review};
+use crate::setup::agents::{Client, stop};
 
 /// Check whether a push may go ahead; the pre-push hook runs this
 #[derive(Args)]
@@ -23,12 +25,22 @@ pub(in crate::cli) struct Arguments {
     remote: Option<String>,
     /// The remote's URL, as git gives it to the hook
     url: Option<String>,
+    /// Answer an agent's stop hook instead; an error then exits 1
+    #[arg(long, value_name = "CLIENT", num_args = 0..=1, require_equals = true, default_missing_value = "claude", conflicts_with = "remote")]
+    stop_hook: Option<Client>,
 }
 
 pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
+    if let Some(client) = arguments.stop_hook {
+        return answer_stop_hook(client, invocation);
+    }
+    let pushed = match arguments.remote {
+        Some(remote) => Some((remote, crate::text::lossy(&read_input()?))),
+        None => pushed_under_pre_commit(&mut invocation.context),
+    };
     let mut review = invocation.open()?;
-    let verdict = match &arguments.remote {
-        Some(remote) => review.gate_pushes(remote, &read_pushes()?)?,
+    let verdict = match &pushed {
+        Some((remote, lines)) => review.gate_pushes(remote, &Push::parse_all(lines)?)?,
         None => review.gate_branch()?,
     };
     let out = &mut invocation.out;
@@ -48,7 +60,7 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
         let rows: Vec<Vec<Cell>> =
             verdict.blockers.iter().map(|blocker| row(out, &review, blocker)).collect();
         table::print(out, &rows);
-    } else if arguments.remote.is_none() {
+    } else if pushed.is_none() {
         out.note("Nothing is blocking a push.");
     }
     for shown in &verdict.regressed {
@@ -61,12 +73,41 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
     Ok(())
 }
 
-fn read_pushes() -> Result<Vec<Push>> {
+fn answer_stop_hook(client: Client, invocation: &mut Invocation) -> Result<()> {
+    let input = read_input()?;
+    if variable("GIT_CRIT_NO_STOP_HOOK").is_none()
+        && let Some(answer) = stop::answer(client, &input, &invocation.context)?
+    {
+        invocation.out.json(&answer);
+    }
+    Ok(())
+}
+
+/// pre-commit keeps git's input to itself, and describes one ref in variables. This returns the
+/// remote and that ref's line. For a first push it gives no ids, so the branch is checked by name.
+fn pushed_under_pre_commit(context: &mut Context) -> Option<(String, String)> {
+    let get = |name: &str| variable(&format!("PRE_COMMIT_{name}"));
+    let local_ref = get("LOCAL_BRANCH")?;
+    let Some((from, to)) = get("FROM_REF").zip(get("TO_REF")) else {
+        context.branch = local_ref.strip_prefix("refs/heads/").map(str::to_owned);
+        return None;
+    };
+    Some((get("REMOTE_NAME")?, format!("{local_ref} {to} {} {from}", get("REMOTE_BRANCH")?)))
+}
+
+fn read_input() -> Result<Vec<u8>> {
     let mut input = Vec::new();
+    if std::io::stdin().is_terminal() {
+        return Err(Error::new(
+            Code::Usage,
+            "this form of gate reads a hook's input, and standard input is a terminal",
+            "to check the current branch by hand, run `git crit gate` with no arguments",
+        ));
+    }
     std::io::stdin()
         .read_to_end(&mut input)
-        .map_err(|cause| Error::io("read what is being pushed", &cause))?;
-    Push::parse_all(&crate::text::lossy(&input))
+        .map_err(|cause| Error::io("read the hook's input", &cause))?;
+    Ok(input)
 }
 
 fn row(out: &Output, review: &Review, blocker: &Blocker) -> Vec<Cell> {

@@ -3,11 +3,10 @@
 //! Hooks look at their own name, at the files beside them and at the folders above. So the hook keeps
 //! its name, in a folder next to the hooks folder that has links to its old neighbours.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Code, Error, Result};
-use crate::setup::plan::{Action, Plan};
+use crate::setup::plan::{Action, Plan, names_in};
 
 const FOLDER: &str = "hooks-before-crit";
 
@@ -75,10 +74,4 @@ impl Aside {
         plan.report(hook, Action::Moved, "your own hook, back in its place");
         Ok(())
     }
-}
-
-fn names_in(folder: &Path) -> Result<Vec<OsString>> {
-    std::fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect())
-        .map_err(|cause| Error::io(format_args!("read {}", folder.display()), &cause))
 }

@@ -21,11 +21,19 @@ use crate::review::Context;
 const SHEBANG: &str = "#!/bin/sh\n";
 const WHAT: &str = "runs the gate before each push";
 
-const LEFTHOOK_LINES: &str = "\
+/// It must be a script: lefthook skips commands when it sees no changed files, as for a branch
+/// that is not checked out.
+const LEFTHOOK_STEPS: &str = "\
+lefthook writes this repository's pre-push hook, so the gate goes in its settings. Run this:
+
+mkdir -p .lefthook-local/pre-push && echo 'git crit gate \"$@\"' >.lefthook-local/pre-push/git-crit
+
+Then add this to lefthook-local.yml:
+
 pre-push:
-  commands:
+  scripts:
     git-crit:
-      run: git crit gate {1}
+      runner: sh
       use_stdin: true";
 
 /// `program` is this binary. `may_share` allows a hook that other people or repositories run too.
@@ -37,10 +45,7 @@ pub fn install(context: &Context, program: &Path, may_share: bool) -> Result<Pla
         return Ok(plan);
     }
     if site.manager == Some(Manager::Lefthook) {
-        return Ok(Plan::by_hand(format!(
-            "lefthook rewrites this repository's pre-push hook. Add this to lefthook-local.yml, or to \
-             lefthook.yml for everyone:\n\n{LEFTHOOK_LINES}"
-        )));
+        return Ok(Plan::by_hand(LEFTHOOK_STEPS.to_owned()));
     }
     let script = plan::read(&site.hook)?.unwrap_or_default();
     if let Some(reason) = site.shared_because.as_ref().filter(|_| !may_share) {
@@ -107,7 +112,7 @@ pub fn uninstall(context: &Context, may_share: bool) -> Result<Plan> {
         }
     }
     plan.by_hand = site.gated_by_hand()?.map(|file| {
-        format!("{} runs the gate with a line of your own. Delete it there.", site.shown(&file))
+        format!("{} runs the gate in a way of your own. Delete that there.", site.shown(&file))
     });
     Ok(plan)
 }

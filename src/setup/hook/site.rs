@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Result};
 use crate::git::Repo;
 use crate::review::Context;
 use crate::setup::block;
-use crate::setup::plan::{read, real_path};
+use crate::setup::plan::{names_in, read, real_path};
 
 /// A program that writes the hook itself, and would write over our lines.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,24 +90,26 @@ impl Site {
 
     /// The file in which the person runs the gate with a line of their own.
     pub fn gated_by_hand(&self) -> Result<Option<PathBuf>> {
-        let mut files = vec![self.hook.clone()];
         if self.manager == Some(Manager::Lefthook) {
-            for stem in ["lefthook", ".lefthook", ".config/lefthook"] {
-                for ending in [".yml", ".yaml", ".toml", ".json"] {
-                    files.extend(
-                        ["", "-local"].map(|own| self.root.join([stem, own, ending].concat())),
-                    );
-                }
-            }
+            return self.lefthook_settings_with_gate();
         }
-        let runs_gate =
-            |line: &[u8]| !line.trim_start().starts_with(b"#") && line.contains_str("crit gate");
-        for file in files.into_iter().filter(|file| file.is_file()) {
-            let content = read(&file)?.unwrap_or_default();
-            // Git passes over a hook that is not executable; husky and lefthook do not mind.
-            let is_run = matches!(self.manager, Some(Manager::Husky | Manager::Lefthook))
-                || rustix::fs::access(&file, rustix::fs::Access::EXEC_OK).is_ok();
-            if is_run && !block::is_in(&content) && content.lines().any(runs_gate) {
+        // Git passes over a hook that is not executable; husky does not mind.
+        let is_run = self.manager == Some(Manager::Husky)
+            || rustix::fs::access(&self.hook, rustix::fs::Access::EXEC_OK).is_ok();
+        let script = read(&self.hook)?.unwrap_or_default();
+        let runs_gate = is_run && !block::is_in(&script) && mentions(&script, "crit gate");
+        Ok(runs_gate.then(|| self.hook.clone()))
+    }
+
+    fn lefthook_settings_with_gate(&self) -> Result<Option<PathBuf>> {
+        let has_script = |folder: &&str| self.root.join(folder).join("pre-push/git-crit").is_file();
+        if ![".lefthook", ".lefthook-local"].iter().any(has_script) {
+            return Ok(None);
+        }
+        for name in names_in(&self.root)? {
+            let file = self.root.join(&name);
+            let is_settings = name.as_bytes().contains_str("lefthook") && file.is_file();
+            if is_settings && mentions(&read(&file)?.unwrap_or_default(), "git-crit") {
                 return Ok(Some(file));
             }
         }
@@ -131,6 +133,11 @@ impl Site {
     pub fn shown(&self, path: &Path) -> String {
         path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
     }
+}
+
+/// Comments do not count.
+fn mentions(text: &[u8], words: &str) -> bool {
+    text.lines().any(|line| !line.trim_start().starts_with(b"#") && line.contains_str(words))
 }
 
 fn manager_of(folder: &Path) -> Result<Option<Manager>> {

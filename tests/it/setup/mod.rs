@@ -1,6 +1,9 @@
 //! `install`, `uninstall`, and what they put in place.
 
+mod agents;
+mod generated;
 mod hook;
+mod stop_hook;
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;

@@ -1,0 +1,125 @@
+//! Registers the MCP server, the skill and the stop hook with an agent's client.
+
+mod client;
+mod json;
+pub mod stop;
+mod toml;
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+pub use self::client::Client;
+use self::client::{Files, ServerFormat};
+use self::json::JsonFile;
+use super::Machine;
+use super::plan::{self, Plan};
+use crate::error::{Code, Error, Result};
+use crate::review::Context;
+
+const SERVER_NAME: &str = "git-crit";
+const SERVER_ARGUMENTS: [&str; 2] = ["crit", "mcp"];
+const SKILL: &str = include_str!("SKILL.md");
+/// A skill that lacks these words is the person's own.
+const SKILL_SIGNATURE: &str = "`git crit install` writes this file";
+
+/// Whose settings to change.
+pub enum Scope<'a> {
+    Project(&'a Context),
+    User(&'a Machine),
+}
+
+pub fn install(client: Client, scope: &Scope<'_>, with_stop_hook: bool) -> Result<Plan> {
+    let files = client.files(scope)?;
+    let mut plan = Plan::default();
+    edit(&mut plan, &files, &files.server, "MCP server", |text| match files.server_format {
+        ServerFormat::Toml => toml::add_server(text),
+        ServerFormat::Json(key) => JsonFile::parse(text)?.add_server(key),
+    })?;
+    if is_skill_ours(&files)? {
+        plan.set(&files.skill, Some(SKILL.into()), "skill")?;
+    } else {
+        plan.report(&files.skill, plan::Action::Unchanged, "your own skill");
+    }
+    if with_stop_hook {
+        edit(&mut plan, &files, &files.hooks, "stop hook", |text| {
+            JsonFile::parse(text)?.add_stop_hook(client)
+        })?;
+    }
+    plan.notes.push(client.next_step(matches!(scope, Scope::Project(_)), with_stop_hook));
+    Ok(plan)
+}
+
+pub fn uninstall(client: Client, scope: &Scope<'_>, only_stop_hook: bool) -> Result<Plan> {
+    let files = client.files(scope)?;
+    let mut plan = Plan::default();
+    if !only_stop_hook {
+        if is_server_needed_by_another(client, scope, &files)? {
+            plan.notes
+                .push("The MCP server stays, because another client is set up to use it.".into());
+        } else {
+            edit(&mut plan, &files, &files.server, "MCP server", |text| {
+                match files.server_format {
+                    ServerFormat::Toml => toml::remove_server(text),
+                    ServerFormat::Json(key) => Ok(JsonFile::parse(text)?.remove_server(key)),
+                }
+            })?;
+        }
+        if is_skill_ours(&files)? {
+            plan.set(&files.skill, None, "skill")?;
+        }
+    }
+    edit(&mut plan, &files, &files.hooks, "stop hook", |text| {
+        Ok(JsonFile::parse(text)?.remove_stop_hook(client))
+    })?;
+    plan.changes.retain(|change| change.action != plan::Action::Unchanged);
+    let removed = plan.changes.iter().filter(|change| change.action == plan::Action::Removed);
+    let removed: Vec<_> = removed.map(|change| change.path.clone()).collect();
+    removed.iter().for_each(|file| plan.prune(file, &files.top));
+    Ok(plan)
+}
+
+/// Claude Code and VS Code read the same file in a project.
+fn is_server_needed_by_another(client: Client, scope: &Scope<'_>, files: &Files) -> Result<bool> {
+    for other in Client::ALL.into_iter().filter(|other| *other != client) {
+        let theirs = other.files(scope)?;
+        if theirs.server == files.server && theirs.skill.is_file() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn is_skill_ours(files: &Files) -> Result<bool> {
+    Ok(files.read(&files.skill)?.is_none_or(|skill| skill.contains_str(SKILL_SIGNATURE)))
+}
+
+/// `change` gets a settings file's text, and returns the new text or what is wrong with the old.
+/// A missing file has no text, and one that is left with none is removed.
+fn edit(
+    plan: &mut Plan,
+    files: &Files,
+    path: &Path,
+    what: &str,
+    change: impl FnOnce(&str) -> Result<String, String>,
+) -> Result<()> {
+    let bad = |cause: String| {
+        Error::new(
+            Code::BadConfig,
+            format!("cannot edit {}: {}", path.display(), cause.trim_end()),
+            "correct that file and run the command again; nothing was changed",
+        )
+    };
+    let old = files.read(path)?.unwrap_or_default();
+    let old = str::from_utf8(&old).map_err(|_| bad("it is not UTF-8".to_owned()))?;
+    let text = old.trim_start_matches('\u{feff}');
+    let new = change(text).map_err(bad)?;
+    if new.is_empty() && (text.is_empty() || !path.is_symlink()) {
+        return if text.is_empty() { Ok(()) } else { plan.set(path, None, what) };
+    }
+    // A link is the person's own arrangement, so it stays and must lead to something valid.
+    let is_json = path.extension().is_some_and(|extension| extension == "json");
+    let new = if new.is_empty() && is_json { "{}\n" } else { &new };
+    let mark = &old[..old.len() - text.len()];
+    plan.set_with_mode(path, Some([mark, new].concat().into_bytes()), files.new_mode(), what)
+}

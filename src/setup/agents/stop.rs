@@ -1,0 +1,100 @@
+//! The stop hook: sends an agent back to work, once, while threads wait on it.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Client;
+use crate::error::{Code, Error, Result};
+use crate::model::AuthorKind;
+use crate::review::{Context, Filter, Review};
+
+/// What marks a hook as ours, however the person has spelled the program.
+pub(super) const SIGNATURE: &str = "crit gate --stop-hook";
+
+/// The message costs tokens, and the agent lists the threads anyway.
+const MOST_LABELS: usize = 20;
+
+/// What the clients tell a stop hook. Cursor has its own names for things.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Stop {
+    cwd: Option<PathBuf>,
+    stop_hook_active: bool,
+    workspace_roots: Vec<PathBuf>,
+    loop_count: u64,
+    status: Option<String>,
+}
+
+pub(super) fn command(client: Client) -> String {
+    let dialect = match client {
+        Client::Claude | Client::Codex => "",
+        Client::Cursor => "=cursor",
+        Client::Vscode => "=vscode",
+    };
+    format!("git {SIGNATURE}{dialect}")
+}
+
+/// What to print for the client, or None to let the agent stop.
+pub fn answer(client: Client, input: &[u8], context: &Context) -> Result<Option<Value>> {
+    let text = crate::text::decode(input).unwrap_or_default();
+    let stop: Stop = serde_json::from_str(&text).map_err(|cause| {
+        Error::new(
+            Code::BadInput,
+            format!("the input is not what an agent gives a stop hook: {cause}"),
+            "to try the hook by hand, run `echo {} | git crit gate --stop-hook`",
+        )
+    })?;
+    let was_sent_back = stop.stop_hook_active || stop.loop_count > 0;
+    let was_interrupted = stop.status.is_some_and(|status| status != "completed");
+    if was_sent_back || was_interrupted {
+        return Ok(None);
+    }
+    let mut folders: Vec<PathBuf> = stop.cwd.into_iter().chain(stop.workspace_roots).collect();
+    if folders.is_empty() {
+        folders.push(PathBuf::new());
+    }
+    for folder in folders {
+        let context = Context { folder: context.folder.join(folder), ..context.clone() };
+        if let Some(reason) = reason_to_go_on(&context)? {
+            return Ok(Some(in_dialect(client, &reason)));
+        }
+    }
+    Ok(None)
+}
+
+fn reason_to_go_on(context: &Context) -> Result<Option<String>> {
+    let review = match Review::open(context) {
+        // A hook in the user's settings runs in every folder.
+        Err(error) if error.code == Code::NotARepository => return Ok(None),
+        opened => opened?,
+    };
+    let threads = review.list(&Filter::default())?.threads.into_iter().map(|shown| shown.thread);
+    let waiting: Vec<String> = threads
+        .filter(|thread| thread.is_blocking() && thread.turn() == Some(AuthorKind::Agent))
+        .map(|thread| thread.label.to_string())
+        .collect();
+    let Some(first) = waiting.first() else { return Ok(None) };
+    let mut labels = waiting[..waiting.len().min(MOST_LABELS)].join(", ");
+    if waiting.len() > MOST_LABELS {
+        labels += &format!(" and {} more", waiting.len() - MOST_LABELS);
+    }
+    Ok(Some(format!(
+        "The review has threads that wait for you: {labels}. Read them with `git crit prompt`. \
+         Make each change that is asked for and report it, as in `git crit handle {first} -m SUMMARY`; \
+         add --declined if you disagree. Answer a question with `git crit reply`. \
+         The git-crit MCP tools do the same."
+    )))
+}
+
+fn in_dialect(client: Client, reason: &str) -> Value {
+    match client {
+        // Codex refuses an answer with any other key.
+        Client::Claude | Client::Codex => json!({ "decision": "block", "reason": reason }),
+        Client::Cursor => json!({ "followup_message": reason }),
+        Client::Vscode => json!({
+            "hookSpecificOutput": { "hookEventName": "Stop", "decision": "block", "reason": reason },
+        }),
+    }
+}
