@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::sync::Arc;
+use std::os::unix::fs::MetadataExt;
+use std::sync::{Arc, OnceLock};
 
 use super::Repo;
 use super::repo::locked;
@@ -27,8 +28,15 @@ pub struct LogEntry {
     pub message: String,
 }
 
-/// A reftable's branches and remote-tracking branches, from one call: id and symbolic target.
-pub(super) type RefTable = BTreeMap<String, (Oid, String)>;
+/// What the git program has said of a reftable, so that it is asked once and not for each branch.
+pub(super) struct RefTable {
+    /// Branches and remote-tracking branches: id and symbolic target.
+    refs: BTreeMap<String, (Oid, String)>,
+    branch_logs: OnceLock<Logs>,
+}
+
+/// Reflogs by the name of their ref, each oldest first.
+type Logs = BTreeMap<String, Vec<LogEntry>>;
 
 impl Repo {
     pub fn head(&self) -> Result<Head> {
@@ -56,7 +64,7 @@ impl Repo {
     pub fn find_ref(&self, name: &str) -> Result<Option<Oid>> {
         if self.uses_reftable {
             if name.starts_with("refs/heads/") || name.starts_with("refs/remotes/") {
-                return Ok(self.ref_table()?.get(name).map(|(id, _)| *id));
+                return Ok(self.ref_table()?.refs.get(name).map(|(id, _)| *id));
             }
             return Ok(self
                 .git(["rev-parse", "-q", "--verify", name])
@@ -86,6 +94,7 @@ impl Repo {
         } else if self.uses_reftable {
             return Ok(self
                 .ref_table()?
+                .refs
                 .get(name)
                 .map(|(_, target)| target.clone())
                 .filter(|target| !target.is_empty()));
@@ -95,10 +104,25 @@ impl Repo {
 
     fn ref_target(&self, name: &str) -> Result<Option<gix::refs::Target>> {
         let Ok(full) = gix::refs::FullName::try_from(name) else { return Ok(None) };
-        let found = self.with(|repo| repo.refs.try_find(full.as_ref().as_partial_name()));
+        let found =
+            self.between_packings(|repo| repo.refs.try_find(full.as_ref().as_partial_name()));
         let found = found.map_err(|cause| Error::git(format_args!("read {name}"), cause))?;
         // gix also tries the name as a tag's or a branch's.
         Ok(found.filter(|found| found.name == full).map(|found| found.target))
+    }
+
+    /// gix reads `packed-refs` before the loose refs. If `git pack-refs` runs between the two, a
+    /// ref seems to be absent or to have its old value, so the look is taken again.
+    fn between_packings<T>(&self, look: impl Fn(&gix::Repository) -> T) -> T {
+        let packed = self.common_dir().join("packed-refs");
+        let stamp = || packed.metadata().ok().map(|file| (file.ino(), file.modified().ok()));
+        let mut before = stamp();
+        loop {
+            let found = self.with(&look);
+            if std::mem::replace(&mut before, stamp()) == before {
+                return found;
+            }
+        }
     }
 
     /// Every local branch and its commit.
@@ -107,11 +131,12 @@ impl Repo {
         if self.uses_reftable {
             return Ok(self
                 .ref_table()?
+                .refs
                 .iter()
                 .filter_map(|(name, (id, _))| short(name, *id))
                 .collect());
         }
-        self.with(|repo| {
+        self.between_packings(|repo| {
             let references =
                 repo.references().map_err(|cause| Error::git("list the branches", cause))?;
             let branches = references
@@ -143,34 +168,41 @@ impl Repo {
                 (fields.next()?.parse().ok()?, fields.next()?.to_owned()),
             ))
         };
-        Ok(cached
-            .insert(Arc::new(crate::text::lossy(&listing).lines().filter_map(parse).collect()))
-            .clone())
+        let refs = crate::text::lossy(&listing).lines().filter_map(parse).collect();
+        Ok(cached.insert(Arc::new(RefTable { refs, branch_logs: OnceLock::new() })).clone())
+    }
+
+    fn ask_for_logs(&self, refs: &str) -> Logs {
+        let format = "--format=%H %gD %gs";
+        let log = self.git(["log", "-g", "--no-show-signature", "--date=unix", format, refs, "--"]);
+        let parse = |line: &str| {
+            let mut fields = line.splitn(3, ' ');
+            let to = fields.next()?.parse().ok()?;
+            let (name, second) = fields.next()?.strip_suffix('}')?.rsplit_once("@{")?;
+            let message = fields.next()?.to_owned();
+            Some((name.to_owned(), LogEntry { to, second: second.parse().ok()?, message }))
+        };
+        let mut logs = Logs::new();
+        let listing = log.answer().ok().flatten().unwrap_or_default();
+        for (name, entry) in listing.lines().rev().filter_map(parse) {
+            logs.entry(name).or_default().push(entry);
+        }
+        logs
     }
 
     /// The moves of this worktree's `HEAD` or of a branch, oldest first. A reflog is only ever a
     /// hint, so one that cannot be read counts as empty.
     pub fn reflog(&self, name: &str) -> Box<dyn Iterator<Item = LogEntry>> {
         if self.uses_reftable {
-            let log = self.git([
-                "log",
-                "-g",
-                "--no-show-signature",
-                "--date=unix",
-                "--format=%H %gd %gs",
-                name,
-                "--",
-            ]);
-            let listing = log.answer().ok().flatten().unwrap_or_default();
-            let parse = |line: &str| {
-                let mut fields = line.splitn(3, ' ');
-                let to = fields.next()?.parse().ok()?;
-                let second = fields.next()?.rsplit_once("@{")?.1.strip_suffix('}')?.parse().ok()?;
-                Some(LogEntry { to, second, message: fields.next()?.to_owned() })
+            let log = match self.ref_table() {
+                Ok(table) if name != "HEAD" => {
+                    let logs =
+                        table.branch_logs.get_or_init(|| self.ask_for_logs("--glob=refs/heads"));
+                    logs.get(name).cloned()
+                }
+                _ => self.ask_for_logs(name).remove(name),
             };
-            return Box::new(
-                listing.lines().rev().filter_map(parse).collect::<Vec<_>>().into_iter(),
-            );
+            return Box::new(log.into_iter().flatten());
         }
         let folder = if name == "HEAD" { self.git_dir() } else { self.common_dir() };
         let lines = File::open(folder.join("logs").join(name))
@@ -184,11 +216,6 @@ impl Repo {
                 message: line.message.to_string(),
             })
         }))
-    }
-
-    /// Whether reading many reflogs costs a process for each.
-    pub fn has_slow_reflogs(&self) -> bool {
-        self.uses_reftable
     }
 
     /// Moves a ref if it still points to `old`, syncs it, and logs the move. gix would take

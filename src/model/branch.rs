@@ -20,18 +20,19 @@ impl BranchIndex {
         self.branches.iter().find(|branch| branch.id == id)
     }
 
+    /// The records of the branches that have not been deleted.
+    pub fn not_gone(&self) -> impl Iterator<Item = &Branch> {
+        self.branches.iter().filter(|branch| branch.gone_at.is_none())
+    }
+
     /// The branch that has this name now.
     pub fn live(&self, name: &str) -> Option<&Branch> {
-        self.branches
-            .iter()
-            .find(|branch| branch.gone_at.is_none() && branch.name.as_deref() == Some(name))
+        self.not_gone().find(|branch| branch.name.as_deref() == Some(name))
     }
 
     /// The review of a worktree's detached HEAD.
     pub fn detached(&self, worktree: &str) -> Option<&Branch> {
-        self.branches.iter().find(|branch| {
-            branch.gone_at.is_none() && branch.detached_in.as_deref() == Some(worktree)
-        })
+        self.not_gone().find(|branch| branch.detached_in.as_deref() == Some(worktree))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::parent::checkout;
+use super::birth::checkout;
 use crate::error::Result;
 use crate::git::LogEntry;
 use crate::model::{Branch, Oid};
@@ -12,7 +12,7 @@ use crate::review::Review;
 const REMEMBERED: usize = 20;
 
 /// Whether this move made the commit, rather than going to one that existed.
-fn made_a_commit(entry: &LogEntry) -> bool {
+pub(super) fn made_a_commit(entry: &LogEntry) -> bool {
     let (action, detail) = entry.message.split_once(": ").unwrap_or((&entry.message, ""));
     let is_rebase_step =
         ["(pick)", "(reword)", "(edit)", "(squash)", "(fixup)", "(continue)", "(merge)"]

@@ -3,6 +3,8 @@
 //! Every write records the branches as they are. A branch that the store does not know was
 //! therefore cut after the last write, and inherits exactly what its parent has now.
 
+mod ancestry;
+mod birth;
 mod commits;
 mod identity;
 mod parent;
@@ -24,6 +26,7 @@ pub(super) struct Branches {
     stored: BranchIndex,
     /// Each `branch.<name>.critId`.
     tags: BTreeMap<String, Vec<Id>>,
+    origins: identity::Origins,
     /// Branches not yet recorded, and the parents whose marks they start with.
     parents: BTreeMap<Id, Id>,
 }
@@ -45,8 +48,9 @@ impl Review {
             self.store.json(&self.repo, &layout::BRANCH_INDEX.into())?.unwrap_or_default();
         // Read after the store: a writer sets a tag before it stores the record that expects it.
         let tags = self.repo.branch_tags()?;
-        let index = identity::reconcile(&self.repo, &stored, &tags, self.context.now());
-        self.branches = Branches { index, stored, tags, parents: BTreeMap::new() };
+        let origins = identity::origins(&self.repo, &stored, &tags)?;
+        let index = identity::reconcile(&self.repo, &stored, &origins, self.context.now());
+        self.branches = Branches { index, stored, tags, origins, parents: BTreeMap::new() };
         self.sites = Default::default();
 
         let mut adopter =

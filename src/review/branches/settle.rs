@@ -1,7 +1,7 @@
 //! A branch cut into another worktree leaves its parent's uncommitted work behind, and so inherits
 //! only the threads whose text came along.
 
-use super::parent::checkout;
+use super::birth::checkout;
 use crate::error::Result;
 use crate::model::{Id, Label};
 use crate::review::Review;
@@ -29,8 +29,11 @@ impl Review {
     }
 
     fn is_apart_from_parent(&self, site: &Site) -> Result<bool> {
-        let (Some(parent), Some(worktree)) = (site.branch.inherits.first(), self.worktree_of(site))
-        else {
+        // A branch between the two that was never settled has no threads of its own to pass on.
+        let parent = site.branch.inherits.iter().find(|from| {
+            self.branches.stored.get(from.branch).is_some_and(|parent| !parent.unsettled)
+        });
+        let (Some(parent), Some(worktree)) = (parent, self.worktree_of(site)) else {
             return Ok(false);
         };
         let parent = self.site(parent.branch)?;

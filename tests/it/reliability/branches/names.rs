@@ -1,0 +1,127 @@
+//! Renaming, copying and deleting branches, mostly within one second.
+
+use super::in_each_ref_format;
+use crate::reliability::started;
+use crate::sandbox::Sandbox;
+
+/// R1 on `a` and R2 on `b`, both cut from `main`, which is checked out.
+fn with_two_reviews(repo: &Sandbox) {
+    repo.gits("branch b; switch -qc a");
+    repo.remark();
+    repo.git("switch -q b");
+    repo.remark();
+    repo.git("switch -q main");
+}
+
+#[track_caller]
+fn check(steps: &str, expected: &[(&str, &str)]) {
+    in_each_ref_format(|repo| {
+        with_two_reviews(&repo);
+        repo.gits(steps);
+        repo.expect_threads(expected);
+        assert_eq!(repo.labels("--all-branches"), "R1 R2");
+    });
+}
+
+#[test]
+fn a_rename_takes_the_review_along_and_frees_the_name() {
+    check("branch -m a z; branch a", &[("z", "R1"), ("a", "")]);
+}
+
+#[test]
+fn two_branches_can_swap_names() {
+    check("branch -m a t; branch -m b a; branch -m t b", &[("a", "R2"), ("b", "R1")]);
+}
+
+#[test]
+fn a_forced_rename_replaces_the_other_review() {
+    check("branch -M a b", &[("b", "R1")]);
+    check("branch -M a b; branch -m b c", &[("c", "R1")]);
+    check("branch -M b a; branch -m a c", &[("c", "R2")]);
+}
+
+#[test]
+fn a_copy_inherits() {
+    check("branch -c a c", &[("a", "R1"), ("c", "R1")]);
+    check("branch -c a c; branch -D a", &[("c", "R1")]);
+    check("branch -C a b", &[("a", "R1"), ("b", "R1")]);
+}
+
+#[test]
+fn a_name_reused_within_the_second_starts_afresh() {
+    check("branch -D a; switch -qc a", &[("a", "")]);
+    check("branch -D a; switch -q b; switch -qc a", &[("a", "R2")]);
+    check("branch -D a; branch -m b a", &[("a", "R2")]);
+}
+
+#[test]
+fn a_deleted_branch_is_reached_by_its_name() {
+    check("branch -D a", &[("a", "R1"), ("main", "")]);
+}
+
+#[test]
+fn a_name_without_a_review_reused_within_the_second_inherits() {
+    in_each_ref_format(|repo| {
+        repo.git("branch early");
+        repo.remark();
+        repo.gits("branch -D early; branch early");
+        repo.expect_threads(&[("early", "R1")]);
+    });
+}
+
+#[test]
+fn a_branch_without_a_review_gains_none_from_a_new_name() {
+    in_each_ref_format(|repo| {
+        repo.long_ago(0).gits("branch first; branch -m first second");
+        repo.long_ago(1).git("branch spare");
+        repo.remark();
+        repo.gits("branch -m second third; branch -c third copy; switch -qc work");
+        repo.expect_threads(&[("third", ""), ("copy", ""), ("work", "R1")]);
+        repo.gits("switch -q main; branch -M spare work");
+        repo.expect_threads(&[("work", "")]);
+    });
+}
+
+#[test]
+fn marks_follow_a_rename_and_not_a_reused_name() {
+    let repo = started();
+    repo.git("switch -qc a");
+    repo.write("new.txt", "new\n");
+    repo.crit("mark new.txt");
+    repo.git("branch -m z");
+    assert_eq!(repo.review_of("new.txt"), "reviewed");
+    repo.gits("switch -q main; branch -D z; switch -qc z");
+    assert_eq!(repo.review_of("new.txt"), "unreviewed");
+}
+
+#[test]
+fn unusual_names_work() {
+    let repo = started();
+    repo.git("switch -qc 'feat/naïve.v2\"x'");
+    repo.remark();
+    repo.gits("tag main; switch -qc user@host/to");
+    repo.expect_threads(&[("feat/naïve.v2\"x", "R1"), ("user@host/to", "R1"), ("main", "")]);
+}
+
+#[test]
+fn a_branch_with_commits_survives_the_loss_of_its_setting() {
+    let repo = started();
+    repo.git("switch -qc work");
+    repo.commit("work");
+    repo.remark();
+    repo.git("config --remove-section branch.work");
+    repo.expect_threads(&[("work", "R1")]);
+    assert_eq!(repo.git("config branch.work.critId").len(), 16);
+}
+
+#[test]
+fn a_locked_config_file_does_not_cost_a_comment() {
+    let repo = started();
+    repo.write(".git/config.lock", "");
+    repo.remark();
+    assert_eq!(repo.labels(""), "R1");
+    std::fs::remove_file(repo.dir.join(".git/config.lock")).unwrap();
+    repo.remark();
+    repo.git("branch -m trunk");
+    assert_eq!(repo.labels(""), "R1 R2");
+}
