@@ -93,17 +93,27 @@ impl Review {
         let mut made = HashSet::default();
         // HEAD's log has each step of a rebase, and outlives a deleted branch's.
         for worktree in self.repo.worktrees() {
-            let mut since_switch = Vec::new();
+            let (mut since_switch, mut current) = (Vec::new(), None);
             for entry in worktree.reflog("HEAD").take_while(|entry| {
                 branch.gone_at.is_none_or(|gone| entry.second <= gone.seconds())
             }) {
-                match checkout(&entry) {
-                    Some((from, _)) if branch.name.as_deref() == Some(from) => {
-                        made.extend(since_switch.drain(..))
+                let (action, detail) = entry.message.split_once(": ").unwrap_or_default();
+                let left = match checkout(&entry) {
+                    Some((from, to)) => {
+                        current = Some(to.to_owned());
+                        Some(from.to_owned())
                     }
-                    Some(_) => since_switch.clear(),
-                    None => since_switch.extend(made_a_commit(&entry).then_some(entry.to)),
-                }
+                    // `git rebase BASE OTHER` switches to the other branch with no checkout.
+                    None if action.ends_with("(start)") => current.take(),
+                    None => {
+                        let returned = detail.strip_prefix("returning to refs/heads/");
+                        current = returned.map(str::to_owned).or(current);
+                        since_switch.extend(made_a_commit(&entry).then_some(entry.to));
+                        continue;
+                    }
+                };
+                let is_ours = left.is_some() && left == branch.name;
+                made.extend(since_switch.drain(..).filter(|_| is_ours));
             }
             let is_on_it = worktree.head().is_ok_and(|head| head.branch == branch.name)
                 && branch.detached_in.as_ref().is_none_or(|name| *name == worktree.worktree_name());
