@@ -1,5 +1,6 @@
 //! Single files of the working tree, byte for byte as the person sees them.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStringExt;
@@ -93,6 +94,14 @@ pub(super) fn read_whole(file: File, metadata: &fs::Metadata) -> io::Result<Vec<
     Ok(bytes)
 }
 
+/// A name with each accent and its letter as one character.
+pub(super) fn composed(name: &[u8]) -> Cow<'_, [u8]> {
+    match str::from_utf8(name).map(|name| gix::utils::str::precompose(name.into())) {
+        Ok(Cow::Owned(name)) => name.into_bytes().into(),
+        _ => name.into(),
+    }
+}
+
 pub(super) fn file_mode(permissions: u32) -> Mode {
     if permissions & 0o100 == 0 { Mode::File } else { Mode::Executable }
 }
@@ -132,6 +141,32 @@ impl Repo {
                 Some(FileContent::new(file_mode(metadata.mode()), Arc::new(text)))
             }
         })
+    }
+
+    /// A typed path as the disk spells it, where only its accents' encoding differs or, on a disk
+    /// that ignores it, its letter case. Otherwise one file could enter a snapshot under two names.
+    pub fn respelled(&self, typed: &RepoPath) -> Result<RepoPath> {
+        let (disk, mut path) = (DiskTraits::of(self)?, RepoPath::default());
+        let Some(root) =
+            self.workdir().filter(|_| disk.ignore_case || !typed.as_bytes().is_ascii())
+        else {
+            return Ok(typed.clone());
+        };
+        for name in typed.components() {
+            let inside = fs::read_dir(root.join(path.as_path())).into_iter().flatten().flatten();
+            let wanted = composed(name);
+            let alike: Vec<Vec<u8>> = inside
+                .map(|entry| entry.file_name().into_vec())
+                .filter(|found| match disk.ignore_case {
+                    true => composed(found).eq_ignore_ascii_case(&wanted),
+                    false => composed(found) == wanted,
+                })
+                .collect();
+            let name = if let [only] = &alike[..] { only } else { name };
+            path =
+                if disk.precompose_unicode { path.join(&composed(name)) } else { path.join(name) };
+        }
+        Ok(path)
     }
 
     pub fn tree_file(&self, tree: Oid, path: &RepoPath) -> Result<Option<FileContent>> {

@@ -133,7 +133,7 @@ impl Repo {
         Ok((bytes.len() as u64 <= TEXT_FILE_BYTES).then(|| Arc::new(Text::new(bytes))))
     }
 
-    fn size_of(&self, id: Oid) -> Option<u64> {
+    pub(super) fn size_of(&self, id: Oid) -> Option<u64> {
         let pending = locked(&self.pending.0);
         if let Some((_, bytes)) = pending.held.get(&id) {
             return Some(bytes.len() as u64);

@@ -77,7 +77,7 @@ impl Review {
                 ),
             ));
         }
-        Ok(RepoPath::new(relative.as_os_str().as_bytes()))
+        self.repo.respelled(&RepoPath::new(relative.as_os_str().as_bytes()))
     }
 
     /// Git goes on tracking a folder's files even if someone makes a repository in it.

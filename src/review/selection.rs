@@ -42,6 +42,10 @@ impl Selection {
                 (Mode::Symlink, _) => {
                     "it is a symlink: comment on the file that it points to".to_owned()
                 }
+                (_, 1) if text.content(0).contains(&b'\r') => {
+                    "its lines end in CR, which git does not count: convert it to LF or CRLF"
+                        .to_owned()
+                }
                 (_, 0) => "leave out the lines to comment on the whole file".to_owned(),
                 (_, last) => format!(
                     "give a line from 1 to {last}, or leave out the lines to comment on the whole file"

@@ -198,6 +198,15 @@ impl Review {
 
     /// Content that the store keeps.
     pub(super) fn kept_file(&self, version: Version) -> Result<FileContent> {
-        self.seen.versions.get(version, || self.repo.version_content(version).map_err(damaged))
+        self.seen.versions.get(version, || {
+            let content = self.repo.version_content(version).or_else(|cause| {
+                // What a repair has given up on is known by its id alone.
+                match self.store.has_lost(&self.repo, version.blob)? {
+                    true => self.repo.version_content(Version { left_out: true, ..version }),
+                    false => Err(cause),
+                }
+            });
+            content.map_err(damaged)
+        })
     }
 }

@@ -56,9 +56,20 @@ impl Repo {
                 .map(|path| LeftOut { path, reason: LeftOutReason::Unreadable }),
         );
 
-        let as_read: foldhash::HashMap<&RepoPath, &FileContent> =
+        let mut as_read: foldhash::HashMap<&RepoPath, &FileContent> =
             options.as_read.iter().map(|(path, file)| (path, file)).collect();
         let mut candidates: Vec<Candidate> = walked.suspect.into_iter().chain(untracked).collect();
+        let found = candidates.iter().map(|candidate| &candidate.path).chain(&walked.deleted);
+        let found: foldhash::HashSet<&RepoPath> =
+            found.filter(|path| as_read.contains_key(path)).collect();
+        // Git does not filter an untouched file again, and under new attributes that would change it.
+        as_read.retain(|path, file| {
+            let is_as_read =
+                |now: Option<FileContent>| now.is_some_and(|now| now.has_content_of(file));
+            found.contains(path)
+                || !index.is_staged(path)
+                || !self.disk_file(path).is_ok_and(is_as_read)
+        });
         candidates.retain(|candidate| !as_read.contains_key(&candidate.path));
         candidates.extend(untracked::unignored(self, &index, as_read.keys().copied())?);
         candidates.sort_unstable_by(|a, b| a.path.cmp(&b.path));

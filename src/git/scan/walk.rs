@@ -13,7 +13,7 @@ use super::Repo;
 use super::content::Candidate;
 use super::index::{Child, Index, tree_entry};
 use crate::error::{Error, Result};
-use crate::git::disk::DiskTraits;
+use crate::git::disk::{DiskTraits, composed};
 use crate::git::repo::locked;
 use crate::model::RepoPath;
 
@@ -89,11 +89,8 @@ pub(super) fn list(
             kind => kind,
         };
         if matches!(kind, FileType::RegularFile | FileType::Symlink | FileType::Directory) {
-            let composed = precompose
-                .then(|| std::str::from_utf8(name).ok())
-                .flatten()
-                .map(|name| gix::utils::str::precompose(name.into()));
-            visit(composed.as_deref().map_or(name, str::as_bytes), kind == FileType::Directory);
+            let name = if precompose { composed(name) } else { name.into() };
+            visit(&name, kind == FileType::Directory);
         }
     }
     Ok(())
@@ -163,7 +160,10 @@ impl<'a> Walk<'a> {
             {
                 self.absent(child.entries.clone());
             }
-            Ok(_) if entry.flags.contains(Flags::INTENT_TO_ADD) => {
+            Ok(_)
+                if entry.flags.contains(Flags::INTENT_TO_ADD)
+                    && !self.needs_recorded_mode(entry) =>
+            {
                 locked(&self.found).announced.push(path())
             }
             Ok(_) => {
@@ -173,6 +173,12 @@ impl<'a> Walk<'a> {
             Err(Errno::NOENT | Errno::NOTDIR) => self.absent(child.entries.clone()),
             Err(_) => locked(&self.found).unreadable.push(path()),
         }
+    }
+
+    /// Whether the disk cannot tell this entry's mode.
+    fn needs_recorded_mode(&self, entry: &gix::index::Entry) -> bool {
+        (entry.mode == IndexMode::SYMLINK && !self.disk.symlink)
+            || (entry.mode == IndexMode::FILE_EXECUTABLE && !self.disk.executable_bit)
     }
 
     fn absent(&self, entries: Range<usize>) {

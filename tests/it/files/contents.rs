@@ -98,6 +98,13 @@ fn files_without_lines_take_whole_file_comments() {
 }
 
 #[test]
+fn lines_that_end_in_cr_are_one_line_as_in_git() {
+    Sandbox::with(&[("a.txt", "one\rtwo\r")])
+        .try_crit("comment a.txt:2 -m x")
+        .fails_with("end in CR");
+}
+
+#[test]
 fn a_file_that_turns_binary_outdates_its_thread() {
     let repo = Sandbox::with(&[("a.txt", "one\ntwo\n")]);
     repo.crit("comment a.txt:2 -m x");

@@ -68,6 +68,17 @@ fn a_path_can_be_typed_as_it_was_printed() {
 }
 
 #[test]
+fn a_path_is_found_in_another_unicode_form_and_where_the_disk_allows_in_another_case() {
+    let repo = Sandbox::with(&[("Docs/caf\u{e9}.txt", "one\n")]);
+    let path =
+        |typed: &str| repo.json(&format!("comment {typed} -m x"))["threads"][0]["path"].clone();
+    assert_eq!(path("Docs/cafe\u{301}.txt:1"), "Docs/caf\u{e9}.txt");
+    repo.git("config core.ignoreCase true");
+    assert_eq!(path("docs/Caf\u{e9}.TXT:1"), "Docs/caf\u{e9}.txt");
+    assert_same_tree(&repo, &repo.last_snapshot(), "");
+}
+
+#[test]
 fn pasted_positions_are_understood() {
     let repo = Sandbox::with(&[("src/a.rs", "1\n2\n3\n4\n"), ("src/a.rs:2", "other\n")]);
     let absolute = format!("{}/src/a.rs:3", repo.dir.display());

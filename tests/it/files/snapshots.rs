@@ -52,8 +52,8 @@ fn without_trusted_modes_the_index_has_them() {
 fn without_symlinks_a_plain_file_stays_a_link() {
     agrees_after(
         "ln -s a.txt link; git add link; git commit -qm link; git config core.symlinks false
-        rm link; printf folder >link",
-        "link modified",
+        ln -s a.txt new; git add -N new; rm link new; printf folder >link; printf folder >new",
+        "link modified, new added",
     );
 }
 
@@ -139,6 +139,17 @@ fn filters_and_encodings_are_applied() {
         echo x >a.up; echo x >\"it's \\$x.name\"; printf '\\377\\376a\\0\\n\\0' >b.16; printf 'a\\0\\n\\0' >c.le; printf 'caf\\351\\n' >d.l1",
         "a.up added, b.16 added, c.le added, d.l1 added, it's $x.name added",
     );
+}
+
+#[test]
+fn a_comment_does_not_renormalise_an_untouched_file() {
+    let repo = start();
+    repo.write("a.txt", "one\r\n");
+    set_time(&repo.dir.join("a.txt"), 1_600_000_000);
+    repo.commit("CRLF");
+    repo.write(".gitattributes", "* text\n");
+    repo.crit("comment a.txt:1 -m x");
+    assert_same_tree(&repo, &repo.last_snapshot(), "");
 }
 
 #[test]
