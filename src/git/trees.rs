@@ -50,7 +50,16 @@ impl Repo {
 
     fn each_entry(&self, tree: Oid, mut visit: impl FnMut(&[u8], Entry)) -> Result<()> {
         let bytes = self.read(tree, Kind::Tree)?;
-        for entry in gix::objs::TreeRefIter::from_bytes(&bytes, self.hash) {
+        self.parse_tree(tree, &bytes, &mut visit)
+    }
+
+    fn parse_tree<'b>(
+        &self,
+        tree: Oid,
+        bytes: &'b [u8],
+        mut visit: impl FnMut(&'b [u8], Entry),
+    ) -> Result<()> {
+        for entry in gix::objs::TreeRefIter::from_bytes(bytes, self.hash) {
             let entry =
                 entry.map_err(|cause| Error::git(format_args!("read tree {tree}"), cause))?;
             let mode = match entry.mode.kind() {
@@ -126,16 +135,20 @@ impl Repo {
         if old == new {
             return Ok(Vec::new());
         }
-        let mut sides: foldhash::HashMap<Vec<u8>, [Option<Entry>; 2]> = Default::default();
-        for (side, tree) in [old, new].into_iter().enumerate() {
-            let Some(tree) = tree else { continue };
-            self.each_entry(tree, |name, entry| {
-                sides.entry(name.to_vec()).or_default()[side] = Some(entry)
+        let read = |tree: Option<Oid>| {
+            tree.map(|tree| Ok((tree, self.read(tree, Kind::Tree)?))).transpose()
+        };
+        let trees = [read(old)?, read(new)?];
+        let mut sides: foldhash::HashMap<&[u8], [Option<Entry>; 2]> = Default::default();
+        for (side, tree) in trees.iter().enumerate() {
+            let Some((tree, bytes)) = tree else { continue };
+            self.parse_tree(*tree, bytes, |name, entry| {
+                sides.entry(name).or_default()[side] = Some(entry)
             })?;
         }
         let (mut deltas, mut subfolders) = (Vec::new(), Vec::new());
         for (name, pair) in sides.into_iter().filter(|(_, [old, new])| old != new) {
-            let path = folder.join(&name);
+            let path = folder.join(name);
             let trees =
                 pair.map(|entry| entry.filter(|entry| entry.is_tree()).map(|entry| entry.id));
             let [old, new] = pair.map(|entry| entry.filter(|entry| !entry.is_tree()));
@@ -155,12 +168,17 @@ impl Repo {
         if edit.is_empty() {
             return Ok(tree);
         }
-        let mut entries: BTreeMap<Vec<u8>, Entry> = self.tree_entries(tree)?.into_iter().collect();
+        let bytes = self.read(tree, Kind::Tree)?;
+        let (mut entries, mut replaced) = (Vec::new(), foldhash::HashMap::default());
+        self.parse_tree(tree, &bytes, |name, entry| match edit.below.contains_key(name) {
+            true => drop(replaced.insert(name, entry)),
+            false => entries.push((name, entry)),
+        })?;
         let edit_one = |(name, edit): (&Vec<u8>, &TreeEdit)| {
-            let current = edit.here.unwrap_or_else(|| entries.get(name).copied());
+            let current = edit.here.unwrap_or_else(|| replaced.get(name.as_slice()).copied());
             let is_put = edit.here.flatten().is_some_and(|entry| !entry.is_tree());
             if edit.is_empty() || is_put {
-                return Ok((name.clone(), current));
+                return Ok(current);
             }
             let folder =
                 current.filter(|entry| entry.is_tree()).map_or(self.empty_tree(), |entry| entry.id);
@@ -171,15 +189,13 @@ impl Repo {
             } else {
                 Some(Entry::tree(edited))
             };
-            Ok((name.clone(), entry))
+            Ok(entry)
         };
-        for (name, entry) in edit.below.par_iter().map(edit_one).collect::<Result<Vec<_>>>()? {
-            match entry {
-                Some(entry) => entries.insert(name, entry),
-                None => entries.remove(&name),
-            };
-        }
-        self.hold_tree(entries.iter().map(|(name, entry)| (name.as_slice(), *entry)).collect())
+        let edited: Vec<Option<Entry>> =
+            edit.below.par_iter().map(edit_one).collect::<Result<_>>()?;
+        let named = edit.below.keys().zip(edited);
+        entries.extend(named.filter_map(|(name, entry)| Some((name.as_slice(), entry?))));
+        self.hold_tree(entries)
     }
 
     /// Holds a tree of these entries, whose names must differ.

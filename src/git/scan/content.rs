@@ -48,10 +48,13 @@ impl<'a> Cleaner<'a> {
         repo: &'a Repo,
         handle: &'a gix::Repository,
         index: &'a gix::index::State,
+        rule_files: &gix::index::State,
     ) -> Result<Self> {
         let failed = |cause: gix::Error| Error::git("read the attributes and filters", cause);
-        let attributes =
-            handle.attributes_only(index, Source::WorktreeThenIdMapping).map_err(failed)?.detach();
+        let attributes = handle
+            .attributes_only(rule_files, Source::WorktreeThenIdMapping)
+            .map_err(failed)?
+            .detach();
         let has_lfs = ["filter.lfs.clean", "filter.lfs.process"]
             .iter()
             .any(|key| repo.config_string(key).is_some());

@@ -1,6 +1,7 @@
 //! Git's index: what is tracked, and the tree that is staged.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use bstr::ByteSlice;
 use gix::index::entry::{Flags, Mode as IndexMode};
@@ -13,6 +14,7 @@ use crate::model::{Entry, Mode, Oid, RepoPath};
 
 pub(super) struct Index {
     pub file: gix::index::File,
+    rule_files: OnceLock<gix::index::State>,
 }
 
 /// One name in a folder, and the index entries at or below it.
@@ -31,7 +33,10 @@ impl Index {
             true,
             Default::default(),
         );
-        let mut index = Self { file: file.map_err(|cause| Error::git("read the index", cause))? };
+        let mut index = Self {
+            file: file.map_err(|cause| Error::git("read the index", cause))?,
+            rule_files: OnceLock::new(),
+        };
         if index.file.is_sparse() {
             index.expand_folders_on_disk(repo)?;
         }
@@ -74,6 +79,20 @@ impl Index {
         }
         self.file.sort_entries();
         Ok(())
+    }
+
+    /// Only the ignore and attribute files. gix searches every entry for them each time that it sets up its rules.
+    pub fn rule_files(&self) -> &gix::index::State {
+        self.rule_files.get_or_init(|| {
+            let mut few = gix::index::State::new(self.file.object_hash());
+            for entry in self.file.entries() {
+                let path = entry.path(&self.file);
+                if path.ends_with(b".gitignore") || path.ends_with(b".gitattributes") {
+                    few.dangerously_push_entry(entry.stat, entry.id, entry.flags, entry.mode, path);
+                }
+            }
+            few
+        })
     }
 
     pub fn all(&self) -> Range<usize> {

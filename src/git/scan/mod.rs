@@ -4,6 +4,7 @@
 mod content;
 mod index;
 mod refused;
+mod tidy;
 mod untracked;
 mod walk;
 
@@ -45,7 +46,13 @@ pub struct Scan {
 impl Repo {
     pub fn scan(&self, options: &ScanOptions<'_>) -> Result<Scan> {
         let index = Index::read(self)?;
-        let (walked, staged) = rayon::join(|| walk::walk(self, &index), || index.tree(self));
+        let (walked, staged) = rayon::join(
+            || walk::walk(self, &index),
+            || {
+                index.rule_files();
+                index.tree(self)
+            },
+        );
         let (walked, staged) = (walked?, staged?);
         let (untracked, mut left_out) =
             untracked::explore(self, &index, walked.unknown, walked.announced, options)?;
@@ -113,7 +120,7 @@ impl Repo {
         let mut edit = TreeEdit::default();
         let deltas = self.diff_trees(committed, scan.staged)?;
         self.with(|handle| {
-            let mut cleaner = Cleaner::new(self, handle, &index.file)?;
+            let mut cleaner = Cleaner::new(self, handle, &index.file, index.rule_files())?;
             for Delta { path, old, new } in deltas {
                 if let Some(entry) = new
                     && let Some(reason) = cleaner.objection(&path, entry)?
@@ -137,7 +144,9 @@ impl Repo {
     pub(super) fn read_cleaned(&self, path: &RepoPath) -> Result<Vec<u8>> {
         let index = Index::shared(self)?;
         let raw = self.disk_file(path)?.and_then(|file| file.text).unwrap_or_default();
-        self.with(|handle| Cleaner::new(self, handle, &index)?.clean(path, raw.bytes().to_vec()))
+        self.with(|handle| {
+            Cleaner::new(self, handle, &index, &index)?.clean(path, raw.bytes().to_vec())
+        })
     }
 
     fn examine(
@@ -151,7 +160,7 @@ impl Repo {
         let share = candidates.len().div_ceil(4 * rayon::current_num_threads()).max(8);
         let examine_share = |share: &[Candidate]| {
             self.with(|handle| {
-                let mut cleaner = Cleaner::new(self, handle, &index.file)?;
+                let mut cleaner = Cleaner::new(self, handle, &index.file, index.rule_files())?;
                 let examine = |candidate: &Candidate| {
                     cleaner.examine(candidate, as_read.get(&candidate.path).copied(), will_save)
                 };

@@ -36,7 +36,7 @@ struct Ignores<'a>(gix::AttributeStack<'a>);
 
 impl<'a> Ignores<'a> {
     fn new(handle: &'a gix::Repository, index: &Index) -> Result<Self> {
-        let stack = handle.excludes(&index.file, None, Default::default());
+        let stack = handle.excludes(index.rule_files(), None, Default::default());
         stack.map(Self).map_err(|cause| Error::git("read the ignore rules", cause))
     }
 

@@ -12,6 +12,7 @@ use rustix::io::Errno;
 use super::Repo;
 use super::content::Candidate;
 use super::index::{Child, Index, tree_entry};
+use super::tidy::TidyFolders;
 use crate::error::{Error, Result};
 use crate::git::disk::{DiskTraits, composed};
 use crate::git::repo::locked;
@@ -35,6 +36,7 @@ struct Walk<'a> {
     stat: stat::Options,
     disk: DiskTraits,
     is_sparse_checkout: bool,
+    tidy: Option<TidyFolders>,
     found: Mutex<Walked>,
 }
 
@@ -48,9 +50,11 @@ pub(super) fn walk(repo: &Repo, index: &Index) -> Result<Walked> {
         stat: repo.with(gix::Repository::stat_options).map_err(bad_settings)?,
         disk: DiskTraits::of(repo)?,
         is_sparse_checkout: repo.config_bool("core.sparseCheckout")?.unwrap_or(false),
+        tidy: TidyFolders::read(repo, index, root.as_fd()),
         found: Mutex::default(),
     };
     rayon::scope(|scope| walk.folder(scope, RepoPath::default(), index.all()));
+    walk.tidy.iter().for_each(|tidy| tidy.save(repo));
     Ok(std::mem::take(&mut *locked(&walk.found)))
 }
 
@@ -114,21 +118,7 @@ impl<'a> Walk<'a> {
         let mut folder = Dir::new(open_folder(self.root, path.as_bytes())?)?;
         let children =
             self.index.children(entries, path.as_bytes().len() + usize::from(!path.is_root()));
-        let expected: foldhash::HashSet<(Cow<'_, [u8]>, bool)> = children
-            .iter()
-            .map(|child| {
-                let mode = self.index.file.entries()[child.entries.start].mode;
-                (
-                    self.folded(child.name),
-                    child.is_folder || mode.is_submodule() || mode.is_sparse(),
-                )
-            })
-            .collect();
-        list(&mut folder, self.disk.precompose_unicode, |name, is_folder| {
-            if name != b".git" && !expected.contains(&(self.folded(name), is_folder)) {
-                locked(&self.found).unknown.push((path.join(name), is_folder));
-            }
-        })?;
+        self.find_unknown(&mut folder, path, &children)?;
         for child in children {
             if child.is_folder {
                 let path = path.join(child.name);
@@ -136,6 +126,40 @@ impl<'a> Walk<'a> {
             } else {
                 self.compare_file(folder.fd()?, &child);
             }
+        }
+        Ok(())
+    }
+
+    fn find_unknown(
+        &self,
+        folder: &mut Dir,
+        path: &RepoPath,
+        children: &[Child<'_>],
+    ) -> rustix::io::Result<()> {
+        let expected = children.iter().map(|child| {
+            let mode = self.index.file.entries()[child.entries.start].mode;
+            (self.folded(child.name), child.is_folder || mode.is_submodule() || mode.is_sparse())
+        });
+        let spelling = (self.disk.ignore_case, self.disk.precompose_unicode);
+        let tidy = self.tidy.as_ref().and_then(|tidy| {
+            Some((
+                tidy,
+                tidy.record(folder.fd().ok()?, expected.clone().map(|name| (name, spelling)))?,
+            ))
+        });
+        let mut unknown = Vec::new();
+        if !tidy.is_some_and(|(tidy, record)| tidy.knows(&record)) {
+            let expected: foldhash::HashSet<_> = expected.collect();
+            list(folder, self.disk.precompose_unicode, |name, is_folder| {
+                if name != b".git" && !expected.contains(&(self.folded(name), is_folder)) {
+                    unknown.push((path.join(name), is_folder));
+                }
+            })?;
+        }
+        match tidy {
+            _ if !unknown.is_empty() => locked(&self.found).unknown.extend(unknown),
+            Some((tidy, record)) => tidy.remember(record),
+            None => {}
         }
         Ok(())
     }

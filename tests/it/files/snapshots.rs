@@ -213,6 +213,29 @@ fn what_git_fsck_would_reject_is_left_out_even_when_staged() {
 }
 
 #[test]
+fn remembering_folders_listings_changes_no_result() {
+    let repo = Sandbox::new();
+    (0..2000).for_each(|number| repo.write(format!("{}/{number}", number % 100), ""));
+    repo.commit("many");
+    repo.sh("echo hidden >.git/info/exclude; touch 5/hidden").ok();
+    (0..100).for_each(|folder| set_time(&repo.dir.join(folder.to_string()), 1_600_000_000));
+    // Only folders that have been still for a while are remembered.
+    std::thread::sleep(Duration::from_secs(2));
+    assert_eq!(changes(&repo), "");
+    let memory = repo.dir.join(".git/crit/tidy-folders");
+    let disk = repo.sh("stat -f -c %T . || :").stdout;
+    assert_eq!(memory.exists(), ["ext2/ext3", "xfs", "btrfs", "tmpfs"].contains(&disk.trim()));
+
+    repo.sh("touch 1/new; git rm -q --cached 2/2; echo edited >3/3; mv 4 ../4; cp -Rp ../4 4; touch 4/new; : >.git/info/exclude").ok();
+    ["1", "4"].iter().for_each(|folder| set_time(&repo.dir.join(folder), 1_600_000_000));
+    let expected = "1/new added, 3/3 modified, 4/new added, 5/hidden added";
+    assert_eq!(changes(&repo), expected);
+    assert_snapshot_is_gits(&repo);
+    repo.write(memory, [0; 99]);
+    assert_eq!(changes(&repo), expected);
+}
+
+#[test]
 fn reading_commands_write_nothing() {
     let repo = start();
     repo.crit("comment a.txt:1 -m x");
