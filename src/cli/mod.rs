@@ -77,7 +77,9 @@ pub fn definition() -> clap::Command {
 /// Exit 0: done. Exit 1: the answer is no. Exit 2: an error.
 pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
-    let has = |word: &str| arguments.iter().any(|argument| argument == word);
+    let has = |word: &str| {
+        arguments.iter().any(|argument| argument.as_encoded_bytes().starts_with(word.as_bytes()))
+    };
     match run(&arguments) {
         // To an agent, a stop hook's exit 2 means "keep working", and it would never stop.
         code if code == ExitCode::from(2) && has("gate") && has("--stop-hook") => ExitCode::FAILURE,

@@ -187,7 +187,7 @@ impl Review {
         match path_now {
             Some(path) => Ok(self
                 .compare_with_after(site, thread, self.moment_now(site, path)?)?
-                .is_some_and(|compared| compared.is_changed())),
+                .is_some_and(|compared| compared.is_changed_within())),
             None => self.differs_now(site, &after.capture, event.head),
         }
     }

@@ -59,11 +59,14 @@ impl Review {
         let claim = |(thread, path): (&&Thread, Option<RepoPath>)| {
             let Some(path) = path.filter(|path| wanted.contains(path)) else { return Ok(None) };
             // Whatever was done to the region after the report is no part of the answer.
-            if self.has_changed_again(&site, thread, Some(&path))? {
+            let now = self.moment_now(&site, &path)?;
+            if self
+                .compare_with_after(&site, thread, now.clone())?
+                .is_some_and(|since| since.is_changed())
+            {
                 return Ok(None);
             }
-            let region =
-                self.compare_with_before(&site, thread, self.moment_now(&site, &path)?)?.region;
+            let region = self.compare_with_before(&site, thread, now)?.region;
             Ok(region.filter(|region| region.is_changed()).map(|region| {
                 (
                     path,

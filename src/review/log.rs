@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Review;
 use crate::error::Result;
+use crate::model::round::{Round, Verdict};
 use crate::model::{Acceptance, Action, Author, Event, Label, Oid, Replaced, Status, Thread, Time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -22,6 +23,9 @@ pub enum Deed {
     Edited,
     Deleted,
     Restored,
+    RequestedReview,
+    RequestedChanges,
+    Approved,
 }
 
 #[derive(Debug, Clone)]
@@ -30,6 +34,8 @@ pub struct LogEntry {
     pub author: Author,
     pub deed: Deed,
     pub thread: Option<Label>,
+    /// The round concerned, by its number.
+    pub round: Option<u32>,
     /// The reply concerned, by its number in the thread.
     pub comment: Option<usize>,
     /// The words as they were written then.
@@ -49,6 +55,9 @@ impl Review {
             .iter()
             .flat_map(|thread| thread.events().iter().map(move |event| entry(thread, event)))
             .collect();
+        if labels.is_empty() {
+            entries.extend(self.rounds()?.rounds.iter().flat_map(round_entries));
+        }
         entries.sort_by_key(|entry| entry.at);
         Ok(entries)
     }
@@ -87,9 +96,36 @@ fn entry(thread: &Thread, event: &Event) -> LogEntry {
         author: event.author.clone(),
         deed,
         thread: Some(thread.label),
+        round: None,
         comment: number.filter(|&number| number > 1),
         text: text.cloned(),
         head: event.head,
         replaced,
     }
+}
+
+fn round_entries(round: &Round) -> Vec<LogEntry> {
+    let entry = |at: Time, author: &Author, deed: Deed, text: &Option<String>| LogEntry {
+        at,
+        author: author.clone(),
+        deed,
+        thread: None,
+        round: Some(round.number),
+        comment: None,
+        text: text.clone(),
+        head: None,
+        replaced: Vec::new(),
+    };
+    let requests = round
+        .requests
+        .iter()
+        .map(|request| entry(request.at, &request.author, Deed::RequestedReview, &round.title));
+    let submissions = round.submissions.iter().map(|submission| {
+        let deed = match submission.verdict {
+            Verdict::ChangesRequested => Deed::RequestedChanges,
+            Verdict::Approved => Deed::Approved,
+        };
+        entry(submission.at, &submission.author, deed, &submission.message)
+    });
+    requests.chain(submissions).collect()
 }

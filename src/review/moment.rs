@@ -9,6 +9,7 @@ use super::{Review, Upstream};
 use crate::error::Result;
 use crate::git::{FileContent, Repo};
 use crate::model::{BasePoint, Capture, Entry, Oid, RepoPath, Thread, Version};
+use crate::text::diff::Hunk;
 use crate::text::patch::{FileDiff, FileSide};
 use crate::text::region::{Region, Revision};
 use crate::text::{Text, diff};
@@ -30,6 +31,7 @@ pub(super) struct Compared {
     pub revision: Option<Arc<Revision>>,
     /// None for a whole file.
     pub region: Option<Region>,
+    selected: Option<Range<usize>>,
     pub upstream: Upstream,
 }
 
@@ -59,6 +61,17 @@ impl Compared {
                 .zip(after.as_ref())
                 .is_some_and(|(before, after)| !before.has_content_of(after)),
         }
+    }
+
+    /// Whether more happened than an edit to a neighbouring line, which may be another thread's fix.
+    pub fn is_changed_within(&self) -> bool {
+        let (Some(region), Some(lines)) = (&self.region, &self.selected) else {
+            return self.is_changed();
+        };
+        let is_neighbour = |hunk: &Hunk| {
+            !hunk.old.is_empty() && (hunk.old.end == lines.start || hunk.old.start == lines.end)
+        };
+        !region.hunks.iter().all(is_neighbour)
     }
 
     /// Both whole versions, with only the region's hunks. None if nothing changed.
@@ -175,9 +188,11 @@ impl Review {
                 .zip(after.lines())
                 .map(|(old, new)| self.revision(old, new))
                 .transpose()?;
-            let region =
-                revision.as_ref().zip(selected).map(|(revision, lines)| revision.region(lines));
-            Ok(Compared { before, after: after.clone(), revision, region, upstream })
+            let region = revision
+                .as_ref()
+                .zip(selected.clone())
+                .map(|(revision, lines)| revision.region(lines));
+            Ok(Compared { before, after: after.clone(), revision, region, selected, upstream })
         };
         let plain: Compared = compare(before.clone(), selected.clone(), Upstream::Unaffected)?;
         let (Some(file), Some(text)) = (&before.file, before.lines()) else { return Ok(plain) };

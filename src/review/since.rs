@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::marks::Standings;
 use super::site::Site;
-use super::{Comparison, Review, ReviewState};
+use super::{ChangedFile, Comparison, Review, ReviewState};
 use crate::error::Result;
 use crate::git::TreeEdit;
 use crate::model::{RepoPath, ReviewPoint};
@@ -16,6 +16,8 @@ pub struct SinceReview {
     pub review_point: Option<ReviewPoint>,
     /// How many of the shown files were compared with their marks.
     pub against_marks: usize,
+    /// What there was to read: those files, and the conflicts that left no difference.
+    pub to_mark: Vec<ChangedFile>,
     /// Files of the whole change that have no mark.
     pub never_marked: usize,
     /// Whether the base has moved and upstream's edits are left out.
@@ -52,6 +54,9 @@ impl Review {
                     && ReviewState::of(file, &marks) == ReviewState::Unreviewed
             })
             .count();
+        let conflicted = whole.into_iter().filter(|file| since.conflicts.contains(&file.path));
+        // The later entry counts, and it is the one that was shown.
+        since.to_mark = conflicted.chain(since.comparison.files.iter().cloned()).collect();
         Ok(since)
     }
 
@@ -91,6 +96,7 @@ impl Review {
             comparison,
             review_point,
             against_marks: 0,
+            to_mark: Vec::new(),
             never_marked: 0,
             is_rebased: by.is_some(),
             conflicts: conflicts.into_iter().collect(),

@@ -51,6 +51,8 @@ pub struct ThreadView {
     pub declined: bool,
     /// It is resolved, but its fix has been undone.
     pub regressed: bool,
+    /// Its lines are counted in a round's or a range's version, not in the file on disk.
+    pub pinned: bool,
     /// It was deleted, and can be restored.
     pub deleted: bool,
     /// The branch that it was written on. Null for a detached HEAD.
@@ -183,6 +185,7 @@ impl Review {
             summary: thread.summary().map(str::to_owned),
             declined: thread.is_declined(),
             regressed: *regressed,
+            pinned: opening.pinned.is_some(),
             deleted: thread.is_deleted(),
             branch: self.branch_by_id(opening.branch).and_then(|branch| branch.name.clone()),
             comments: thread.comments().map(comment_view).collect(),

@@ -68,7 +68,7 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
     out.flush();
     // A reader who left early has not seen it all.
     let marked = if arguments.mark && !out.is_closed() {
-        review.mark_as_shown(files)?.files
+        review.mark_as_shown(&since.to_mark)?.files
     } else {
         Vec::new()
     };
@@ -102,17 +102,19 @@ fn explain(out: &mut Output, since: &SinceReview) {
             format!("the review point ({cause}, {})", threads::local_time(point.at))
         },
     );
-    let marks = match since.against_marks {
-        0 => String::new(),
-        all if all == since.comparison.files.len() => "your marks; unmarked files with ".to_owned(),
-        some => format!("your marks for {}, and the rest with ", count(some, "file")),
+    let against = match since.against_marks {
+        0 => point,
+        all if all == since.comparison.files.len() && since.never_marked == 0 => {
+            "your marks".to_owned()
+        }
+        some => format!("your marks for {}, and the rest with {point}", count(some, "file")),
     };
     let never = if since.never_marked == 0 {
         String::new()
     } else {
         format!(" {} never marked.", count(since.never_marked, "changed file"))
     };
-    out.note(format!("Compared with {marks}{point}.{never}"));
+    out.note(format!("Compared with {against}.{never}"));
     if since.is_rebased {
         out.note("The base has moved; upstream's edits are left out.");
     }

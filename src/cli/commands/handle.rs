@@ -5,7 +5,7 @@ use crate::cli::Invocation;
 use crate::cli::filter::labels;
 use crate::cli::message::MessageArgs;
 use crate::cli::output::Output;
-use crate::cli::render::{count, threads};
+use crate::cli::render::threads;
 use crate::error::Result;
 use crate::review::{Review, Verdicts};
 
@@ -32,14 +32,10 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
     let verdicts = arguments.summary.with_text(&mut review, form, |review, summary| {
         review.handle(&labels, summary, arguments.declined)
     })?;
-    let unchanged =
-        verdicts.threads.iter().filter(|shown| shown.thread.lacks_requested_change()).count();
+    let lacks_a_change = verdicts.threads.iter().any(|shown| shown.thread.lacks_requested_change());
     report(&mut invocation.out, &review, verdicts);
-    if unchanged > 0 {
-        invocation.out.hint(format!(
-            "for {}, make the change and handle it again, or say why not with --declined",
-            count(unchanged, "thread")
-        ));
+    if lacks_a_change {
+        invocation.out.hint("make the change and handle it again, or say why not with --declined");
     }
     Ok(())
 }

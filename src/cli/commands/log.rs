@@ -46,6 +46,7 @@ fn view(entry: &LogEntry) -> Value {
         "author": entry.author,
         "action": entry.deed,
         "thread": entry.thread,
+        "round": entry.round,
         "comment": entry.comment,
         "text": entry.text,
         "head": entry.head,
@@ -65,7 +66,10 @@ fn row(out: &Output, entry: &LogEntry) -> Vec<Cell> {
         (out.palette.faint, local_time(entry.at)),
         (out.palette.strong, speaker(&entry.author)),
         (Style::new(), json!(entry.deed).as_str().unwrap_or_default().replace('_', " ")),
-        (out.palette.label, subject.unwrap_or_default()),
+        (
+            out.palette.label,
+            subject.or(entry.round.map(|number| format!("round {number}"))).unwrap_or_default(),
+        ),
         (Style::new(), text.join("; ")),
     ]
 }

@@ -134,6 +134,7 @@ pub(in crate::cli) fn place(out: &Output, shown: &Shown) -> String {
     let mut place = out.path(path);
     place.extend(shown.location.lines.as_ref().map(|lines| format!(":{}", line_span(lines))));
     place.extend((shown.thread.opening().side == Side::Old).then_some(" (old)"));
+    place.extend(shown.thread.opening().pinned.is_some().then_some(" (pinned)"));
     place.extend(shown.location.outdated.then_some(" (outdated)"));
     place
 }
