@@ -6,6 +6,8 @@ mod agents;
 mod exchange;
 mod files;
 mod lsp;
+mod project;
 mod reliability;
+mod review;
 mod screen;
 mod setup;

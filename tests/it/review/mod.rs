@@ -1,0 +1,63 @@
+//! The review loop: threads, anchors, changes, marks, the gate, and checking the agent's work.
+
+mod anchors;
+mod bad_input;
+mod base;
+mod changes;
+mod checking;
+mod gate;
+mod harmless;
+mod marks;
+mod properties;
+mod rebasing;
+mod rewriting;
+mod terminal;
+mod threads;
+
+use crate::sandbox::{Sandbox, numbered};
+
+/// A branch `feature`, cut from a `main` whose `a.txt` has 30 numbered lines.
+fn feature() -> Sandbox {
+    let repo = Sandbox::with(&[("a.txt", &numbered(30)), ("other.txt", "other\n")]);
+    repo.git("switch -q -c feature");
+    repo
+}
+
+impl Sandbox {
+    /// Replaces one numbered line of `a.txt`.
+    #[track_caller]
+    fn set_line(&self, number: usize, text: &str) {
+        self.replace("a.txt", &format!("line {number}\n"), text);
+    }
+
+    /// Where a thread is now: "a.txt:3-4", or "outdated".
+    fn place(&self, label: &str) -> String {
+        let thread = self.thread(label);
+        match thread["outdated"] == true {
+            true => "outdated".to_owned(),
+            false => format!(
+                "{}:{}-{}",
+                thread["path"].as_str().unwrap(),
+                thread["start_line"],
+                thread["end_line"]
+            ),
+        }
+    }
+
+    /// Each file of `status`, as "path change review".
+    fn files(&self) -> Vec<String> {
+        let line = |file: &serde_json::Value| {
+            ["path", "change", "review"].map(|key| file[key].as_str().unwrap()).join(" ")
+        };
+        self.json("status")["files"].as_array().unwrap().iter().map(line).collect()
+    }
+
+    /// The added and removed lines that a command prints, joined by `|`.
+    #[track_caller]
+    fn changed_lines(&self, arguments: &str) -> String {
+        let is_change = |line: &&str| {
+            line.starts_with(['+', '-']) && !line.starts_with("+++") && !line.starts_with("---")
+        };
+        self.crit(arguments).stdout.lines().filter(is_change).collect::<Vec<_>>().join("|")
+    }
+}

@@ -1,0 +1,76 @@
+//! The editor, the pager and tables, on a real pseudo-terminal.
+
+use std::fs::File;
+use std::io::Read;
+
+use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+
+use super::feature;
+use crate::sandbox::Sandbox;
+
+/// Everything that a shell command shows on a terminal.
+fn on_terminal(repo: &Sandbox, script: &str) -> String {
+    let ours = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    rustix::io::fcntl_setfd(&ours, rustix::io::FdFlags::CLOEXEC).unwrap();
+    grantpt(&ours).and_then(|()| unlockpt(&ours)).unwrap();
+    let name = ptsname(&ours, Vec::new()).unwrap();
+    let theirs = || File::options().read(true).write(true).open(name.to_str().unwrap()).unwrap();
+    let mut child = repo
+        .env("TERM", "xterm")
+        .command("sh")
+        .args(["-c", script])
+        .stdin(theirs())
+        .stdout(theirs())
+        .stderr(theirs())
+        .spawn()
+        .unwrap();
+    let mut shown = Vec::new();
+    // Linux ends a terminal's output with an error.
+    let _ = File::from(ours).read_to_end(&mut shown);
+    child.wait().unwrap();
+    String::from_utf8(shown).unwrap().replace("\r\n", "\n")
+}
+
+#[test]
+fn the_editor_shows_the_lines_and_the_comment_stays_on_them() {
+    let repo = feature();
+    repo.write("../editor", "cp \"$1\" ../form; { echo '# Typed'; cat ../form; } > \"$1\"; { echo 'moved meanwhile'; cat a.txt; } > b; mv b a.txt");
+    on_terminal(&repo.env("GIT_EDITOR", "sh ../editor"), "git crit comment a.txt:3");
+    assert!(repo.read("../form").contains("# line 3\n"));
+    assert_eq!(
+        (&repo.thread("R1")["comments"][0]["body"], repo.place("R1")),
+        (&"# Typed".into(), "a.txt:4-4".into())
+    );
+}
+
+#[test]
+fn typed_text_survives_a_failed_command() {
+    let repo = feature();
+    repo.crit("comment a.txt:3 -m x");
+    repo.write("../editor", "echo 'A long reply.' > \"$1\"; git crit delete R1 >/dev/null 2>&1");
+    let shown = on_terminal(&repo.env("GIT_EDITOR", "sh ../editor"), "git crit reply R1");
+    let kept = shown.split("-F ").nth(1).unwrap().trim();
+    repo.crit("restore R1");
+    repo.crit(&format!("reply R1 -F {kept}"));
+    assert_eq!(repo.thread("R1")["comments"][1]["body"], "A long reply.");
+}
+
+#[test]
+fn diffs_are_coloured_and_paged() {
+    let repo = feature().env("GIT_PAGER", "sed 's/^/paged:/'");
+    repo.set_line(3, "three\n");
+    assert!(on_terminal(&repo, "git crit diff").contains("paged:\x1b[32m+three"));
+    assert!(on_terminal(&repo, "NO_COLOR=1 git --no-pager crit diff").contains("\n+three\n"));
+}
+
+#[test]
+fn a_table_fits_the_terminal_and_is_whole_when_piped() {
+    let repo = feature();
+    let long = "word ".repeat(40);
+    repo.crit(&format!("comment a.txt:3 -m '{long}'"));
+    assert_eq!(
+        on_terminal(&repo, "COLUMNS=40 NO_COLOR=1 git crit list"),
+        "R1  open  a.txt:3  word word word word …\n"
+    );
+    assert!(repo.crit("list").stdout.contains(long.trim()));
+}
