@@ -2,15 +2,17 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use clap::{Args, ValueHint};
-use serde::Deserialize;
+
 use serde_json::json;
 
+use super::agent::RoundArg;
 use crate::cli::Invocation;
 use crate::cli::message::{MessageArgs, read_input};
 use crate::cli::render::{self, paint, threads};
 use crate::error::{Code, Error, Result};
 use crate::limits::{BATCH_BYTES, BATCH_ITEMS};
 use crate::model::{Intent, Side};
+use crate::review::rounds::{ItemReader, Sides};
 use crate::review::views::left_out_views;
 use crate::review::{Counted, NewThread, Review, Selection};
 
@@ -40,10 +42,16 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     suggest: Option<String>,
     /// Count the lines in this revision; their text must be in the working tree once
-    #[arg(long, value_name = "REV", group = "version", requires = "target")]
+    #[arg(
+        long,
+        value_name = "REV",
+        group = "version",
+        requires = "target",
+        conflicts_with = "round"
+    )]
     rev: Option<String>,
     /// Count the lines in the index, in the same way
-    #[arg(long, group = "version", requires = "target")]
+    #[arg(long, group = "version", requires = "target", conflicts_with = "round")]
     staged: bool,
     /// Count the lines in the base, to comment on removed code
     #[arg(long, group = "version", requires = "target")]
@@ -51,21 +59,8 @@ pub(in crate::cli) struct Arguments {
     /// Read JSON lines of {path, start_line, end_line, body, intent}, and add all or none
     #[arg(long, conflicts_with_all = ["target", "message", "file", "suggest"])]
     batch: bool,
-}
-
-/// One line of a batch. A misspelt field must not turn a line comment into a whole-file one.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Item {
-    path: Option<String>,
-    start_line: Option<usize>,
-    end_line: Option<usize>,
-    #[serde(rename = "match")]
-    matching: Option<String>,
-    side: Option<Side>,
-    body: String,
-    intent: Option<Intent>,
-    suggestion: Option<String>,
+    #[command(flatten)]
+    round: RoundArg,
 }
 
 pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
@@ -75,14 +70,17 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
         (_, true) => Intent::Note,
         _ => Intent::Change,
     };
+    let round = arguments.round.round(&review)?;
+    let sides = round.as_ref().map(Sides::from).unwrap_or_default();
     let opened = if arguments.batch {
-        let batch = read_batch(&review, intent)?;
-        review.comment(&batch)?
+        let batch = read_batch(&review, Path::new("-"), intent)?;
+        review.comment(&sides.count(batch))?
     } else {
         let counted = match arguments.rev {
             Some(revision) => Counted::Revision(revision),
             None if arguments.staged => Counted::Staged,
-            None if arguments.old => Counted::Old,
+            None if arguments.old => sides.counted(Side::Old),
+            None if arguments.target.is_some() => sides.counted(Side::New),
             None => Counted::Worktree,
         };
         let (path, lines) =
@@ -129,19 +127,31 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
         ));
     }
     render::note_left_out(out, &opened.left_out);
+    let is_on_lines = opened.threads.iter().any(|shown| shown.location.lines.is_some());
+    if round.is_none()
+        && is_on_lines
+        && let Ok(current) = review.round(None)
+        && current.new.is_some()
+        && current.standing().is_none()
+    {
+        out.hint(format!(
+            "the lines were counted in the working tree; --round counts them in {}",
+            current.source
+        ));
+    }
     Ok(())
 }
 
-fn read_batch(review: &Review, intent: Intent) -> Result<Vec<NewThread>> {
+pub(super) fn read_batch(review: &Review, file: &Path, intent: Intent) -> Result<Vec<NewThread>> {
     const FORM: &str = r#"give one JSON object on each line: {"path": "a.rs", "start_line": 3, "end_line": 4, "body": "…", "intent": "change"}"#;
-    if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
+    if file == Path::new("-") && std::io::IsTerminal::is_terminal(&std::io::stdin()) {
         return Err(Error::new(
             Code::Usage,
-            "--batch reads standard input, which is a terminal",
+            "the batch is to come from standard input, which is a terminal",
             FORM,
         ));
     }
-    let input = read_input(Path::new("-"), BATCH_BYTES, BATCH_BYTES)?;
+    let input = read_input(file, BATCH_BYTES, BATCH_BYTES)?;
     // Files that were joined with `cat` have a byte-order mark wherever one began.
     let lines = input
         .lines()
@@ -155,43 +165,14 @@ fn read_batch(review: &Review, intent: Intent) -> Result<Vec<NewThread>> {
             "give it in several parts",
         ));
     }
-    let mut paths = foldhash::HashMap::default();
-    let mut parse = |line: &str| {
-        let item: Item = serde_json::from_str(line).map_err(|cause| {
-            Error::new(
-                Code::BadInput,
-                cause.to_string().replace(" at line 1 column", " at column"),
-                FORM,
-            )
-        })?;
-        let lines = match (item.start_line, item.end_line) {
-            (None, Some(_)) => {
-                return Err(Error::new(
-                    Code::BadInput,
-                    "it has an end_line but no start_line",
-                    FORM,
-                ));
-            }
-            (start, end) => start.map(|start| (start, end.unwrap_or(start))),
-        };
-        let path = item.path.map(|given| {
-            paths.entry(given).or_insert_with_key(|given| review.path_from_root(given)).clone()
-        });
-        Ok(NewThread {
-            path: path.transpose()?,
-            selection: Selection { lines, matching: item.matching },
-            counted: if item.side == Some(Side::Old) { Counted::Old } else { Counted::Worktree },
-            intent: item.intent.unwrap_or(intent),
-            body: item.body,
-            suggestion: item.suggestion,
-            ..NewThread::default()
-        })
-    };
+    let mut reader = ItemReader::new(review, intent);
     let placed = lines.map(|(line, number): (&str, usize)| {
         let place = format!("line {number} of the batch");
-        parse(line)
-            .map(|new| NewThread { place: Some(place.clone()), ..new })
-            .map_err(|error| error.at(place))
+        let item = serde_json::from_str(line).map_err(|cause| {
+            let cause = cause.to_string().replace(" at line 1 column", " at column");
+            Error::new(Code::BadInput, cause, FORM).at(&place)
+        })?;
+        reader.read(item, place)
     });
     placed.collect()
 }

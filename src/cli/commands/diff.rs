@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use clap::{Args, ValueHint};
 use serde_json::json;
 
+use super::agent::{RoundArg, SourceArgs};
 use crate::cli::Invocation;
 use crate::cli::filter::Words;
 use crate::cli::output::Output;
@@ -11,16 +12,19 @@ use crate::cli::render::diff::{self, DiffView, Extras, FormArgs, Printer};
 use crate::cli::render::{self, paint, threads};
 use crate::error::{Code, Error, Result};
 use crate::model::{RepoPath, Side};
+use crate::review::rounds::Sides;
 use crate::review::views::left_out_views;
 use crate::review::{Comparison, Filter, Review, Shown};
 use crate::text::patch::FileDiff;
 
 /// Show the change with its threads, or what really changed for one thread
 #[derive(Args)]
+#[command(mut_arg("round", |round| round.conflicts_with("source")))]
 #[command(after_help = "Examples:
   git crit diff                 # the whole change, with threads under their lines
   git crit diff R1              # the change to R1's lines, as a patch
-  git crit diff R1 --all        # everything between R1's two snapshots")]
+  git crit diff R1 --all        # everything between R1's two snapshots
+  git crit diff --round         # what the agent asked you to review")]
 pub(in crate::cli) struct Arguments {
     /// Threads whose change to show, and files and folders to keep to
     #[arg(value_name = "THREAD|PATH", value_hint = ValueHint::AnyPath)]
@@ -30,12 +34,23 @@ pub(in crate::cli) struct Arguments {
     all: bool,
     #[command(flatten)]
     form: FormArgs,
+    #[command(flatten)]
+    round: RoundArg,
+    #[command(flatten)]
+    source: SourceArgs,
 }
 
 pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
     let review = invocation.open()?;
     let words = Words::sort(&review, &arguments.targets)?;
-    if !words.threads.is_empty() {
+    let round = arguments.round.round(&review)?;
+    if !words.threads.is_empty() && (round.is_some() || arguments.source.is_given()) {
+        return Err(Error::new(
+            Code::Usage,
+            "a thread's change runs between its own snapshots, whatever the source",
+            "name either threads or a source",
+        ));
+    } else if !words.threads.is_empty() {
         return of_threads(&mut invocation.out, &review, &words, &arguments);
     } else if arguments.all {
         return Err(Error::new(
@@ -44,13 +59,18 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
             "name one, as in `git crit diff R1 --all`",
         ));
     }
-    let change = review.whole_change()?;
+    let sides = match &round {
+        Some(round) => Sides::from(round),
+        None => review.sides(&arguments.source.source()?)?,
+    };
+    let change = review.comparison(&sides)?;
     review.check_paths(&words.paths, &change)?;
-    let listing = review.list(&Filter { paths: words.paths.clone(), ..Filter::default() })?;
+    let mut listing = review.list(&Filter { paths: words.paths.clone(), ..Filter::default() })?;
+    review.place_on(&sides, &mut listing.threads)?;
     with_threads(
         &mut invocation.out,
         &review,
-        &change.narrowed(&words.paths),
+        (&sides, &change.narrowed(&words.paths)),
         &listing.threads,
         arguments.form,
     )
@@ -105,7 +125,7 @@ fn of_threads(
 fn with_threads(
     out: &mut Output,
     review: &Review,
-    change: &Comparison,
+    (sides, change): (&Sides, &Comparison),
     shown: &[Shown],
     form: FormArgs,
 ) -> Result<()> {
@@ -144,7 +164,7 @@ fn with_threads(
     })?;
     // Threads on files that did not change are part of the review all the same.
     for (path, on_it) in by_path {
-        match path.map(|path| review.unchanged_file(&path)).transpose()?.flatten() {
+        match path.map(|path| review.unchanged_on(sides, &path)).transpose()?.flatten() {
             Some(file) => print_file(out, &file, &on_it),
             None => on_it
                 .into_iter()

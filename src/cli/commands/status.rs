@@ -1,12 +1,15 @@
 use anstyle::Style;
 use clap::Args;
 
+use super::agent::{RoundArg, round_line};
 use crate::cli::Invocation;
 use crate::cli::output::Output;
 use crate::cli::render::table::{self, Cell};
 use crate::cli::render::{count, left_out_line, paint, some_labels};
 use crate::error::Result;
+use crate::model::round::{Round, Verdict};
 use crate::model::{LeftOutReason, RepoPath};
+use crate::review::rounds::Sides;
 use crate::review::{
     BaseSource, ChangeKind, FileStatus, Review, ReviewState, StatusReport, ThreadSummary,
 };
@@ -16,23 +19,41 @@ use crate::text::safe;
 #[derive(Args, Default)]
 #[command(after_help = "Examples:
   git crit status
-  git crit status --tree --base origin/release")]
+  git crit status --tree --base origin/release
+  git crit status --round")]
 pub(in crate::cli) struct Arguments {
     /// Show the files under their folders
     #[arg(long)]
     tree: bool,
+    #[command(flatten)]
+    round: RoundArg,
 }
 
 pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
     let review = invocation.open()?;
-    let status = review.status()?;
+    let chosen = arguments.round.round(&review)?;
+    let status = review.status_of(&chosen.as_ref().map(Sides::from).unwrap_or_default())?;
+    let rounds = review.rounds()?;
     let summary = review.thread_summary(&status)?;
     let out = &mut invocation.out;
     if out.is_json {
-        out.json(&review.status_view(&status, summary));
+        #[derive(serde::Serialize)]
+        struct Answer<S, R> {
+            #[serde(flatten)]
+            status: S,
+            round: Option<R>,
+        }
+        let round = chosen.as_ref().or(rounds.current()).map(|round| review.round_view(round));
+        out.json(&Answer { status: review.status_view(&status, summary), round });
         return Ok(());
     }
-    out.line(heading(&review, &status));
+    out.line(heading(&review, &status, chosen.as_ref()));
+    let is_current = |round: &Round| rounds.current() == Some(round);
+    let live = rounds.rounds.iter().filter(|round| match round.verdict() {
+        None => true,
+        Some(verdict) => verdict == Verdict::ChangesRequested && is_current(round),
+    });
+    live.for_each(|round| out.line(round_state(&review, round)));
     if !status.files.is_empty() {
         let rows = if arguments.tree {
             tree_rows(out, &status)
@@ -48,17 +69,45 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
     }
     print_summary(out, &summary);
     super::list::note_the_rest(out, &review, &status.listing);
-    next_step(&review, &status, &summary).into_iter().for_each(|step| out.hint(step));
+    let open = rounds.open().last().filter(|_| !review.actor().is_agent());
+    match open.filter(|round| round.old.is_some()) {
+        Some(round) => out.hint(format!(
+            "read it with `git crit diff --round {0}`, and comment with `git crit comment --round {0} PATH:LINE`",
+            round.number
+        )),
+        None => next_step(&review, &status, &summary, open.is_some()).into_iter().for_each(|step| out.hint(step)),
+    }
+    if let Some(snapshots) =
+        review.snapshots_slowing_fetch()?.filter(|_| !review.actor().is_agent())
+    {
+        out.hint(format!(
+            "about {snapshots} snapshots are slowing `git fetch`; trim them with `git crit gc`"
+        ));
+    }
+    if open.is_some() {
+        out.hint("when you are done, `git crit submit` hands your review to the agent");
+    }
     Ok(())
 }
 
-fn heading(review: &Review, status: &StatusReport) -> String {
+fn round_state(review: &Review, round: &Round) -> String {
+    let state = match (round.verdict(), review.waiting_for(Some(round)).first()) {
+        (Some(verdict), _) => verdict.words().to_owned(),
+        (None, Some(name)) => format!("{} is waiting", safe::line(name)),
+        (None, None) => "open".to_owned(),
+    };
+    format!("{} ({state})", round_line(round))
+}
+
+fn heading(review: &Review, status: &StatusReport, round: Option<&Round>) -> String {
     let commit = status.base.point.commit.map(|commit| commit.short());
     let base = match (status.base.source, commit) {
         (_, None) => "before the first commit".to_owned(),
         (BaseSource::Held, Some(commit)) => format!("since {commit}, where the review began"),
         (_, Some(commit)) => format!("since {} ({commit})", safe::line(&status.base.name)),
     };
+    let pinned = round.filter(|round| round.old.is_some());
+    let base = pinned.map_or(base, |round| safe::line(&round.source.to_string()).into_owned());
     let reviewed = status.files.iter().filter(|file| file.review == ReviewState::Reviewed).count();
     let progress = if status.files.is_empty() {
         "no changes".to_owned()
@@ -154,7 +203,12 @@ fn print_summary(out: &mut Output, summary: &ThreadSummary) {
     }
 }
 
-fn next_step(review: &Review, status: &StatusReport, summary: &ThreadSummary) -> Option<String> {
+fn next_step(
+    review: &Review,
+    status: &StatusReport,
+    summary: &ThreadSummary,
+    is_round_open: bool,
+) -> Option<String> {
     let has = |state: ReviewState| status.files.iter().any(|file| file.review == state);
     if review.actor().is_agent() {
         return summary.open.first().map(|label| format!("read the threads with `git crit list --json`, and report with `git crit handle {label} -m SUMMARY`"));
@@ -173,7 +227,7 @@ fn next_step(review: &Review, status: &StatusReport, summary: &ThreadSummary) ->
             "read the change with `git crit review` or `git crit diff`, then `git crit mark PATH`"
                 .to_owned()
         }
-        _ if !summary.open.is_empty() => {
+        _ if !summary.open.is_empty() && !is_round_open => {
             "hand the open threads to your agent with `git crit send`".to_owned()
         }
         _ => return None,

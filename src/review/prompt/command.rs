@@ -11,6 +11,8 @@ use crate::review::Review;
 /// What to tell someone who has no agent set.
 pub const SET_AN_AGENT: &str = "name your agent with `git config --global crit.agent claude` (or codex, copilot, gemini, or any command)";
 
+/// Gemini CLI works unattended only with a prompt argument, which it adds to its input.
+const GO_AHEAD: &str = "Do what the text above asks.";
 const PLACEHOLDER: &str = "{prompt}";
 /// Linux takes no longer argument, and counts its final NUL.
 const LONGEST_ARGUMENT: usize = 128 * 1024 - 1;
@@ -29,6 +31,8 @@ pub enum Task {
 pub struct AgentCommand {
     /// The name that its comments carry.
     pub name: String,
+    /// The program and its arguments, with `{prompt}` left as it is.
+    pub words: Vec<String>,
     /// Its output goes where ours does, unless the caller says otherwise.
     pub command: Command,
 }
@@ -49,17 +53,26 @@ impl Review {
         };
         let words = shell_words::split(setting)
             .map_err(|cause| bad_agent(&format!("cannot be read: {cause}"), "close its quotes"))?;
-        let mut command = match preset(setting, task, self.repo.common_dir()) {
-            Some(arguments) => with_input(setting, &arguments, prompt)?,
-            None if setting.contains(PLACEHOLDER) => with_argument(&words, prompt)?,
-            None => with_input("sh", &["-c".to_owned(), setting.to_owned()], prompt)?,
-        };
         let program = words.iter().find(|word| !word.contains('='));
         let name =
             program.and_then(|word| Path::new(word).file_name()?.to_str()).unwrap_or("agent");
+        let name = name.to_owned();
+        let takes_argument = setting.contains(PLACEHOLDER);
+        let words = match preset(setting, task, self.repo.common_dir()) {
+            Some(arguments) => [words, arguments].concat(),
+            None if takes_argument => words,
+            None => ["sh", "-c", setting].map(str::to_owned).to_vec(),
+        };
+        let mut command = if takes_argument {
+            with_argument(&words, prompt)?
+        } else {
+            with_input(&words, prompt)?
+        };
         let root = self.require_worktree(&*self.here()?)?.root()?;
-        command.current_dir(root).env("GIT_CRIT_AGENT", name);
-        Ok(Some(AgentCommand { name: name.to_owned(), command }))
+        command.current_dir(root).env("GIT_CRIT_AGENT", &name);
+        // The stop hook would send it back to every open thread, also those that it was not given.
+        command.env("GIT_CRIT_NO_STOP_HOOK", "1");
+        Ok(Some(AgentCommand { name, words, command }))
     }
 }
 
@@ -115,7 +128,7 @@ fn preset(name: &str, task: Task, git_folder: &Path) -> Option<Vec<String>> {
                     "mcp__git-crit",
                 ],
             },
-            allowed(|command| format!("Bash(git crit {command}:*)")),
+            allowed(|command| format!("Bash(git crit {command} *)")),
         ),
         // Its sandbox keeps git's folder read-only, and that is where threads are.
         ("codex", _) => (
@@ -127,12 +140,13 @@ fn preset(name: &str, task: Task, git_folder: &Path) -> Option<Vec<String>> {
                 Task::Fix => &["--allow-tool=write", "--allow-tool=git-crit"],
                 Task::Review => &["--deny-tool=write", "--allow-tool=git-crit"],
             },
-            allowed(|command| format!("--allow-tool=shell(git crit {command}:*)")),
+            // It tells git's commands apart by their first word only.
+            vec!["--allow-tool=shell(git crit:*)".to_owned()],
         ),
         ("gemini", _) => (
             match task {
-                Task::Fix => &["--approval-mode", "auto_edit"],
-                Task::Review => &["--approval-mode", "default"],
+                Task::Fix => &["--prompt", GO_AHEAD, "--approval-mode", "auto_edit"],
+                Task::Review => &["--prompt", GO_AHEAD, "--approval-mode", "default"],
             },
             allowed(|command| format!("--allowed-tools=run_shell_command(git crit {command})")),
         ),
@@ -141,9 +155,9 @@ fn preset(name: &str, task: Task, git_folder: &Path) -> Option<Vec<String>> {
     Some(fixed.iter().map(|word| (*word).to_owned()).chain(more).collect())
 }
 
-fn with_input(program: &str, arguments: &[String], prompt: &str) -> Result<Command> {
-    let mut command = Command::new(program);
-    command.args(arguments).stdin(as_input(prompt)?);
+fn with_input(words: &[String], prompt: &str) -> Result<Command> {
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]).stdin(as_input(prompt)?);
     Ok(command)
 }
 

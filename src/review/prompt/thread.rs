@@ -58,21 +58,17 @@ impl Review {
         for ((old, new), mut paths) in wanted {
             paths.sort();
             paths.dedup();
-            let change = self.comparison(&Sides { old, new, round: None })?;
+            let sides = Sides { old, new, round: None };
+            let change = self.comparison(&sides)?;
             let changed: HashMap<_, _> = change
                 .files
                 .iter()
                 .flat_map(|file| file.paths().map(move |path| (path, file)))
                 .collect();
             let read = |path: &&RepoPath| {
-                let diff = match (changed.get(path), new) {
-                    (Some(file), _) => Some(self.file_diff(file)?),
-                    (None, None) => self.unchanged_file(path)?,
-                    (None, Some(tree)) => {
-                        let entry = self.repo.file_at(tree, path)?;
-                        let file = crate::review::ChangedFile::unchanged((*path).clone(), entry);
-                        entry.map(|_| self.file_diff(&file)).transpose()?
-                    }
+                let diff = match changed.get(path) {
+                    Some(file) => Some(self.file_diff(file)?),
+                    None => self.unchanged_on(&sides, path)?,
                 };
                 Ok(diff.map(|diff| ((old, new, (*path).clone()), diff)))
             };

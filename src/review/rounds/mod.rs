@@ -1,6 +1,7 @@
 //! Rounds: an agent requests a review and waits, and the person submits one. See docs/agents.md.
 
 mod cursor;
+mod item;
 mod patch;
 mod presence;
 mod request;
@@ -8,22 +9,24 @@ mod source;
 mod submit;
 mod views;
 mod wait;
+mod worktrees;
 
 pub use cursor::{Cursor, News, Peek};
+pub use item::{Item, ItemReader};
 pub use request::{NewRequest, Requested};
-pub use source::{Sides, Source};
+pub use source::{ABSENT_FILE, Sides, Source};
 pub use submit::Submitted;
 pub use views::{RoundView, SubmissionView};
-pub use wait::{Feedback, Interrupter, Wait};
+pub use wait::{Feedback, Wait};
 
 use super::Review;
 use crate::error::{Code, Error, Result};
 use crate::model::round::{Round, Rounds};
 use crate::model::{Id, Oid, RepoPath, Thread};
-use crate::store::Store;
+use crate::store::{Store, layout};
 
 fn stored_at(branch: Id) -> RepoPath {
-    RepoPath::new(format!("branches/{branch}/rounds.json"))
+    layout::branch(branch).join(b"rounds.json")
 }
 
 impl Review {

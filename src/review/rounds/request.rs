@@ -30,7 +30,7 @@ impl Review {
         let title = new.title.as_deref().map(check_title).transpose()?;
         let (name, sides) = (new.source.name(), self.sides(&new.source)?);
         let expected = self.rounds()?.resume(&name).id;
-        let notes = Sides { round: Some(expected), ..sides }.count(&new.notes);
+        let notes = Sides { round: Some(expected), ..sides }.count(new.notes.clone());
         let prepared = (!notes.is_empty()).then(|| self.prepare_threads(&notes)).transpose()?;
         let files = self.comparison(&sides)?.files.len();
         let (round, threads) = self.write("request", |draft| {
@@ -43,7 +43,7 @@ impl Review {
                 round.id = expected;
             } else if round.id != expected && !notes.is_empty() {
                 // Another request or a submit came first, so the notes belong to another round.
-                let notes = Sides { round: Some(round.id), ..sides }.count(&new.notes);
+                let notes = Sides { round: Some(round.id), ..sides }.count(new.notes.clone());
                 prepared_again = Some(review.prepare_threads(&notes)?);
             }
             round.requests.push(Request { at: draft.now, author: review.actor.clone() });
@@ -74,13 +74,12 @@ impl Review {
 
 impl Sides {
     /// The same threads, with their lines counted on these sides.
-    pub fn count(&self, notes: &[NewThread]) -> Vec<NewThread> {
-        let place = |note: &NewThread| {
+    pub fn count(&self, mut notes: Vec<NewThread>) -> Vec<NewThread> {
+        for note in notes.iter_mut().filter(|note| note.path.is_some()) {
             let side = if note.counted == Counted::Old { Side::Old } else { Side::New };
-            let counted = note.path.as_ref().map_or(note.counted.clone(), |_| self.counted(side));
-            NewThread { counted, ..note.clone() }
-        };
-        notes.iter().map(place).collect()
+            note.counted = self.counted(side);
+        }
+        notes
     }
 }
 

@@ -11,7 +11,10 @@ use crate::limits::{MIB, TEXT_FILE_BYTES};
 use crate::model::round::{Round, SourceName};
 use crate::model::{Entry, Id, Oid, Pinned, RepoPath, Side, Thread};
 use crate::review::locate::in_groups;
-use crate::review::{Comparison, Counted, Review, Shown};
+use crate::review::{
+    ChangedFile, Comparison, Counted, FileStatus, Review, ReviewState, Shown, StatusReport,
+};
+use crate::text::patch::FileDiff;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Source {
@@ -105,9 +108,43 @@ impl Review {
         }
     }
 
+    /// Like [`status`](Self::status), for the files of a source. A file counts as read only if
+    /// the source has the very content that was marked.
+    pub fn status_of(&self, sides: &Sides) -> Result<StatusReport> {
+        let mut status = self.status()?;
+        if sides.old.is_none() {
+            return Ok(status);
+        }
+        let Comparison { files, left_out } = self.comparison(sides)?;
+        self.place_on(sides, &mut status.listing.threads)?;
+        let marks = self.standings(&*self.here()?)?;
+        let mut threads = foldhash::HashMap::<&RepoPath, usize>::default();
+        for shown in status.listing.threads.iter().filter(|shown| shown.thread.is_unresolved()) {
+            shown.location.path.iter().for_each(|path| *threads.entry(path).or_default() += 1);
+        }
+        let file_status = |file: ChangedFile| FileStatus {
+            review: ReviewState::of(&file, &marks),
+            threads: file.paths().filter_map(|path| threads.get(path)).sum(),
+            file,
+        };
+        let files = files.into_iter().map(file_status).collect();
+        Ok(StatusReport { files, left_out, ..status })
+    }
+
+    /// Any file of the new side, changed or not, as a difference with no hunks.
+    pub fn unchanged_on(&self, sides: &Sides, path: &RepoPath) -> Result<Option<FileDiff>> {
+        let Some(tree) = sides.new else { return self.unchanged_file(path) };
+        let file = |entry| self.file_diff(&ChangedFile::unchanged(path.clone(), Some(entry)));
+        self.repo.file_at(tree, path)?.map(file).transpose()
+    }
+
     /// Moves each thread to where its text is on these sides, for showing it with their diff.
     pub fn place_on(&self, sides: &Sides, threads: &mut [Shown]) -> Result<()> {
         let site = self.here()?;
+        let is_placed =
+            |shown: &Shown| sides.old.is_none() && shown.thread.opening().pinned.is_none();
+        let mut threads: Vec<&mut Shown> =
+            threads.iter_mut().filter(|shown| !is_placed(shown)).collect();
         let locations = in_groups(
             &threads.iter().map(|shown| &shown.thread).collect::<Vec<&Thread>>(),
             |thread| Ok((sides.tree(thread.opening().side), thread.opening().side == Side::Old)),
@@ -170,7 +207,7 @@ impl Review {
 
     /// A symlink in the working tree is its target's name, as it is to git.
     fn loose_file(&self, typed: &Path) -> Result<Option<Entry>> {
-        if typed == Path::new(ABSENT) {
+        if typed == Path::new(ABSENT_FILE) {
             return Ok(None);
         }
         let failed = |cause| Error::io(format_args!("read {}", typed.display()), &cause);
@@ -193,8 +230,9 @@ impl Review {
     }
 }
 
-const ABSENT: &str = "/dev/null";
+/// Stands for the missing side of a pair of files.
+pub const ABSENT_FILE: &str = "/dev/null";
 
 fn naming_side((old, new): &(PathBuf, PathBuf)) -> &Path {
-    if new == Path::new(ABSENT) { old } else { new }
+    if new == Path::new(ABSENT_FILE) { old } else { new }
 }

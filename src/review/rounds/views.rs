@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
+use super::News;
 use crate::model::round::{Round, Submission, Verdict};
 use crate::model::{Author, Id, Oid};
 use crate::review::Review;
+use crate::review::views::ThreadView;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct RoundView {
@@ -36,6 +38,13 @@ pub struct SubmissionView {
 }
 
 impl Review {
+    /// The thread with only its new comments.
+    pub fn news_view(&self, news: &News) -> ThreadView {
+        let mut view = self.thread_view(&news.shown);
+        view.comments.retain(|comment| news.comments.contains(&comment.id));
+        view
+    }
+
     pub fn round_view(&self, round: &Round) -> RoundView {
         let submission_view = |submission: &Submission| SubmissionView {
             verdict: submission.verdict,

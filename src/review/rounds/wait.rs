@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, Sender};
+use crossbeam_channel::Receiver;
 
 use super::Cursor;
 use crate::error::Result;
@@ -18,11 +18,9 @@ pub struct Wait {
     /// Only a submit that came after this cursor counts.
     pub after: Option<Cursor>,
     pub timeout: Option<Duration>,
-    interrupts: (Sender<()>, Receiver<()>),
+    /// A message here, or its disconnection, ends the wait as if the time had run out.
+    pub cancelled: Option<Receiver<()>>,
 }
-
-/// Ends a wait from another thread, as if its time had run out.
-pub struct Interrupter(Sender<()>);
 
 pub struct Feedback {
     /// As it stood when the wait ended.
@@ -32,22 +30,8 @@ pub struct Feedback {
     pub submission: Option<Submission>,
     /// With a verdict, the unresolved threads.
     pub threads: Vec<Shown>,
-}
-
-impl Interrupter {
-    pub fn interrupt(&self) {
-        let _ = self.0.try_send(());
-    }
-}
-
-impl Wait {
-    pub fn new(round: Option<u32>, after: Option<Cursor>, timeout: Option<Duration>) -> Self {
-        Self { round, after, timeout, interrupts: crossbeam_channel::bounded(1) }
-    }
-
-    pub fn interrupter(&self) -> Interrupter {
-        Interrupter(self.interrupts.0.clone())
-    }
+    /// It never runs ahead of what the answer holds: after a timeout it is the one that was given.
+    pub cursor: Cursor,
 }
 
 /// What a waiter has had already.
@@ -105,6 +89,7 @@ impl Review {
             let _ = changed.try_send(());
         })?;
         let time_is_up = deadline.map_or_else(crossbeam_channel::never, crossbeam_channel::at);
+        let cancelled = wait.cancelled.clone().unwrap_or_else(crossbeam_channel::never);
         let mut on_sleep = Some(on_sleep);
         let mut is_last_look = false;
         loop {
@@ -114,14 +99,21 @@ impl Review {
                 return review.feedback(Some(round.clone()));
             } else if is_last_look {
                 let round = round.and_then(|round| rounds.by_id(round.id).cloned());
-                return Ok(Feedback { review, round, submission: None, threads: Vec::new() });
+                let cursor = wait.after.unwrap_or_default();
+                return Ok(Feedback {
+                    review,
+                    round,
+                    submission: None,
+                    threads: Vec::new(),
+                    cursor,
+                });
             }
             drop(review);
             on_sleep.take().into_iter().for_each(|on_sleep| on_sleep(round.as_ref()));
             crossbeam_channel::select! {
                 recv(changes) -> changed => is_last_look = changed.is_err(),
                 recv(time_is_up) -> _ => is_last_look = true,
-                recv(wait.interrupts.1) -> _ => is_last_look = true,
+                recv(cancelled) -> _ => is_last_look = true,
             }
         }
     }
@@ -129,6 +121,6 @@ impl Review {
     fn feedback(self, round: Option<Round>) -> Result<Feedback> {
         let submission = round.as_ref().and_then(|round| round.submissions.last().cloned());
         let threads = self.list(&Filter::default())?.threads;
-        Ok(Feedback { review: self, round, submission, threads })
+        Ok(Feedback { cursor: self.cursor(), review: self, round, submission, threads })
     }
 }

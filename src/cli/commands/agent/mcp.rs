@@ -1,0 +1,21 @@
+use clap::Args;
+
+use crate::cli::Invocation;
+use crate::cli::environment::variable;
+use crate::error::Result;
+
+/// Serve the review to an agent over MCP, on standard input and output
+#[derive(Args)]
+#[command(after_help = "Examples:
+  git crit install claude                   # registers it for you
+  claude mcp add git-crit -- git crit mcp")]
+pub(in crate::cli) struct Arguments {}
+
+pub(super) fn run(_: Arguments, invocation: &mut Invocation) -> Result<()> {
+    let mut context = invocation.context.clone();
+    // A server that is registered for every project may be started outside them all.
+    if let Some(project) = variable("CLAUDE_PROJECT_DIR").filter(|_| context.open_repo().is_err()) {
+        context.folder.push(project);
+    }
+    crate::mcp::serve(context, variable("GIT_CRIT_AGENT"))
+}
