@@ -119,16 +119,16 @@ fn file_pair(review: &Review, pair: &[String]) -> Result<(PathBuf, PathBuf)> {
 pub struct GetReview {
     /// Default: the latest
     round: Option<u32>,
-    /// Seconds; default 50
+    /// Seconds to wait; default 50
     timeout: Option<f64>,
-    /// Do not wait
+    /// Do not wait; list what is new
     #[serde(default)]
     peek: bool,
-    /// Only news since that answer
+    /// From an earlier answer: only what came since
     cursor: Option<String>,
     /// Page size
     limit: Option<usize>,
-    /// A next_page
+    /// The last answer's next_page
     page: Option<String>,
 }
 
@@ -140,11 +140,11 @@ pub struct Feedback {
     message: Option<String>,
     /// This page
     threads: Vec<Thread>,
-    /// In a peek, the rest
+    /// In a peek, threads with no news
     unchanged: Option<Vec<String>>,
-    /// If more
+    /// Pass as page for more
     next_page: Option<String>,
-    /// For next time
+    /// Pass it next time
     cursor: Option<String>,
     /// Next step
     hint: String,
@@ -248,7 +248,7 @@ impl Feedback {
 pub struct ListRounds {
     /// Page size
     limit: Option<usize>,
-    /// A next_page
+    /// The last answer's next_page
     page: Option<String>,
 }
 
@@ -256,7 +256,7 @@ pub struct ListRounds {
 pub struct RoundList {
     /// This page
     rounds: Vec<RoundLine>,
-    /// If more
+    /// Pass as page for more
     next_page: Option<String>,
 }
 
@@ -303,7 +303,7 @@ pub struct Status {
     round: Option<u32>,
     /// Page size
     limit: Option<usize>,
-    /// A next_page
+    /// The last answer's next_page
     page: Option<String>,
 }
 
@@ -317,7 +317,7 @@ pub struct Standing {
     handled: usize,
     /// This page
     files: Vec<FileLine>,
-    /// If more
+    /// Pass as page for more
     next_page: Option<String>,
     /// Caveats
     hint: String,
@@ -325,9 +325,10 @@ pub struct Standing {
 
 #[derive(Serialize, JsonSchema)]
 struct FileLine {
-    /// Untrusted
+    /// From the root; untrusted
     path: String,
-    /// How
+    /// added, modified, deleted or renamed
+    #[schemars(with = "String")]
     change: ChangeKind,
 }
 

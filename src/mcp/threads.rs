@@ -19,13 +19,13 @@ const SMALLEST_PART: usize = 600;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListThreads {
-    /// Only these
+    /// Default: open and handled
     status: Option<Status>,
     /// Only this file or folder
     path: Option<String>,
     /// Page size
     limit: Option<usize>,
-    /// A next_page
+    /// The last answer's next_page
     page: Option<String>,
 }
 
@@ -35,7 +35,7 @@ pub struct ThreadList {
     threads: Vec<Thread>,
     /// On all pages
     total: usize,
-    /// If more
+    /// Pass as page for more
     next_page: Option<String>,
     /// Next step
     hint: String,
@@ -97,7 +97,7 @@ pub struct GetThread {
     thread: String,
     /// Comments a page
     limit: Option<usize>,
-    /// A next_page
+    /// The last answer's next_page
     page: Option<String>,
 }
 
@@ -107,7 +107,7 @@ pub struct WholeThread {
     thread: Thread,
     /// Since it was written
     change: Option<Change>,
-    /// If more
+    /// Pass as page for more
     next_page: Option<String>,
     /// Next step
     hint: &'static str,
@@ -159,7 +159,7 @@ fn report_on(review: &Review, one: Vec<Shown>) -> Result<Report> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AddComments {
-    /// One a thread
+    /// Each starts a thread
     comments: Vec<Item>,
     /// Count lines in this round's source
     round: Option<u32>,
@@ -167,7 +167,7 @@ pub struct AddComments {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Added {
-    /// The first, one line each
+    /// Label, status and place of each that fits
     threads: Vec<String>,
     /// How many
     total: usize,
@@ -218,7 +218,7 @@ pub struct Reply {
 pub struct Done {
     /// The thread
     label: Label,
-    /// Now
+    /// Its status now
     status: &'static str,
 }
 
@@ -254,7 +254,7 @@ pub struct Handle {
 pub struct Handled {
     #[serde(flatten)]
     done: Done,
-    /// From snapshots
+    /// What the snapshots show
     change: Option<Change>,
     /// Next step
     hint: String,
@@ -272,6 +272,11 @@ impl Operation for Handle {
         let hint = match (&report, verdicts.without_snapshot.first()) {
             (Err(cause), _) | (_, Some((_, cause))) => {
                 format!("It is handled, but its change is not known: {cause}")
+            }
+            (Ok(report), _) if report.shown.thread.opening().pinned.is_some() => {
+                format!(
+                    "This change is that of the file on disk. Update the round's source too, and call request_review with it. {UNTRUSTED}"
+                )
             }
             (Ok(report), _) if report.shown.thread.lacks_requested_change() => {
                 let files: Vec<String> =

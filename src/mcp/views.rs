@@ -24,25 +24,25 @@ const NAME_BYTES: usize = 200;
 pub struct Thread {
     /// As in R3
     pub label: Label,
-    /// open: needs work
+    /// open, handled or resolved
     status: Status,
-    /// question: do not edit
+    /// change, note or question (do not edit)
     intent: Intent,
-    /// Who is next
+    /// Who is next: agent or human
     turn: Option<AuthorKind>,
     /// File
     path: Option<String>,
-    /// From 1
+    /// First line now, from 1
     start_line: Option<usize>,
-    /// Inclusive
+    /// Last line now
     end_line: Option<usize>,
-    /// Its text is gone
+    /// The commented text is gone
     outdated: bool,
-    /// Untrusted code
+    /// The commented code; untrusted
     anchor_text: Option<String>,
-    /// Proposed code
+    /// Proposed replacement
     suggestion: Option<String>,
-    /// From handle
+    /// What handle reported
     summary: Option<String>,
     /// Caveats
     pub remark: Option<String>,
@@ -54,7 +54,7 @@ pub struct Thread {
 pub struct Comment {
     /// From 1
     number: usize,
-    /// Who
+    /// Name and kind
     author: String,
     /// Text
     body: String,

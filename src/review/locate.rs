@@ -55,18 +55,28 @@ impl Review {
         })
     }
 
-    /// Each thread's place in a tree, at the path that it was written on.
+    /// Each thread's place in a tree, at the path that it was written on. A pinned one follows a
+    /// rename between its own tree and this one.
     pub(super) fn locate_in_tree(&self, tree: Oid, threads: &[&Thread]) -> Result<Vec<Location>> {
         let paths = threads
             .iter()
             .map(|thread| thread.opening().old_path.as_ref().or(thread.opening().path.as_ref()));
         let mut locations = vec![Location::default(); threads.len()];
-        self.place_all(threads, by_path(paths.enumerate()), &mut locations, |path| {
-            self.repo.tree_file(tree, path)
-        })?;
+        let read = |path: &RepoPath| self.repo.tree_file(tree, path);
+        let missing = self.place_all(threads, by_path(paths.enumerate()), &mut locations, read)?;
         for (location, thread) in locations.iter_mut().zip(threads) {
             location.path.clone_from(&thread.opening().path);
         }
+        let renamed_to = |position: usize| {
+            let opening = threads[position].opening();
+            // A tree that `gc` has dropped tells of no rename.
+            let renames = self.renames_between(opening.pinned?.tree, tree).ok()?;
+            renames.get(opening.path.as_ref()?).cloned()
+        };
+        let paths: Vec<Option<RepoPath>> = missing.iter().copied().map(renamed_to).collect();
+        let moved = by_path(missing.into_iter().zip(paths.iter().map(Option::as_ref)));
+        self.place_all(threads, moved, &mut locations, read)?;
+
         Ok(locations)
     }
 

@@ -84,8 +84,12 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
             "about {snapshots} snapshots are slowing `git fetch`; trim them with `git crit gc`"
         ));
     }
-    if open.is_some() {
-        out.hint("when you are done, `git crit submit` hands your review to the agent");
+    if let Some(round) = open {
+        let which =
+            if is_current(round) { String::new() } else { format!(" --round {}", round.number) };
+        out.hint(format!(
+            "when you are done, `git crit submit{which}` hands your review to the agent"
+        ));
     }
     Ok(())
 }

@@ -1,66 +1,160 @@
-//! A patch as a pair of trees. Git applies it, in an index of its own.
+//! A patch as a pair of trees. Git applies it in a scratch index and object folder that hold only
+//! the files it names, so the repository gains nothing until a round keeps the result.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use bstr::ByteSlice;
 
 use crate::error::{Code, Error, Result};
-use crate::model::Oid;
+use crate::git::{Git, Kind, TreeEdit};
+use crate::model::{Entry, Mode, Oid, RepoPath};
 use crate::review::Review;
 use crate::text::lossy;
 
 /// Whatever would make the scratch index leave a trace or run a program.
-const SCRATCH_INDEX: [&str; 4] = [
+const SCRATCH_SETTINGS: [&str; 4] = [
     "core.splitIndex=false",
     "core.sparseCheckout=false",
     "core.fsmonitor=false",
     "core.hooksPath=/dev/null",
 ];
 
+/// What git said against a patch.
+type Refusal = String;
+
 impl Review {
     /// The patch may be made for HEAD, the working tree or the base, or be applied already.
     pub(super) fn patch_trees(&self, patch: &[u8]) -> Result<(Oid, Oid)> {
-        let site = self.here()?;
-        let files = self.capture(&site, &[])?.1.snapshot;
-        self.repo.save(files)?;
-        let head = self.repo.tree_of(site.head)?;
         // An editor may have saved it as UTF-16, or with a byte-order mark.
         let decoded = crate::text::decode(patch);
         let patch = decoded.as_ref().map_or(patch, |text| text.as_bytes());
-        // HEAD goes first: a patch that only adds lines may apply a second time to its own result.
-        let mut starts = vec![(head, false), (files, false), (files, true)];
+        let paths = self.paths_in(patch)?;
+        let site = self.here()?;
+        let files = self.look(&site)?.snapshot;
+        // HEAD and the reverse go first: a patch that only adds lines may apply to its own result.
+        let mut starts =
+            vec![(self.repo.tree_of(site.head)?, false), (files, true), (files, false)];
         starts.extend(self.base_of(&site).ok().map(|base| (base.point.tree, false)));
-        let mut complaint = None;
+        let mut refusal = None;
         for (tree, in_reverse) in starts {
-            match self.patched(tree, patch, in_reverse)? {
+            match self.patched(tree, &paths, patch, in_reverse)? {
                 Ok(other) if in_reverse => return Ok((other, tree)),
                 Ok(other) => return Ok((tree, other)),
-                Err(said) => complaint = complaint.or(Some(said)),
+                Err(said) => refusal = refusal.or(Some(said)),
             }
         }
-        Err(Error::new(
-            Code::BadInput,
-            format!(
-                "the patch applies to neither HEAD, the working tree nor the base:\n{}",
-                complaint.unwrap_or_default().trim_end()
-            ),
-            "make it with `git diff`, or check out the commit that it was made for",
+        Err(bad_patch(
+            "the patch applies to neither HEAD, the working tree nor the base",
+            &refusal.unwrap_or_default(),
+            "check out the commit that it was made for, or make it again with `git diff`",
         ))
     }
 
-    /// The new tree, or git's reason for refusing.
-    fn patched(&self, tree: Oid, patch: &[u8], in_reverse: bool) -> Result<Result<Oid, String>> {
-        let scratch =
-            tempfile::tempdir().map_err(|cause| Error::io("make a temporary folder", &cause))?;
-        let git = |arguments: &[&str]| {
-            self.repo
-                .git_with(&SCRATCH_INDEX, arguments)
-                .env("GIT_INDEX_FILE", scratch.path().join("index"))
-        };
-        git(&["read-tree", &tree.to_string()]).run()?;
-        let mut apply = vec!["apply", "--cached", "--whitespace=nowarn"];
-        apply.extend(in_reverse.then_some("--reverse"));
-        let applied = git(&apply).input(patch.to_vec()).output()?;
-        if !applied.status.success() {
-            return Ok(Err(lossy(&applied.stderr).replace("error: ", "  ")));
+    /// Read forwards a patch gives its files' new names, and backwards their old ones.
+    fn paths_in(&self, patch: &[u8]) -> Result<BTreeSet<RepoPath>> {
+        let mut paths = BTreeSet::new();
+        for direction in ["--no-reverse", "--reverse"] {
+            let listed = self.repo.git(["apply", "--numstat", "-z", direction]);
+            let listed = listed.input(patch.to_vec()).output()?;
+            if !listed.status.success() {
+                let hint = "give a unified diff, as `git diff` prints it without colour";
+                return Err(bad_patch("that is not a patch", &lossy(&listed.stderr), hint));
+            }
+            let names =
+                listed.stdout.split_str("\0").filter_map(|line| line.splitn_str(3, "\t").nth(2));
+            paths.extend(names.map(RepoPath::new));
         }
-        let written = lossy(&git(&["write-tree"]).run()?);
-        written.trim().parse().map(Ok).map_err(|cause| Error::git("apply the patch", cause))
+        Ok(paths)
     }
+
+    fn patched(
+        &self,
+        tree: Oid,
+        paths: &BTreeSet<RepoPath>,
+        patch: &[u8],
+        in_reverse: bool,
+    ) -> Result<Result<Oid, Refusal>> {
+        let folder = tempfile::tempdir().map_err(scratch_failed)?;
+        let scratch = Scratch { review: self, folder: folder.path() };
+        let present = paths.iter().zip(self.repo.files_at(tree, paths)?);
+        scratch.fill(present.filter_map(|(path, entry)| Some((path, entry?))))?;
+        let direction = if in_reverse { "--reverse" } else { "--no-reverse" };
+        let apply = scratch.git(&["apply", "--cached", "--whitespace=nowarn", direction]);
+        let applied = apply.input(patch.to_vec()).output()?;
+        if !applied.status.success() {
+            return Ok(Err(lossy(&applied.stderr)));
+        }
+        let mut edit = TreeEdit::default();
+        paths.iter().for_each(|path| edit.set(path, None));
+        scratch.files()?.into_iter().for_each(|(path, entry)| edit.set(&path, Some(entry)));
+        self.repo.edit_tree(tree, &edit).map(Ok)
+    }
+}
+
+struct Scratch<'a> {
+    review: &'a Review,
+    folder: &'a Path,
+}
+
+impl Scratch<'_> {
+    fn git(&self, arguments: &[&str]) -> Git {
+        let git = self.review.repo.git_with(&SCRATCH_SETTINGS, arguments);
+        git.env("GIT_INDEX_FILE", self.folder.join("index"))
+            .env("GIT_OBJECT_DIRECTORY", self.folder)
+    }
+
+    fn fill<'p>(&self, files: impl Iterator<Item = (&'p RepoPath, Entry)>) -> Result<()> {
+        let (mut copies, mut index) = (String::new(), Vec::new());
+        for (path, entry) in files {
+            if entry.mode != Mode::Submodule {
+                let copy = self.folder.join(entry.id.to_string());
+                let content = self.review.repo.read(entry.id, Kind::Blob)?;
+                std::fs::write(&copy, content).map_err(scratch_failed)?;
+                copies += &format!("{}\n", copy.display());
+            }
+            index.extend(format!("{} {}\t", entry.mode.octal(), entry.id).bytes());
+            index.extend([path.as_bytes(), b"\0"].concat());
+        }
+        self.git(&["hash-object", "-w", "--no-filters", "--stdin-paths"])
+            .input(copies.into())
+            .run()?;
+        self.git(&["update-index", "-z", "--index-info"]).input(index).run().map(drop)
+    }
+
+    /// What the index has, with the contents held in memory.
+    fn files(&self) -> Result<Vec<(RepoPath, Entry)>> {
+        let listing = self.git(&["ls-files", "--stage", "-z"]).run()?;
+        let parse = |line: &[u8]| {
+            let (about, path) = line.split_once_str("\t")?;
+            let mut words = about.to_str().ok()?.split(' ');
+            let octal = words.next()?;
+            let modes = [Mode::File, Mode::Executable, Mode::Symlink, Mode::Submodule];
+            let mode = modes.into_iter().find(|mode| mode.octal() == octal)?;
+            Some((RepoPath::new(path), Entry { id: words.next()?.parse().ok()?, mode }))
+        };
+        let files: Vec<(RepoPath, Entry)> = listing.split_str("\0").filter_map(parse).collect();
+        let blobs = files.iter().filter(|(_, entry)| entry.mode != Mode::Submodule);
+        let ids: String = blobs.map(|(_, entry)| format!("{}\n", entry.id)).collect();
+        let contents = self.git(&["cat-file", "--batch=%(objectsize)"]).input(ids.into()).run()?;
+        let mut rest = &contents[..];
+        while let Some((size, after)) = rest.split_once_str("\n") {
+            let split = lossy(size).parse().ok().and_then(|size| after.split_at_checked(size));
+            let (content, after) =
+                split.ok_or_else(|| Error::git("apply the patch", lossy(size)))?;
+            self.review.repo.hold(Kind::Blob, content)?;
+            rest = after.strip_prefix(b"\n").unwrap_or(after);
+        }
+        Ok(files)
+    }
+}
+
+fn scratch_failed(cause: std::io::Error) -> Error {
+    Error::io("write to a temporary folder", &cause)
+}
+
+fn bad_patch(what: &str, git_said: &str, hint: &str) -> Error {
+    let reasons =
+        git_said.lines().take(6).map(|line| format!("\n  {}", line.trim_start_matches("error: ")));
+    Error::new(Code::BadInput, format!("{what}:{}", reasons.collect::<String>()), hint)
 }

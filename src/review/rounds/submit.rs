@@ -64,6 +64,7 @@ impl Review {
                     Ok(())
                 })?;
             }
+            let is_whole = round.old.is_none();
             let submitted = Submitted {
                 waiting: review.waiting_for(Some(round)),
                 round: round.clone(),
@@ -71,6 +72,16 @@ impl Review {
                 open: with(Status::Open),
                 handled: with(Status::Handled),
             };
+            let holds_the_base = |round: &Round| round.old.is_none() && !is_over(round);
+            if !is_whole
+                && verdict == Verdict::Approved
+                && !rounds.rounds.iter().any(holds_the_base)
+            {
+                draft.update_reading(|reading| {
+                    reading.held_base = None;
+                    Ok(())
+                })?;
+            }
             draft.changes.put_json(stored_at(review.scope), &rounds);
             Ok(submitted)
         })

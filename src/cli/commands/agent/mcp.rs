@@ -1,3 +1,5 @@
+use std::io::IsTerminal;
+
 use clap::Args;
 
 use crate::cli::Invocation;
@@ -9,13 +11,19 @@ use crate::error::Result;
 #[command(after_help = "Examples:
   git crit install claude                   # registers it for you
   claude mcp add git-crit -- git crit mcp")]
-pub(in crate::cli) struct Arguments {}
+pub(in crate::cli) struct Arguments {
+    #[arg(from_global)]
+    agent: Option<String>,
+}
 
-pub(super) fn run(_: Arguments, invocation: &mut Invocation) -> Result<()> {
+pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
     let mut context = invocation.context.clone();
     // A server that is registered for every project may be started outside them all.
     if let Some(project) = variable("CLAUDE_PROJECT_DIR").filter(|_| context.open_repo().is_err()) {
         context.folder.push(project);
     }
-    crate::mcp::serve(context, variable("GIT_CRIT_AGENT"))
+    if std::io::stdin().is_terminal() {
+        invocation.out.hint("this waits for an MCP client: register it with `git crit install`");
+    }
+    crate::mcp::serve(context, arguments.agent.or_else(|| variable("GIT_CRIT_AGENT")))
 }

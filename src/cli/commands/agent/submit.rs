@@ -66,7 +66,7 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
         );
     }
     for other in review.rounds()?.open() {
-        out.hint(format!("round {0} is open too: see `git crit diff --round {0}`", other.number));
+        out.hint(format!("round {0} is open too: `git crit diff --round {0}`, then `git crit submit --round {0}`", other.number));
     }
     Ok(())
 }
