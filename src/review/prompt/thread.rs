@@ -134,12 +134,13 @@ fn surroundings(shown: &Shown, file: Option<&FileDiff>) -> Vec<String> {
         return Vec::new();
     };
     let Some((file, lines)) = file.and_then(|file| Some((file, shown.lines_in(file)?))) else {
-        return vec![numbered_excerpt(&Text::new(anchor.text.0.clone()), at.start, '>')];
+        let alone = numbered_excerpt(&Text::new(anchor.text.0.clone()), at.start, '>');
+        return vec![format!("The code:\n\n{alone}")];
     };
     let text = if opening.side == Side::Old { file.old_text() } else { file.new_text() };
     let around = lines.start.saturating_sub(CONTEXT)..text.len().min(lines.end + CONTEXT);
     let marked = |line| (line, if lines.contains(&line) { '>' } else { ' ' }, text.content(line));
-    let mut parts = vec![numbered(around.map(marked).collect())];
+    let mut parts = vec![format!("The code:\n\n{}", numbered(around.map(marked).collect()))];
     parts.extend(hunk(file, opening.side, &lines).map(|hunk| format!("In the diff:\n\n{hunk}")));
     parts
 }
