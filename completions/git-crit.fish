@@ -82,8 +82,17 @@ complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "apply" -d 'Apply 
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "revert" -d 'Undo one thread\'s change in the working tree, and reopen it'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "log" -d 'Show the review\'s history: who did what, and when'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "gate" -d 'Check whether a push may go ahead; the pre-push hook runs this'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "request" -d 'Ask the person for a review: open a round, or refresh it'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "submit" -d 'Hand your review to the agent; with nothing blocking, approve'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "wait" -d 'Wait for the person to submit, then print the verdict and the threads'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "rounds" -d 'List this branch\'s rounds and their verdicts'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "prompt" -d 'Print the open threads as Markdown, for any agent'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "send" -d 'Run your agent on the open threads'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "ask" -d 'Have your agent review the change or some files, and leave threads'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "mcp" -d 'Serve the review to an agent over MCP, on standard input and output'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "install" -d 'Set up the push gate, man pages, completions or an agent'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "uninstall" -d 'Undo an install, and leave everything else as it is'
+complete -c git-crit -n "__fish_git_crit_using_subcommand status" -l round -d 'Use the source of this round, or of the latest one' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand status" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand status" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand status" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
@@ -95,6 +104,10 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand status" -l json -d 'Pr
 complete -c git-crit -n "__fish_git_crit_using_subcommand status" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand status" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand status" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l range -d 'Commits: A..B, A...B, or one commit' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l patch -d 'A patch, applied or not; with -, from standard input' -r -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l files -d 'Two versions of a file; repeat it for more pairs' -r -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l round -d 'Use the source of this round, or of the latest one' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
@@ -104,6 +117,8 @@ never\t''"
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -s a -l all -d 'Everything between the thread\'s snapshots, not only its region'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l stat -d 'Show only how many lines changed in each file'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l name-only -d 'Show only the names of the files'
+complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l staged -d 'Only what is staged'
+complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l unstaged -d 'Only what is not staged'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l json -d 'Print JSON, and errors as JSON too'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l no-color -d 'The same as --color=never'
@@ -149,6 +164,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -s F -l file 
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l match -d 'Select the lines that hold this text, which must occur once' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l suggest -d 'A replacement for the selected lines, for `git crit apply`' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l rev -d 'Count the lines in this revision; their text must be in the working tree once' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l round -d 'Use the source of this round, or of the latest one' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
@@ -348,6 +364,107 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -l json -d 'Prin
 complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -s m -l title -d 'What the work is, in one line' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l notes -d 'Add notes for the reviewer, as JSON lines like those of `comment --batch`' -r -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l range -d 'Commits: A..B, A...B, or one commit' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l patch -d 'A patch, applied or not; with -, from standard input' -r -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l files -d 'Two versions of a file; repeat it for more pairs' -r -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l staged -d 'Only what is staged'
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l unstaged -d 'Only what is not staged'
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -s m -l message -d 'The text; several are joined as paragraphs' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -s F -l file -d 'Read the text from a file, or with - from standard input' -r -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l round -d 'This round, and not the one that was requested last' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l timeout -d 'Give up after this long' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l peek -d 'Do not wait: print one line a thread, and the comments since this cursor' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l after -d 'Pass over a verdict that was there at this cursor' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l round -d 'This round, and not the one that was requested last' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand rounds" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand rounds" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand rounds" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand rounds" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand rounds" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand rounds" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand rounds" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand rounds" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand prompt" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand prompt" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand prompt" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand prompt" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand prompt" -s c -l copy -d 'Put it on the clipboard instead, over SSH too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand prompt" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand prompt" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand prompt" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand prompt" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand send" -l with -d 'Run this preset or command, and not the one in crit.agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand send" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand send" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand send" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand send" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand send" -s n -l dry-run -d 'Print the command and the prompt, and run nothing'
+complete -c git-crit -n "__fish_git_crit_using_subcommand send" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand send" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand send" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand send" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -s m -l message -d 'The text; several are joined as paragraphs' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -s F -l file -d 'Read the text from a file, or with - from standard input' -r -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -l with -d 'Run this preset or command, and not the one in crit.agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -s n -l dry-run -d 'Print the command and the prompt, and run nothing'
+complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -s h -l help -d 'Print help'
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
@@ -579,6 +696,9 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand revert" -f -a "(__git_
 complete -c git-crit -n "__fish_git_crit_using_subcommand log" -f -a "(__git_crit_threads)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand prompt" -f -a "(__git_crit_threads_or_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand send" -f -a "(__git_crit_threads_or_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -f -a "(__git_crit_paths)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from completions" -f -a "bash"
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from completions" -f -a "zsh"
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from completions" -f -a "fish"

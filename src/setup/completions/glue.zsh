@@ -1,9 +1,9 @@
 __git_crit_threads() {
     local label rest
     local -a which threads
-    case $words[1] in
-        restore) which=(--deleted) ;;
-        reopen) which=(--all) ;;
+    case $curcontext in
+        *-restore:*) which=(--deleted) ;;
+        *-reopen:*) which=(--all) ;;
     esac
     git crit list --color=never $which 2>/dev/null | while read -r label rest; do
         threads+=("$label:$rest")

@@ -28,14 +28,13 @@ impl Shell {
 
     fn file(self, machine: &Machine, prefix: Option<&Path>) -> Result<PathBuf> {
         let share = || prefix.map_or_else(|| machine.data(), |prefix| Ok(prefix.join("share")));
-        Ok(match (self, prefix) {
-            (Self::Bash, _) => {
+        Ok(match self {
+            Self::Bash => {
                 let own = machine.folder("BASH_COMPLETION_USER_DIR").filter(|_| prefix.is_none());
                 own.unwrap_or(share()?.join("bash-completion")).join("completions/git-crit")
             }
-            (Self::Zsh, _) => share()?.join("zsh/site-functions/_git-crit"),
-            (Self::Fish, Some(_)) => share()?.join("fish/vendor_completions.d/git-crit.fish"),
-            (Self::Fish, None) => machine.config()?.join("fish/completions/git-crit.fish"),
+            Self::Zsh => share()?.join("zsh/site-functions/_git-crit"),
+            Self::Fish => fish_file(machine, prefix, "completions")?,
         })
     }
 }
@@ -56,6 +55,9 @@ pub fn install(
         plan.set(&file, Some(script.into_bytes()), &format!("for {}", shell.name()))?;
         if shell == Shell::Zsh && prefix.is_none() {
             load_in_zsh(&mut plan, machine, &file, !named.is_empty())?;
+        } else if shell == Shell::Fish {
+            let forward = include_str!("forward.fish");
+            plan.set(&fish_file(machine, prefix, "conf.d")?, Some(forward.into()), "loads it")?;
         }
     }
     if plan.changes.is_empty() {
@@ -81,6 +83,8 @@ pub fn uninstall(machine: &Machine, named: &[Shell], prefix: Option<&Path>) -> R
             if let Some(script) = plan::read(&path)?.filter(|script| block::is_in(script)) {
                 plan.set(&path, Some(block::take_out(&path, &script)?), "no longer loads it")?;
             }
+        } else if shell == Shell::Fish {
+            plan.set(&fish_file(machine, prefix, "conf.d")?, None, "loaded it")?;
         }
     }
     Ok(plan)
@@ -89,6 +93,15 @@ pub fn uninstall(machine: &Machine, named: &[Shell], prefix: Option<&Path>) -> R
 fn named_or_all(named: &[Shell]) -> impl Iterator<Item = Shell> {
     let all = Shell::value_variants().iter().copied();
     all.filter(|shell| named.is_empty() || named.contains(shell))
+}
+
+/// `kind` is the folder's name in the user's own settings.
+fn fish_file(machine: &Machine, prefix: Option<&Path>, kind: &str) -> Result<PathBuf> {
+    let folder = match prefix {
+        Some(prefix) => prefix.join(format!("share/fish/vendor_{}.d", kind.trim_end_matches(".d"))),
+        None => machine.config()?.join("fish").join(kind),
+    };
+    Ok(folder.join("git-crit.fish"))
 }
 
 fn zshrc(machine: &Machine) -> Result<PathBuf> {

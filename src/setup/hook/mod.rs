@@ -73,7 +73,7 @@ pub fn install(context: &Context, program: &Path, may_share: bool) -> Result<Pla
         Ok(found) => {
             let runs = found.is_file() && found.permissions().mode() & 0o100 != 0;
             // husky hands its hooks to sh, whatever their mode or first line.
-            if is_husky || (runs && is_shell(&script)) {
+            if (is_husky && found.is_file()) || (runs && is_shell(&script)) {
                 plan.set(&site.hook, Some(with_gate(&script)?), WHAT)?;
             } else if found.is_file() && block::is_in(&script) {
                 plan.remove(&site.hook);
@@ -94,7 +94,8 @@ pub fn install(context: &Context, program: &Path, may_share: bool) -> Result<Pla
 pub fn uninstall(context: &Context, may_share: bool) -> Result<Plan> {
     let site = Site::find(context)?;
     let mut plan = Plan::default();
-    for hook in site.places() {
+    // We never install through a link: it may lead to a tracked file.
+    for hook in site.places().into_iter().filter(|hook| !hook.is_symlink()) {
         let Some(script) = plan::read(&hook)?.filter(|script| block::is_in(script)) else {
             continue;
         };
@@ -107,7 +108,7 @@ pub fn uninstall(context: &Context, may_share: bool) -> Result<Plan> {
         if rest == [SHEBANG, &aside.call()].concat().as_bytes() && aside.is_there() {
             aside.put_back(&mut plan, &hook)?;
         } else {
-            let is_all_ours = rest == SHEBANG.as_bytes() && !hook.is_symlink();
+            let is_all_ours = rest == SHEBANG.as_bytes();
             plan.set(&hook, (!is_all_ours).then_some(rest), "no longer runs the gate")?;
         }
     }

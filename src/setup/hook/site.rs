@@ -97,7 +97,8 @@ impl Site {
         let is_run = self.manager == Some(Manager::Husky)
             || rustix::fs::access(&self.hook, rustix::fs::Access::EXEC_OK).is_ok();
         let script = read(&self.hook)?.unwrap_or_default();
-        let runs_gate = is_run && !block::is_in(&script) && mentions(&script, "crit gate");
+        let is_ours = block::is_in(&script) && !self.hook.is_symlink();
+        let runs_gate = is_run && !is_ours && mentions(&script, "crit gate");
         Ok(runs_gate.then(|| self.hook.clone()))
     }
 
@@ -141,7 +142,8 @@ fn mentions(text: &[u8], words: &str) -> bool {
 }
 
 fn manager_of(folder: &Path) -> Result<Option<Manager>> {
-    if folder.ends_with("_") && folder.join("h").is_file() {
+    // In a fresh worktree, husky has not filled its folder yet.
+    if folder.ends_with(".husky/_") || (folder.ends_with("_") && folder.join("h").is_file()) {
         return Ok(Some(Manager::Husky));
     }
     let hook = read(&folder.join("pre-push"))?.unwrap_or_default();

@@ -53,7 +53,7 @@ fn command_page(root: &Command, command: &Command) -> String {
     }
     for inner in commands_of(command) {
         item(&mut page, vec![bold(inner.get_name())], &about(inner));
-        page.control("RS", []);
+        page.control("RS", ["4"]);
         shown(inner).filter(|one| is_own(command, one)).for_each(|one| option(&mut page, one));
         page.control("RE", []);
     }
@@ -158,7 +158,7 @@ fn option(page: &mut Roff, argument: &Arg) {
     item(page, term, &text);
     for value in &values {
         if let Some(help) = value.get_help() {
-            page.control("RS", []);
+            page.control("RS", ["4"]);
             item(page, vec![bold(value.get_name())], &help.to_string());
             page.control("RE", []);
         }
@@ -166,7 +166,8 @@ fn option(page: &mut Roff, argument: &Arg) {
 }
 
 fn item(page: &mut Roff, term: Vec<Inline>, text: &str) {
-    page.control("TP", ["4"]).text(term).text(prose(&sentence(text)));
+    page.control("PP", []).text(term);
+    page.control("RS", ["4"]).text(prose(&sentence(text))).control("RE", []);
 }
 
 /// Lines that are indented keep their layout.

@@ -22,6 +22,7 @@ fn the_committed_files_are_current() {
     let completions = [
         ("git-crit.bash", "bash-completion/completions/git-crit"),
         ("_git-crit", "zsh/site-functions/_git-crit"),
+        ("git-crit.conf.fish", "fish/vendor_conf.d/git-crit.fish"),
         ("git-crit.fish", "fish/vendor_completions.d/git-crit.fish"),
     ]
     .map(|(name, path)| (name.to_owned(), sandbox.read(format!("share/{path}"))));

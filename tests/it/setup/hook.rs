@@ -51,7 +51,7 @@ fn it_is_repeatable_and_reversible_whatever_hook_was_there() {
         let repo = Sandbox::with(&[("a.txt", "one\n")]);
         repo.at(".git/hooks").sh(prepare).ok();
         let before = contents(&repo.dir);
-        repo.crit("install hook --dry-run");
+        assert!(repo.crit("install hook --dry-run").stdout.starts_with("would "));
         assert_eq!(contents(&repo.dir), before, "{prepare}");
         repo.crit("install hook");
         let installed = contents(&repo.dir);
@@ -186,6 +186,7 @@ fn hooks_that_are_turned_off_are_an_error() {
     let repo = Sandbox::new();
     repo.git("config core.hooksPath /dev/null");
     repo.try_crit("install hook").fails_with("hooks are turned off");
+    repo.try_crit("install").fails_with("requires a subcommand");
     Sandbox::without_repo().try_crit("install hook").fails_with("not in a git repository");
 }
 
@@ -209,4 +210,38 @@ fn a_short_path_finds_the_program_or_says_so() {
     // Someone who has never used git crit has nothing to be held for.
     repo.git("update-ref -d refs/crit/store");
     client.git("push origin work");
+}
+
+#[test]
+fn a_gate_of_the_persons_own_is_left_to_them() {
+    for prepare in [
+        "cp ours .git/hooks/pre-push; sed '/git crit [<>]/d' ours >.git/hooks/pre-push",
+        "ln -s ../../ours .git/hooks/pre-push",
+    ] {
+        let repo = Sandbox::new();
+        repo.crit("install hook");
+        repo.sh(&format!("mv {HOOK} ours; {prepare}")).ok();
+        let before = contents(&repo.dir);
+        assert!(repo.crit("install hook").stderr.contains("already"));
+        assert_eq!(repo.try_crit("uninstall hook").code, 1);
+        assert_eq!(contents(&repo.dir), before);
+    }
+}
+
+#[test]
+fn huskys_own_folder_is_never_written() {
+    let repo = Sandbox::new();
+    repo.git("config core.hooksPath .husky/_");
+    let advice = repo.try_crit("install hook");
+    assert!(advice.code == 1 && advice.stdout.contains(".husky/pre-push"), "{advice:?}");
+    repo.crit("install hook --shared");
+    assert_eq!(repo.git("ls-files --others"), ".husky/pre-push");
+}
+
+#[test]
+fn the_command_that_a_refusal_suggests_works_from_another_branch() {
+    let repo = held();
+    repo.crit("install hook");
+    repo.git("switch -q main");
+    assert_gates(&repo);
 }

@@ -3,6 +3,7 @@
 mod agents;
 mod generated;
 mod hook;
+mod skill;
 mod stop_hook;
 
 use std::collections::BTreeMap;

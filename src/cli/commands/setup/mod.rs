@@ -1,6 +1,7 @@
 //! Set up.
 
 mod install;
+mod report;
 mod target;
 mod uninstall;
 

@@ -1,35 +1,35 @@
-//! What `install` and `uninstall` share: their targets, and the report of what changed.
+//! The targets that `install` and `uninstall` share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use serde_json::json;
 
-use crate::cli::Invocation;
-use crate::cli::render::count;
-use crate::error::Result;
+use super::report;
+use crate::cli::help::GROUPS;
+use crate::cli::{Invocation, definition};
+use crate::error::{Error, Result};
 use crate::review::Context;
-use crate::setup::agents::Scope;
-use crate::setup::completions::Shell;
-use crate::setup::{Action, Change, Machine, Plan};
-use crate::text::safe;
+use crate::setup::agents::{self, Client, Scope};
+use crate::setup::completions::{self, Shell};
+use crate::setup::{Machine, Plan, hook, man};
 
 #[derive(Args)]
 #[command(
     subcommand_value_name = "TARGET",
     subcommand_help_heading = "Targets",
-    disable_help_subcommand = true
+    disable_help_subcommand = true,
+    arg_required_else_help = false
 )]
 pub(super) struct Request {
     #[command(subcommand)]
-    pub target: Target,
+    target: Target,
     /// Say what would change, and change nothing
     #[arg(short = 'n', long, global = true)]
     dry_run: bool,
 }
 
 #[derive(Subcommand)]
-pub(super) enum Target {
+enum Target {
     /// The pre-push hook that runs the gate
     Hook {
         /// Change the hook even if it is tracked, husky's, or used by all your repositories
@@ -62,78 +62,68 @@ pub(super) enum Target {
 }
 
 #[derive(Args)]
-pub(super) struct AgentArgs {
+struct AgentArgs {
     /// In your own settings, for every project
     #[arg(long)]
     user: bool,
     /// The hook that sends the agent back while threads wait on it; install adds it, and uninstall removes only it
     #[arg(long)]
-    pub stop_hook: bool,
+    stop_hook: bool,
 }
 
-impl AgentArgs {
-    pub fn scope<'a>(&self, context: &'a Context, machine: &'a Machine) -> Scope<'a> {
-        if self.user { Scope::User(machine) } else { Scope::Project(context) }
-    }
+#[derive(Clone, Copy)]
+pub(super) enum Direction {
+    Install,
+    Uninstall,
 }
 
 impl Request {
-    /// `if_idle` says why there was nothing to do.
-    pub fn carry_out(&self, plan: &Plan, invocation: &mut Invocation, if_idle: &str) -> Result<()> {
+    pub fn run(self, direction: Direction, invocation: &mut Invocation) -> Result<()> {
+        let plan = self.target.plan(direction, &invocation.context)?;
         if !self.dry_run {
             plan.apply()?;
         }
-        let out = &mut invocation.out;
-        if plan.by_hand.is_some() {
-            out.answer_no();
-        }
-        if out.is_json {
-            let view = |change: &Change| json!({ "path": change.path.to_string_lossy(), "action": change.action, "what": change.what });
-            out.json(&json!({
-                "version": 1,
-                "dry_run": self.dry_run,
-                "changes": plan.changes.iter().map(view).collect::<Vec<_>>(),
-                "notes": plan.notes,
-                "by_hand": plan.by_hand,
-            }));
-            return Ok(());
-        }
-        // Dozens of man pages are one piece of news.
-        let is_alike = |one: &Change, next: &Change| {
-            (one.action, &one.what, one.path.parent())
-                == (next.action, &next.what, next.path.parent())
+        let if_idle = match direction {
+            Direction::Install => "It was installed already.",
+            Direction::Uninstall => "It was not installed.",
         };
-        let mut changes: Vec<&Change> = plan.changes.iter().collect();
-        if changes.iter().all(|change| change.what == changes[0].what) {
-            changes.sort_by_key(|change| verb(change.action));
-        }
-        for alike in changes.chunk_by(|one, next| is_alike(one, next)) {
-            let Change { path, action, what } = alike[0];
-            let (path, what) = match alike.len() {
-                1 => (path.as_path(), what.clone()),
-                many => (path.parent().unwrap_or(Path::new("")), count(many, what)),
-            };
-            let path = path.strip_prefix(&invocation.context.folder).unwrap_or(path);
-            let path = path.to_string_lossy();
-            out.line(format_args!("{:<9} {}  ({what})", verb(*action), safe::line(&path)));
-        }
-        match &plan.by_hand {
-            Some(instructions) => out.line(safe::lines(instructions)),
-            None if !plan.changes_anything() => out.note(if_idle),
-            None if self.dry_run => out.note("This was a dry run: nothing was changed."),
-            None => {}
-        }
-        plan.notes.iter().filter(|_| !self.dry_run).for_each(|note| out.note(note));
+        report::print(&plan, self.dry_run, if_idle, invocation);
         Ok(())
     }
 }
 
-fn verb(action: Action) -> &'static str {
-    match action {
-        Action::Created => "created",
-        Action::Updated => "updated",
-        Action::Removed => "removed",
-        Action::Moved => "moved",
-        Action::Unchanged => "unchanged",
+impl Target {
+    fn plan(self, direction: Direction, context: &Context) -> Result<Plan> {
+        use Direction::{Install, Uninstall};
+        let machine = &Machine::new(std::env::vars_os());
+        let agent = |client: Client, AgentArgs { user, stop_hook }: AgentArgs| {
+            let scope = if user { Scope::User(machine) } else { Scope::Project(context) };
+            match direction {
+                Install => agents::install(client, &scope, stop_hook),
+                Uninstall => agents::uninstall(client, &scope, stop_hook),
+            }
+        };
+        match (self, direction) {
+            (Self::Hook { shared }, Install) => {
+                let program =
+                    std::env::current_exe().map_err(|cause| Error::io("find git-crit", &cause))?;
+                hook::install(context, &program, shared)
+            }
+            (Self::Hook { shared }, Uninstall) => hook::uninstall(context, shared),
+            (Self::Man { prefix }, Install) => {
+                man::install(definition(), &GROUPS, machine, prefix.as_deref())
+            }
+            (Self::Man { prefix }, Uninstall) => man::uninstall(machine, prefix.as_deref()),
+            (Self::Completions { shells, prefix }, Install) => {
+                completions::install(&definition(), machine, &shells, prefix.as_deref())
+            }
+            (Self::Completions { shells, prefix }, Uninstall) => {
+                completions::uninstall(machine, &shells, prefix.as_deref())
+            }
+            (Self::Claude(options), _) => agent(Client::Claude, options),
+            (Self::Codex(options), _) => agent(Client::Codex, options),
+            (Self::Cursor(options), _) => agent(Client::Cursor, options),
+            (Self::Vscode(options), _) => agent(Client::Vscode, options),
+        }
     }
 }
