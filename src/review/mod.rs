@@ -40,6 +40,7 @@ mod write;
 pub use base::{Base, BaseSource};
 pub use change::{Change, Excerpt, Report, Upstream};
 pub use claims::Claims;
+pub(crate) use comment::NewReply;
 pub use comment::{Counted, NewThread, Opened};
 pub use compare::{ChangeKind, ChangedFile, Comparison};
 pub use gate::{Blocker, GateReason, GateVerdict, Push};

@@ -1,73 +1,19 @@
-//! The one operation that creates threads.
+//! Finds the files and lines that new threads are on.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::message::{check_length, check_message};
-use super::selection::{Selection, lines_of};
-use super::site::Site;
-use super::write::Draft;
-use super::{BaseSource, Review, Shown};
+use super::{Counted, NewThread};
 use crate::error::{Code, Error, Result};
 use crate::git::FileContent;
-use crate::limits::BATCH_ITEMS;
-use crate::model::{
-    Action, Anchor, Author, Capture, Entry, Event, Id, Intent, LeftOut, Mode, Oid, Opening, Pinned,
-    RepoPath, ReviewPoint, ReviewPointCause, Side, Thread, Version,
-};
+use crate::model::{Capture, Mode, Oid, Opening, RepoPath, Side, Version};
+use crate::review::Review;
+use crate::review::selection::lines_of;
+use crate::review::site::Site;
 use crate::text::search::{Found, LineIndex};
 use crate::text::{Text, anchor};
-
-/// A thread to create.
-#[derive(Debug, Clone, Default)]
-pub struct NewThread {
-    /// None for the whole review.
-    pub path: Option<RepoPath>,
-    pub selection: Selection,
-    pub counted: Counted,
-    pub intent: Intent,
-    pub body: String,
-    pub suggestion: Option<String>,
-    /// Someone other than the speaker, such as a linter.
-    pub author: Option<Author>,
-    /// See [`Event::origin`].
-    pub origin: Option<String>,
-    /// Where in a larger input it came from, for errors: "line 3".
-    pub place: Option<String>,
-}
-
-/// The version in which a selection's lines are counted.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub enum Counted {
-    #[default]
-    Worktree,
-    /// The working tree's file as the person saw it, whatever has become of it since.
-    Seen(Arc<Text>),
-    /// The selected text must also be in the working tree, once.
-    Revision(String),
-    Staged,
-    /// The base.
-    Old,
-    /// One side of a comparison that the thread stays with.
-    Pinned(Pinned, Side),
-}
-
-/// New threads, and what their snapshot leaves out.
-pub struct Opened {
-    pub threads: Vec<Shown>,
-    pub left_out: Vec<LeftOut>,
-}
-
-/// Threads that are checked, anchored and snapshotted, and only need labels.
-pub(crate) struct Prepared {
-    openings: Vec<(Opening, Author, Option<String>)>,
-    capture: Capture,
-    /// Commented files that are too large for a snapshot to take unasked.
-    large_files: Vec<RepoPath>,
-    pub left_out: Vec<LeftOut>,
-}
 
 type FilesAsRead = Vec<(RepoPath, FileContent)>;
 
@@ -81,63 +27,23 @@ struct Target {
 }
 
 impl Review {
-    /// Creates the threads with one snapshot: all of them, or none.
-    pub fn comment(&mut self, new: &[NewThread]) -> Result<Opened> {
-        let prepared = self.prepare_threads(new)?;
-        let threads = self.write("comment", |draft| draft.open_threads(&prepared))?;
-        Ok(Opened { threads: self.show_threads(threads)?, left_out: prepared.left_out })
-    }
-
-    /// Checks where a thread would go, before anyone is asked to type its text. Returns the lines.
-    pub fn check_target(&self, new: &NewThread) -> Result<Option<Anchor>> {
-        let placed = self.place_threads(&*self.here()?, std::slice::from_ref(new))?;
-        Ok(placed.0.into_iter().next().and_then(|opening| opening.anchor))
-    }
-
-    pub(crate) fn prepare_threads(&self, new: &[NewThread]) -> Result<Prepared> {
-        if new.len() > BATCH_ITEMS {
-            return Err(Error::new(
-                Code::TooLarge,
-                format!("{} comments are more than the limit of {BATCH_ITEMS}", new.len()),
-                "add them in several parts",
-            ));
-        }
-        let site = self.here()?;
-        let body = |new: &NewThread| {
-            check_length("suggestion", new.suggestion.as_deref().unwrap_or_default())?;
-            check_message("comment", &new.body)
-        };
-        let bodies: Vec<String> = new
-            .iter()
-            .map(|new| body(new).map_err(|error| new.blame(error)))
-            .collect::<Result<_>>()?;
-        let (openings, files) = self.place_threads(&site, new)?;
-        let (capture, scan) = self.capture(&site, &files)?;
-        let is_large = |file: &FileContent| {
-            file.text
-                .as_ref()
-                .is_some_and(|text| text.bytes().len() as u64 > self.settings.untracked.file_bytes)
-        };
-        let is_crowded_out = |path: &RepoPath| scan.left_out.iter().any(|item| item.covers(path));
-        let large_files = files
-            .iter()
-            .filter(|(path, file)| is_large(file) || is_crowded_out(path))
-            .map(|(path, _)| path.clone())
-            .collect();
-        let complete = |((opening, body), new): ((Opening, String), &NewThread)| {
-            let before = Capture { file: opening.before.file, ..capture };
-            (
-                Opening { body, before, ..opening },
-                new.author.clone().unwrap_or(self.actor.clone()),
-                new.origin.clone(),
-            )
-        };
-        let openings = openings.into_iter().zip(bodies).zip(new).map(complete).collect();
-        Ok(Prepared { openings, capture, large_files, left_out: scan.left_out.clone() })
+    /// The text in which a new thread's lines would be counted. None if the file has no lines,
+    /// and an error if no thread can be on it.
+    pub(crate) fn counted_text(
+        &self,
+        path: &RepoPath,
+        counted: &Counted,
+    ) -> Result<Option<Arc<Text>>> {
+        let target = self.read_target(&*self.here()?, path, counted)?;
+        Ok(target.other.or(target.file).and_then(|file| file.lines().cloned()))
     }
 
     /// Each thread's opening, without its body and snapshot, and the files as they were read.
-    fn place_threads(&self, site: &Site, new: &[NewThread]) -> Result<(Vec<Opening>, FilesAsRead)> {
+    pub(super) fn place_threads(
+        &self,
+        site: &Site,
+        new: &[NewThread],
+    ) -> Result<(Vec<Opening>, FilesAsRead)> {
         self.require_worktree(site)?;
         let mut by_path: BTreeMap<Option<&RepoPath>, Vec<usize>> = BTreeMap::new();
         new.iter().enumerate().for_each(|(position, new)| {
@@ -264,7 +170,7 @@ impl Review {
     }
 
     /// The tree in which lines are counted, if that is not the working tree.
-    pub(super) fn counted_tree(&self, counted: &Counted) -> Result<Option<Oid>> {
+    pub(in crate::review) fn counted_tree(&self, counted: &Counted) -> Result<Option<Oid>> {
         Ok(match counted {
             Counted::Worktree | Counted::Seen(_) => None,
             Counted::Revision(revision) => {
@@ -336,7 +242,7 @@ impl Review {
 }
 
 impl NewThread {
-    fn blame(&self, error: Error) -> Error {
+    pub(super) fn blame(&self, error: Error) -> Error {
         match &self.place {
             Some(place) => error.at(place),
             None => error,
@@ -380,58 +286,4 @@ fn not_in_worktree(path: &RepoPath, found: Found) -> Error {
         ),
     };
     Error::new(Code::BadLines, format!("those lines {what} the working tree's {path}"), hint)
-}
-
-impl Draft<'_> {
-    /// Labels and adds the threads. It updates the branch's reading, so call it once.
-    pub(crate) fn open_threads(&mut self, prepared: &Prepared) -> Result<Vec<Thread>> {
-        let (review, at) = (self.review, self.now);
-        let site = review.here()?;
-        let mut threads = Vec::with_capacity(prepared.openings.len());
-        for (opening, author, origin) in &prepared.openings {
-            self.changes.keep_capture(&opening.before);
-            let also = opening
-                .counted_in
-                .map(Entry::file)
-                .into_iter()
-                .chain(opening.pinned.map(|pinned| Entry::tree(pinned.tree)));
-            also.for_each(|entry| self.changes.keep(entry));
-            // A branch's first record gets its id only now, under the lock.
-            let action =
-                Action::Open(Box::new(Opening { branch: site.branch.id, ..opening.clone() }));
-            let (id, label) = (Id::random(), self.changes.take_label());
-            let event = Event {
-                id,
-                thread: id,
-                at,
-                author: author.clone(),
-                head: site.head,
-                origin: origin.clone(),
-                action,
-            };
-            self.changes.append(label, &event);
-            threads.extend(Thread::fold(label, vec![event]));
-        }
-        let is_by_the_reviewer = !review.actor.is_agent()
-            && prepared.openings.iter().any(|(_, author, _)| *author == review.actor);
-        if !threads.is_empty() {
-            self.update_reading(|reading| {
-                if is_by_the_reviewer {
-                    let first = ReviewPoint {
-                        cause: ReviewPointCause::FirstComment,
-                        at,
-                        head: site.head,
-                        capture: prepared.capture,
-                    };
-                    reading.review_point.get_or_insert(first);
-                }
-                if review.base_of(&site).is_ok_and(|base| base.source == BaseSource::Head) {
-                    reading.held_base = prepared.capture.base;
-                }
-                reading.always_kept.extend(prepared.large_files.iter().cloned());
-                Ok(())
-            })?;
-        }
-        Ok(threads)
-    }
 }
