@@ -1,0 +1,243 @@
+//! Review comments from GitHub's REST API.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Deserializer, de};
+
+use super::Item;
+use super::format::values;
+use super::hunk::Quote;
+use super::known::{Identity, github_origin};
+use crate::error::Result;
+use crate::exchange::export::exported_from;
+use crate::exchange::markdown::{Fence, fenced};
+use crate::exchange::placement::{Placement, fall_back};
+use crate::model::{Author, RepoPath, Side};
+use crate::review::{Counted, NewReply, NewThread, Review, Selection, check_message};
+use crate::text::lossy;
+use crate::text::search::LineIndex;
+
+#[derive(Deserialize)]
+pub(super) struct Comment {
+    id: u64,
+    /// It may be null, but not missing: then this is some other JSON.
+    #[serde(deserialize_with = "Option::deserialize")]
+    body: Option<String>,
+    user: Option<User>,
+    in_reply_to_id: Option<u64>,
+    path: Option<String>,
+    subject_type: Option<String>,
+    diff_hunk: Option<String>,
+    side: Option<DiffSide>,
+    start_side: Option<DiffSide>,
+    line: Option<usize>,
+    start_line: Option<usize>,
+    original_line: Option<usize>,
+    original_start_line: Option<usize>,
+}
+
+#[derive(Deserialize)]
+struct User {
+    login: String,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+enum DiffSide {
+    Left,
+    Right,
+}
+
+/// A comment, a page of them, or the list of pages that `gh api --slurp` prints.
+struct Page(Vec<Comment>);
+
+impl<'de> Deserialize<'de> for Page {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self(Vec::new()))
+    }
+}
+
+impl<'de> de::Visitor<'de> for Page {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a review comment, or an array of them")
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(Self(comments)) = items.next_element()? {
+            self.0.extend(comments);
+        }
+        Ok(self)
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, fields: A) -> Result<Self, A::Error> {
+        Ok(Self(vec![Comment::deserialize(de::value::MapAccessDeserializer::new(fields))?]))
+    }
+}
+
+/// The comments, each once, and how many more have no text, as an approval may not.
+pub(super) fn parse(report: &str) -> serde_json::Result<(Vec<Comment>, usize)> {
+    let mut ids = HashSet::default();
+    let all = values::<Page>(report)?.into_iter().flat_map(|page| page.0);
+    let (blank, comments): (Vec<Comment>, Vec<Comment>) = all
+        .filter(|comment| ids.insert(comment.id))
+        .partition(|comment| comment.text().trim().is_empty());
+    Ok((comments, blank.len()))
+}
+
+/// One item for each conversation, oldest first.
+pub(super) fn place(review: &Review, mut comments: Vec<Comment>) -> Result<Vec<Item>> {
+    // Ids grow with time, so a reply comes after what it answers.
+    comments.sort_by_key(|comment| comment.id);
+    let mut roots: HashMap<u64, u64> = HashMap::default();
+    let mut conversations: BTreeMap<u64, Vec<&Comment>> = BTreeMap::new();
+    for comment in &comments {
+        let parent = comment.in_reply_to_id.unwrap_or(comment.id);
+        let root = roots.get(&parent).copied().unwrap_or(parent);
+        roots.insert(comment.id, root);
+        conversations.entry(root).or_default().push(comment);
+    }
+    let mut by_path: BTreeMap<Option<&str>, Vec<(u64, Vec<&Comment>)>> = BTreeMap::new();
+    for (root, mut said) in conversations {
+        said.sort_by_key(|comment| comment.id != root);
+        by_path.entry(said[0].path.as_deref()).or_default().push((root, said));
+    }
+    let mut items = Vec::new();
+    for (name, conversations) in by_path {
+        let path = name.and_then(|name| review.path_from_root(name).ok());
+        let read = |counted| path.as_ref().and_then(|path| review.counted_text(path, counted).ok());
+        let (now, base) = (read(&Counted::Worktree), read(&Counted::Old));
+        let file = Versions {
+            path: path.as_ref().filter(|path| now.is_some() && !path.is_root()),
+            now: now.iter().flatten().next().map(|text| LineIndex::new(text)),
+            base: base.iter().flatten().next().map(|text| LineIndex::new(text)),
+        };
+        for (root, said) in conversations {
+            let replies =
+                said[1..].iter().map(|reply| reply.to_reply(root)).collect::<Result<_>>()?;
+            items.push((root, Item { replies, ..said[0].to_item(root, &file)? }));
+        }
+    }
+    items.sort_by_key(|(root, _)| *root);
+    Ok(items.into_iter().map(|(_, item)| item).collect())
+}
+
+/// A commented file, if it is here.
+struct Versions<'f> {
+    path: Option<&'f RepoPath>,
+    now: Option<LineIndex<'f>>,
+    base: Option<LineIndex<'f>>,
+}
+
+impl Comment {
+    fn text(&self) -> &str {
+        self.body.as_deref().unwrap_or_default()
+    }
+
+    fn to_reply(&self, root: u64) -> Result<NewReply> {
+        let author = match &self.user {
+            Some(user) if user.kind.as_deref() == Some("Bot") => Author::agent(&user.login),
+            Some(user) => Author::human(&user.login),
+            // GitHub's own name for a deleted account.
+            None => Author::human("ghost"),
+        };
+        let body = check_message("comment", self.text())
+            .map_err(|error| error.at(format_args!("comment {}", self.id)))?;
+        Ok(NewReply { author, body, origin: github_origin(root, self.id) })
+    }
+
+    /// The lines that it was written on, from 0.
+    fn stated_lines(&self) -> Option<Range<usize>> {
+        let (first, last) = match self.original_line {
+            Some(last) => (self.original_start_line, last),
+            None => (self.start_line, self.line?),
+        };
+        // A range that starts on the other side has no length on this one.
+        let first = first.filter(|&first| first <= last && !self.spans_both_sides());
+        Some(first.unwrap_or(last).checked_sub(1)?..last)
+    }
+
+    fn spans_both_sides(&self) -> bool {
+        self.start_side.zip(self.side).is_some_and(|(start, end)| start != end)
+    }
+
+    fn quote(&self) -> Option<Quote> {
+        let side = self.side.map(|side| if side == DiffSide::Left { Side::Old } else { Side::New });
+        Quote::read(
+            self.diff_hunk.as_ref()?,
+            side,
+            self.stated_lines().map_or(1, |lines| lines.len()),
+        )
+    }
+
+    fn to_item(&self, root: u64, file: &Versions<'_>) -> Result<Item> {
+        let NewReply { author, body, origin } = self.to_reply(root)?;
+        let mut new = NewThread {
+            path: file.path.cloned(),
+            body,
+            author: Some(author),
+            origin: Some(origin),
+            place: Some(format!("comment {}", self.id)),
+            ..NewThread::default()
+        };
+        let is_on_lines = self.subject_type.as_deref() != Some("file");
+        let quote = self.quote().filter(|_| is_on_lines);
+        let is_old = quote.as_ref().is_some_and(|quote| quote.side == Side::Old);
+        let version = if is_old { &file.base } else { &file.now };
+        let lines = (quote.as_ref().zip(version.as_ref()).filter(|_| file.path.is_some()))
+            .and_then(|(quote, version)| quote.find(version, file.base.as_ref()));
+        let mut placement = Placement::AsAsked;
+        if let Some(lines) = &lines {
+            new.selection = Selection::lines(lines.start + 1, lines.end);
+            new.counted = if is_old { Counted::Old } else { Counted::Worktree };
+            // Without its numbers, nothing says how many lines a suggestion replaces.
+            let is_exact = !is_old && !self.spans_both_sides() && self.stated_lines().is_some();
+            if let Some((words, suggestion)) = split_suggestion(&new.body).filter(|_| is_exact) {
+                (new.body, new.suggestion) = (words, Some(suggestion));
+            }
+        } else if let Some(name) = self.path.as_ref().filter(|_| is_on_lines || file.path.is_none())
+        {
+            let stated = self.stated_lines().filter(|_| is_on_lines);
+            placement = fall_back(&mut new, file.path.cloned(), name, stated.as_ref());
+            let quoted = quote.map(|quote| fenced("", &lossy(quote.selected_text())));
+            new.body.extend(quoted.map(|quoted| format!(" The text was:\n{quoted}")));
+        }
+        Ok(Item {
+            exported_from: exported_from(self.text()),
+            new,
+            placement,
+            lines,
+            identity: Identity::Conversation(root),
+            replies: Vec::new(),
+        })
+    }
+}
+
+/// A comment without its first `suggestion` block, and that block's lines.
+fn split_suggestion(body: &str) -> Option<(String, String)> {
+    let lines: Vec<&str> = body.split('\n').collect();
+    let mut start = 0;
+    while start < lines.len() {
+        let Some((fence, language)) = Fence::opened_by(lines[start]) else {
+            start += 1;
+            continue;
+        };
+        let end = (start + 1..lines.len()).find(|&end| fence.is_closed_by(lines[end]))?;
+        if language == "suggestion" {
+            let words = [&lines[..start], &lines[end + 1..]].concat().join("\n");
+            let words =
+                if words.trim().is_empty() { "A suggested change.".to_owned() } else { words };
+            return Some((
+                words,
+                lines[start + 1..end].iter().flat_map(|line| [line, "\n"]).collect(),
+            ));
+        }
+        start = end + 1;
+    }
+    None
+}

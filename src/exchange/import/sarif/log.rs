@@ -1,0 +1,193 @@
+//! The parts of a SARIF 2.1.0 log that are read.
+
+use foldhash::HashMap;
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(expecting = "a SARIF log")]
+pub struct Log {
+    #[serde(rename = "version")]
+    _version: Option<Version>,
+    pub runs: Vec<Run>,
+}
+
+/// Earlier versions have another shape, and would pass for having no locations.
+#[derive(Deserialize)]
+enum Version {
+    #[serde(rename = "2.1.0")]
+    Current,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a run")]
+pub struct Run {
+    pub tool: Tool,
+    pub results: Option<Vec<Outcome>>,
+    pub artifacts: Option<Vec<Artifact>>,
+    pub original_uri_base_ids: Option<HashMap<String, ArtifactLocation>>,
+    pub column_kind: Option<ColumnKind>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ColumnKind {
+    Utf16CodeUnits,
+    UnicodeCodePoints,
+}
+
+#[derive(Deserialize)]
+pub struct Tool {
+    pub driver: Component,
+    pub extensions: Option<Vec<Component>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Component {
+    pub name: String,
+    pub rules: Option<Vec<Rule>>,
+    pub global_message_strings: Option<HashMap<String, Message>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rule {
+    pub id: Option<String>,
+    pub help_uri: Option<String>,
+    pub short_description: Option<Message>,
+    pub message_strings: Option<HashMap<String, Message>>,
+    pub default_configuration: Option<Configuration>,
+}
+
+#[derive(Deserialize)]
+pub struct Configuration {
+    pub level: Option<Level>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Level {
+    None,
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Kind {
+    Fail,
+    Pass,
+    NotApplicable,
+    Informational,
+    Review,
+    Open,
+}
+
+/// SARIF calls it a result.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a result")]
+pub struct Outcome {
+    pub message: Message,
+    pub rule_id: Option<String>,
+    pub rule_index: Option<i64>,
+    pub rule: Option<Reference>,
+    pub kind: Option<Kind>,
+    pub level: Option<Level>,
+    pub baseline_state: Option<String>,
+    pub suppressions: Option<Vec<Suppression>>,
+    pub locations: Option<Vec<Location>>,
+    pub related_locations: Option<Vec<Location>>,
+    pub fixes: Option<Vec<Fix>>,
+    pub fingerprints: Option<HashMap<String, String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reference {
+    pub id: Option<String>,
+    pub index: Option<i64>,
+    pub tool_component: Option<Box<Reference>>,
+}
+
+#[derive(Deserialize)]
+pub struct Suppression {
+    pub status: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a message object")]
+pub struct Message {
+    pub text: Option<String>,
+    pub markdown: Option<String>,
+    pub id: Option<String>,
+    pub arguments: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Location {
+    pub physical_location: Option<PhysicalLocation>,
+    pub message: Option<Message>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PhysicalLocation {
+    pub artifact_location: Option<ArtifactLocation>,
+    pub region: Option<Region>,
+}
+
+#[derive(Deserialize)]
+pub struct Artifact {
+    pub location: Option<ArtifactLocation>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ArtifactLocation {
+    pub uri: Option<String>,
+    pub uri_base_id: Option<String>,
+    pub index: Option<i64>,
+}
+
+/// An offset or an index of -1 means that there is none.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Region {
+    pub start_line: Option<usize>,
+    pub start_column: Option<usize>,
+    pub end_line: Option<usize>,
+    pub end_column: Option<usize>,
+    pub char_offset: Option<i64>,
+    pub char_length: Option<usize>,
+    pub byte_offset: Option<i64>,
+    pub byte_length: Option<usize>,
+    pub snippet: Option<Content>,
+}
+
+#[derive(Deserialize)]
+pub struct Content {
+    pub text: Option<String>,
+    pub binary: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Fix {
+    pub artifact_changes: Vec<ArtifactChange>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ArtifactChange {
+    pub artifact_location: ArtifactLocation,
+    pub replacements: Vec<Replacement>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Replacement {
+    pub deleted_region: Region,
+    pub inserted_content: Option<Content>,
+}

@@ -1,0 +1,245 @@
+//! Findings from SARIF 2.1.0.
+
+mod log;
+
+use foldhash::HashMap;
+
+use self::log::{
+    ArtifactLocation, ColumnKind, Component, Kind, Level, Location, Log, Message, Outcome, Region,
+    Rule, Run,
+};
+use super::files::FileName;
+use super::finding::{Finding, Fix, is_ruff, see_also};
+use super::format::values;
+use super::span::{Span, Unit};
+use crate::exchange::export::SARIF_THREAD_KEY;
+
+/// The names that tools give to the top of the sources, wherever it was on their machine.
+const TOP_NAMES: [&str; 5] = ["SRCROOT", "REPOROOT", "PROJECTROOT", "ROOTPATH", "WORKSPACE"];
+/// Bases may refer to each other in a circle.
+const MOST_BASES: usize = 16;
+
+/// The findings, and how many results passed or are suppressed.
+pub(super) fn parse(report: &str) -> serde_json::Result<(Vec<Finding>, usize)> {
+    let (mut findings, mut dismissed) = (Vec::new(), 0);
+    let logs: Vec<Log> = values(report)?;
+    for (run_number, run) in logs.iter().flat_map(|log| &log.runs).enumerate() {
+        let reader = Reader::new(run);
+        for (number, outcome) in run.results.iter().flatten().enumerate() {
+            match outcome.is_dismissed() {
+                true => dismissed += 1,
+                false => findings
+                    .push(reader.finding(outcome, format!("runs[{run_number}].results[{number}]"))),
+            }
+        }
+    }
+    Ok((findings, dismissed))
+}
+
+struct Reader<'r> {
+    run: &'r Run,
+    rules: HashMap<&'r str, &'r Rule>,
+    unit: Unit,
+}
+
+fn nth<T>(items: &Option<Vec<T>>, index: Option<i64>) -> Option<&T> {
+    items.as_ref()?.get(usize::try_from(index?).ok()?)
+}
+
+impl Outcome {
+    fn is_dismissed(&self) -> bool {
+        let suppressions = self.suppressions.as_deref().unwrap_or_default();
+        let is_suppressed = !suppressions.is_empty()
+            && suppressions
+                .iter()
+                .all(|one| matches!(one.status.as_deref(), None | Some("accepted")));
+        is_suppressed
+            || matches!(self.kind, Some(Kind::Pass | Kind::NotApplicable))
+            || self.baseline_state.as_deref() == Some("absent")
+    }
+}
+
+impl<'r> Reader<'r> {
+    fn new(run: &'r Run) -> Self {
+        let components = run.tool.extensions.iter().flatten().chain([&run.tool.driver]);
+        let rules = components.flat_map(|component| component.rules.iter().flatten());
+        let unit = match run.column_kind {
+            Some(ColumnKind::Utf16CodeUnits) => Unit::Utf16,
+            Some(ColumnKind::UnicodeCodePoints) => Unit::CodePoints,
+            None if is_ruff(&run.tool.driver.name) => Unit::CodePoints,
+            None => Unit::Unstated,
+        };
+        Self {
+            run,
+            unit,
+            rules: rules.filter_map(|rule| Some((rule.id.as_deref()?, rule))).collect(),
+        }
+    }
+
+    fn finding(&self, outcome: &Outcome, place: String) -> Finding {
+        let reference = outcome.rule.as_ref();
+        let extension = reference.and_then(|rule| rule.tool_component.as_ref()?.index);
+        let component = nth(&self.run.tool.extensions, extension).unwrap_or(&self.run.tool.driver);
+        let id = outcome.rule_id.as_deref().or(reference.and_then(|rule| rule.id.as_deref()));
+        let index = reference.and_then(|rule| rule.index).or(outcome.rule_index);
+        let rule = nth(&component.rules, index).or_else(|| self.rules.get(id?).copied());
+        let level = match outcome.kind {
+            None | Some(Kind::Fail) => {
+                outcome.level.or_else(|| rule?.default_configuration.as_ref()?.level)
+            }
+            _ => outcome.level.or(Some(Level::None)),
+        };
+        let mut locations = outcome.locations.iter().flatten();
+        let physical = locations.find_map(|location| location.physical_location.as_ref());
+        let file = physical.and_then(|physical| self.file(physical.artifact_location.as_ref()?));
+        let region = physical.and_then(|physical| physical.region.as_ref());
+        let related = locations.chain(outcome.related_locations.iter().flatten());
+        let related = related.filter_map(|location| self.describe(location));
+        let fixes = outcome.fixes.iter().flatten().map(|fix| self.fix(fix, file.as_ref()));
+        let thread = outcome.fingerprints.as_ref().and_then(|prints| prints.get(SARIF_THREAD_KEY));
+        Finding {
+            tool: self.run.tool.driver.name.clone(),
+            rule: id.or_else(|| rule?.id.as_deref()).map(str::to_owned),
+            message: words(&outcome.message, rule, component),
+            is_minor: matches!(level, Some(Level::None | Level::Note)),
+            span: region.and_then(|region| self.span(region)),
+            snippet: region.and_then(|region| region.snippet.as_ref()?.text.clone()),
+            fixes: fixes.filter(|fix| fix.is_partial || !fix.edits.is_empty()).collect(),
+            details: related.chain(rule.and_then(|rule| rule.help_uri.clone())).collect(),
+            exported_from: thread.and_then(|id| id.parse().ok()),
+            file,
+            place,
+        }
+    }
+
+    /// None for the top of the sources, which stands for the whole review.
+    fn file(&self, location: &ArtifactLocation) -> Option<FileName> {
+        let listed = || nth(&self.run.artifacts, location.index)?.location.as_ref();
+        let location = if location.uri.is_some() { location } else { listed()? };
+        let (mut uri, mut from_top) = (location.uri.clone()?, None);
+        let mut base_id = location.uri_base_id.as_deref();
+        for _ in 0..MOST_BASES {
+            let Some(id) = base_id.filter(|_| !is_absolute(&uri)) else { break };
+            let base = self.run.original_uri_base_ids.as_ref().and_then(|bases| bases.get(id));
+            let base_uri = base.and_then(|base| base.uri.as_deref());
+            if base_uri.is_none()
+                || TOP_NAMES.contains(&id.trim_matches('%').to_uppercase().as_str())
+            {
+                from_top = Some(path_of(&uri));
+            }
+            if let Some(base_uri) = base_uri.filter(|base_uri| !base_uri.is_empty()) {
+                uri = format!("{}/{uri}", base_uri.strip_suffix('/').unwrap_or(base_uri));
+            }
+            base_id = base.and_then(|base| base.uri_base_id.as_deref());
+        }
+        let path = path_of(&uri);
+        let is_top = matches!(from_top.as_ref().unwrap_or(&path).as_str(), "" | "." | "./");
+        (!is_top).then_some(FileName { path, from_top })
+    }
+
+    fn span(&self, region: &Region) -> Option<Span> {
+        let given = |number: Option<usize>| number.filter(|&number| number > 0);
+        let offsets = |start: Option<i64>, length: Option<usize>, unit: Unit| {
+            Some(Span::Offsets {
+                start: start?.try_into().ok()?,
+                length: length.unwrap_or(0),
+                unit,
+            })
+        };
+        let Some(first) = given(region.start_line) else {
+            return offsets(region.char_offset, region.char_length, self.unit).or(offsets(
+                region.byte_offset,
+                region.byte_length,
+                Unit::Bytes,
+            ));
+        };
+        Some(Span::Columns {
+            start: (first, given(region.start_column).unwrap_or(1)),
+            end: (given(region.end_line).unwrap_or(first), given(region.end_column)),
+            unit: self.unit,
+        })
+    }
+
+    fn fix(&self, fix: &log::Fix, file: Option<&FileName>) -> Fix {
+        let mut read = Fix::default();
+        for change in &fix.artifact_changes {
+            let changed = self.file(&change.artifact_location);
+            let is_here = changed.map(|name| name.path).as_ref() == file.map(|name| &name.path);
+            for replacement in &change.replacements {
+                let text = match &replacement.inserted_content {
+                    Some(content) if content.binary.is_some() => content.text.clone(),
+                    Some(content) => Some(content.text.clone().unwrap_or_default()),
+                    None => Some(String::new()),
+                };
+                match self.span(&replacement.deleted_region).zip(text).filter(|_| is_here) {
+                    Some(edit) => read.edits.push(edit),
+                    None => read.is_partial = true,
+                }
+            }
+        }
+        read
+    }
+
+    fn describe(&self, location: &Location) -> Option<String> {
+        let physical = location.physical_location.as_ref()?;
+        let file = self.file(physical.artifact_location.as_ref()?)?;
+        Some(see_also(
+            file.from_top.as_ref().unwrap_or(&file.path),
+            physical.region.as_ref().and_then(|region| region.start_line),
+            location.message.as_ref().and_then(|message| message.text.clone()),
+        ))
+    }
+}
+
+fn is_absolute(uri: &str) -> bool {
+    uri.starts_with('/') || url::Url::parse(uri).is_ok()
+}
+
+/// Any other scheme than `file` stays in the path, which then names no file here.
+fn path_of(uri: &str) -> String {
+    let local =
+        ["file://localhost", "file://", "file:"].iter().find_map(|start| uri.strip_prefix(start));
+    percent_encoding::percent_decode_str(local.unwrap_or(uri)).decode_utf8_lossy().into_owned()
+}
+
+/// The message's text, looked up by its id if need be, with its arguments filled in.
+fn words(message: &Message, rule: Option<&Rule>, component: &Component) -> String {
+    let looked_up = message.id.as_ref().and_then(|id| {
+        let tables = [
+            rule.and_then(|rule| rule.message_strings.as_ref()),
+            component.global_message_strings.as_ref(),
+        ];
+        tables.into_iter().flatten().find_map(|table| table.get(id))
+    });
+    let described = rule.and_then(|rule| rule.short_description.as_ref());
+    let template = [Some(message), looked_up, described]
+        .into_iter()
+        .flatten()
+        .find_map(|message| message.text.as_deref().or(message.markdown.as_deref()));
+    let arguments = message.arguments.as_deref().unwrap_or_default();
+    match template {
+        None => message.id.iter().chain(arguments).cloned().collect::<Vec<_>>().join(" "),
+        // Tools that use no arguments do not double their braces either.
+        Some(text) if arguments.is_empty() && looked_up.is_none() => text.to_owned(),
+        Some(template) => fill_in(template, arguments),
+    }
+}
+
+fn fill_in(template: &str, arguments: &[String]) -> String {
+    let (mut filled, mut rest) = (String::new(), template);
+    while let Some(brace) = rest.find(['{', '}']) {
+        filled.push_str(&rest[..brace]);
+        rest = &rest[brace..];
+        let digits = rest[1..].bytes().take_while(u8::is_ascii_digit).count();
+        let is_placeholder = rest.starts_with('{') && rest[1 + digits..].starts_with('}');
+        let argument = rest[1..=digits].parse().ok().and_then(|nth: usize| arguments.get(nth));
+        let (text, length) = match argument.filter(|_| is_placeholder) {
+            Some(argument) => (argument.as_str(), digits + 2),
+            None if rest.starts_with("{{") || rest.starts_with("}}") => (&rest[..1], 2),
+            None => (&rest[..1], 1),
+        };
+        filled.push_str(text);
+        rest = &rest[length..];
+    }
+    filled + rest
+}

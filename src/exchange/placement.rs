@@ -1,0 +1,42 @@
+//! What becomes of a comment from outside whose place is not here.
+
+use std::ops::Range;
+
+use super::conversation::line_span;
+use crate::model::RepoPath;
+use crate::review::NewThread;
+
+const MEANT_FOR: &str = "\n\nWritten on ";
+
+/// How near a new thread is to the place that was asked for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Placement {
+    AsAsked,
+    /// Its lines were not found.
+    OnFile,
+    /// Its file was not found.
+    OnReview,
+}
+
+/// Puts a thread on its whole file, or without one on the whole review, and has its text say where
+/// it was meant to be.
+pub(super) fn fall_back(
+    new: &mut NewThread,
+    file: Option<RepoPath>,
+    named: &str,
+    lines: Option<&Range<usize>>,
+) -> Placement {
+    let lines = lines.map(|lines| format!(":{}", line_span(lines))).unwrap_or_default();
+    let (placement, missing) = match file {
+        Some(_) => (Placement::OnFile, "those lines were not found"),
+        None => (Placement::OnReview, "that file is not in the working tree"),
+    };
+    new.body.push_str(&format!("{MEANT_FOR}{named}{lines}, but {missing}."));
+    new.path = file;
+    placement
+}
+
+/// A text as it was before [`fall_back`] added to it.
+pub(super) fn given_words(body: &str) -> Option<&str> {
+    body.rsplit_once(MEANT_FOR).map(|(given, _)| given)
+}
