@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde_json::json;
 
 use crate::cli::Invocation;
@@ -8,14 +8,17 @@ use crate::cli::filter::FilterArgs;
 use crate::cli::output::Output;
 use crate::cli::render::{count, some_of, threads};
 use crate::error::Result;
-use crate::review::{Filter, Listing, Review};
+
+use crate::exchange::headline;
+use crate::review::{Filter, Listing, Review, Shown};
 
 /// List the unresolved threads, where their text is now
 #[derive(Args)]
 #[command(after_help = "Examples:
   git crit list
   git crit list --json --status open
-  git crit list --all --grep unwrap src/")]
+  git crit list --all --grep unwrap src/
+  vim -q <(git crit list --format quickfix)")]
 pub(in crate::cli) struct Arguments {
     /// Only threads on these files and folders
     paths: Vec<PathBuf>,
@@ -25,8 +28,17 @@ pub(in crate::cli) struct Arguments {
     /// The deleted threads instead, which `git crit restore` brings back
     #[arg(long)]
     deleted: bool,
+    /// How to print them
+    #[arg(long, value_enum, default_value_t = Format::Table, conflicts_with = "json")]
+    format: Format,
     #[command(flatten)]
     filter: FilterArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Table,
+    Quickfix,
 }
 
 pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
@@ -37,7 +49,14 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
     };
     let listing = review.list(&filter)?;
     let out = &mut invocation.out;
-    if out.is_json {
+    if arguments.format == Format::Quickfix && !out.is_json {
+        // Editors read stderr into the list too, so there are no remarks.
+        review
+            .in_working_tree(listing.threads)
+            .iter()
+            .for_each(|shown| out.line(quickfix(out, shown)));
+        return Ok(());
+    } else if out.is_json {
         let counts = json!({ "hidden": listing.hidden, "other_branches": listing.elsewhere.values().sum::<usize>(), "unreadable": listing.unreadable });
         threads::json(out, &review, &listing.threads, |shown| review.thread_view(shown), counts);
     } else if listing.threads.is_empty() {
@@ -54,6 +73,17 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
     }
     note_the_rest(out, &review, &listing);
     Ok(())
+}
+
+/// `path:line:column: text`. A thread without lines stands at the top of its file, and says why.
+fn quickfix(out: &Output, shown: &Shown) -> String {
+    format!(
+        "{}:{}:1: {} {}",
+        out.path(&shown.location.path.clone().unwrap_or_default()),
+        shown.location.lines.as_ref().map_or(1, |lines| lines.start + 1),
+        shown.thread.label,
+        headline(shown)
+    )
 }
 
 /// Mentions the threads that exist but are not in this listing's reach.

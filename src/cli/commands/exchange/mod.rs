@@ -1,3 +1,13 @@
 //! Exchange, and the language server.
 
-commands! {}
+mod export;
+mod import;
+mod lsp;
+mod mirror;
+
+commands! {
+    Import => import,
+    Export => export,
+    Mirror => mirror,
+    Lsp => lsp,
+}
