@@ -126,21 +126,22 @@ impl Repo {
             Opened::Symlink(target) => {
                 Some(FileContent::new(Mode::Symlink, Arc::new(Text::new(target))))
             }
-            Opened::File(_, metadata) if metadata.len() > TEXT_FILE_BYTES => {
-                // Hashing gigabytes would stall every command, so size and time stand for the content.
-                let stamp =
-                    format!("{} {}.{}", metadata.len(), metadata.mtime(), metadata.mtime_nsec());
-                Some(FileContent {
-                    mode: file_mode(metadata.mode()),
-                    text: None,
-                    id: Some(self.hash_of(Kind::Blob, stamp.as_bytes())?),
-                })
-            }
+            Opened::File(_, metadata) if metadata.len() > TEXT_FILE_BYTES => Some(FileContent {
+                mode: file_mode(metadata.mode()),
+                text: None,
+                id: Some(self.stamp(&metadata)?),
+            }),
             Opened::File(file, metadata) => {
                 let text = Text::new(read_whole(file, &metadata).map_err(failed)?);
                 Some(FileContent::new(file_mode(metadata.mode()), Arc::new(text)))
             }
         })
+    }
+
+    /// Hashing gigabytes would stall every command, so size and time stand for the content.
+    pub(super) fn stamp(&self, file: &fs::Metadata) -> Result<Oid> {
+        let stamp = format!("{} {}.{}", file.len(), file.mtime(), file.mtime_nsec());
+        self.hash_of(Kind::Blob, stamp.as_bytes())
     }
 
     /// A typed path as the disk spells it, where only its accents' encoding differs or, on a disk

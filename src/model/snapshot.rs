@@ -142,7 +142,7 @@ pub enum LeftOutReason {
 impl LeftOutReason {
     pub fn explain(self) -> &'static str {
         match self {
-            Self::LargeFile => "a large untracked file",
+            Self::LargeFile => "too large",
             Self::LargeFolder => "too much untracked content",
             Self::ManyFiles => "too many untracked files lie directly in it",
             Self::Lfs => "new LFS content",

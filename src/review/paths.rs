@@ -89,6 +89,13 @@ impl Review {
 
     /// `PATH`, `PATH:3`, `PATH:3-5`, `PATH:3:14` or `PATH#L3-L5`. The longest path that exists wins.
     pub fn target(&self, typed: &OsStr, counted: &Counted) -> Result<(RepoPath, Option<Lines>)> {
+        if typed.is_empty() {
+            return Err(Error::new(
+                Code::BadPath,
+                "the path is empty",
+                "name a file, or leave the path out to comment on the whole review",
+            ));
+        }
         let readings = readings(typed.as_bytes());
         for (path, lines) in &readings {
             let Ok(path) = self.path(OsStr::from_bytes(path)) else { continue };

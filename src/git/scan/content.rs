@@ -85,12 +85,7 @@ impl<'a> Cleaner<'a> {
                 Ok(Opened::Nothing) => return Ok(Outcome::Gone),
                 Ok(Opened::Symlink(target)) => (Mode::Symlink, target),
                 Ok(Opened::File(file, metadata)) if metadata.len() > TEXT_FILE_BYTES => {
-                    return self.examine_large(
-                        candidate,
-                        file,
-                        disk::file_mode(metadata.mode()),
-                        will_save,
-                    );
+                    return self.examine_large(candidate, file, &metadata, will_save);
                 }
                 Ok(Opened::File(file, metadata)) => match disk::read_whole(file, &metadata) {
                     Ok(bytes) => (disk::file_mode(metadata.mode()), bytes),
@@ -192,15 +187,27 @@ impl<'a> Cleaner<'a> {
         &mut self,
         candidate: &Candidate,
         file: std::fs::File,
-        mode: Mode,
+        metadata: &std::fs::Metadata,
         will_save: bool,
     ) -> Result<Outcome> {
         let Candidate { path, tracked } = candidate;
-        let mode = self.recorded_mode(mode, *tracked);
+        let mode = self.recorded_mode(disk::file_mode(metadata.mode()), *tracked);
         if tracked.is_none() {
             return Ok(Outcome::LeftOut(None, LeftOutReason::LargeFile));
         } else if self.is_lfs(path) {
             return self.examine_lfs(candidate, mode, file);
+        }
+        let on_disk = |id: Oid| {
+            locked(&self.repo.pending.0)
+                .on_disk
+                .insert(id, (self.repo.root()?.to_owned(), path.clone()));
+            Ok(Entry { id, mode })
+        };
+        if self.has_ballooned(*tracked, metadata.len()) {
+            return Ok(Outcome::LeftOut(
+                Some(on_disk(self.repo.stamp(metadata)?)?),
+                LeftOutReason::LargeFile,
+            ));
         }
         let hash = |write: &[&str]| -> Result<Option<Oid>> {
             let settings = [
@@ -217,16 +224,30 @@ impl<'a> Cleaner<'a> {
             id => id,
         };
         let Some(id) = id else { return Ok(UNREADABLE) };
-        locked(&self.repo.pending.0)
-            .on_disk
-            .insert(id, (self.repo.root()?.to_owned(), path.clone()));
-        Ok(Outcome::Kept(Entry { id, mode }, None))
+        Ok(Outcome::Kept(on_disk(id)?, None))
+    }
+
+    /// Whether a file has grown as a runaway log does, so that keeping it would bloat the repository.
+    fn has_ballooned(&self, earlier: Option<Entry>, size: u64) -> bool {
+        let earlier_size = || earlier.and_then(|entry| self.repo.size_of(entry.id)).unwrap_or(0);
+        size > TEXT_FILE_BYTES && size - TEXT_FILE_BYTES > earlier_size()
     }
 
     /// Why a snapshot must not hold this entry, although it is staged.
-    pub fn objection(&mut self, path: &RepoPath, entry: Entry) -> Result<Option<LeftOutReason>> {
+    pub fn objection(
+        &mut self,
+        path: &RepoPath,
+        committed: Option<Entry>,
+        entry: Entry,
+    ) -> Result<Option<LeftOutReason>> {
         if entry.mode == Mode::Submodule {
             return Ok(None);
+        } else if self
+            .repo
+            .size_of(entry.id)
+            .is_some_and(|size| self.has_ballooned(committed, size))
+        {
+            return Ok(Some(LeftOutReason::LargeFile));
         }
         let is_lfs = self.is_lfs(path);
         if !is_lfs && !is_inspected(path.name(), entry.mode) {

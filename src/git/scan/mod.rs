@@ -123,7 +123,7 @@ impl Repo {
             let mut cleaner = Cleaner::new(self, handle, &index.file, index.rule_files())?;
             for Delta { path, old, new } in deltas {
                 if let Some(entry) = new
-                    && let Some(reason) = cleaner.objection(&path, entry)?
+                    && let Some(reason) = cleaner.objection(&path, old, entry)?
                     && self.file_at(scan.snapshot, &path)? == new
                 {
                     edit.set(&path, old);

@@ -16,6 +16,9 @@ use crate::error::{Error, Result};
 use crate::git::disk::DiskTraits;
 use crate::model::{LeftOut, LeftOutReason, RepoPath};
 
+/// Only a runaway copy nests deeper than this, and trees are compared by recursion.
+const DEEPEST: usize = 100;
+
 /// How much untracked content a snapshot takes.
 #[derive(Debug, Clone, Copy)]
 pub struct UntrackedLimits {
@@ -147,6 +150,8 @@ fn descend(
                 left_out.push(LeftOut { path, reason: LeftOutReason::Rejected });
             } else if !is_folder {
                 files.push(Untracked { path, top, bytes: 0 });
+            } else if path.components().count() > DEEPEST {
+                left_out.push(LeftOut { path, reason: LeftOutReason::LargeFolder });
             } else {
                 let (mut inside, mut has_git) = (Vec::new(), false);
                 let listed = open_folder(root.as_fd(), path.as_bytes())

@@ -77,6 +77,39 @@ fn a_forgotten_2_gb_log_is_named_and_never_read() {
 }
 
 #[test]
+fn a_tracked_log_that_grows_to_2_gb_is_listed_and_never_read() {
+    let repo = Sandbox::with(&[("a.txt", "one\n"), ("debug.log", "log\n")]);
+    hollow_file(&repo, "debug.log", 2048 * MIB);
+    assert_left_out_cheaply(&repo, "debug.log");
+    assert_eq!(changes(&repo), "debug.log modified");
+    capped(&repo, 128, 5, "git-crit diff; git-crit mark --all; git-crit diff R1 --all").ok();
+    let state = || pairs(&repo.json("status")["files"], "path", "review");
+    assert_eq!(state(), "debug.log reviewed");
+    hollow_file(&repo, "debug.log", 2049 * MIB);
+    assert_eq!(state(), "debug.log stale");
+    capped(&repo, 128, 5, "git-crit diff-since-review --mark").ok();
+    assert_fsck_is_clean(&repo);
+}
+
+#[test]
+fn a_log_that_was_staged_by_mistake_is_not_kept() {
+    let repo = start();
+    hollow_file(&repo, "debug.log", 65 * MIB);
+    repo.git("add -A");
+    assert_eq!(left_out(&repo.json("comment -m x")), "debug.log large_file");
+    assert_eq!(snapshot_paths(&repo), "a.txt");
+}
+
+#[test]
+fn untracked_folders_may_nest_100_deep() {
+    let repo = start();
+    repo.write("e/".repeat(100) + "kept", "x");
+    repo.write("e/".repeat(400) + "lost", "x");
+    assert_eq!(left_out(&repo.json("comment -m x")), ["e"; 101].join("/") + " large_folder");
+    assert_eq!(changes(&repo), "e/".repeat(100) + "kept added");
+}
+
+#[test]
 fn an_untracked_file_may_have_8_mib_unless_it_is_commented_on() {
     let repo = start();
     hollow_file(&repo, "fits", 8 * MIB);

@@ -95,6 +95,7 @@ fn pasted_positions_are_understood() {
         let printed = crit_with(&repo.at("src"), &["comment", typed, "-m", "x"]).ok().stdout;
         assert_eq!(printed.split_whitespace().nth(1), Some(place), "{typed}");
     }
+    repo.try_crit("comment '' -m x").fails_with("empty");
     repo.try_crit("comment src/a.rs:x -m x").fails_with("not a line");
     repo.try_crit("comment src/a.rs:99999999999999999999999 -m x").fails_with("4 lines");
 }
