@@ -71,6 +71,11 @@ impl Repo {
                 .answer()?
                 .and_then(|id| id.parse().ok()));
         }
+        // A branch whose name is not UTF-8 goes by its lossy spelling, under which gix finds nothing.
+        if let Some(branch) = name.strip_prefix("refs/heads/").filter(|it| it.contains('\u{fffd}'))
+        {
+            return Ok(self.branches()?.remove(branch));
+        }
         let mut name = name.to_owned();
         // As deep as git follows symbolic refs.
         for _ in 0..5 {
@@ -246,5 +251,16 @@ impl Repo {
         .uninterrupted(our_lock)?
         .run()
         .map(drop)
+    }
+
+    pub fn empty_reflog(&self, name: &str, our_lock: &File) -> Result<()> {
+        if self.git(["reflog", "exists", name]).answer()?.is_none() {
+            return Ok(());
+        }
+        let expire = ["reflog", "expire", "--expire=all", "--expire-unreachable=all", name];
+        self.git_with(&["core.hooksPath=/dev/null"], expire)
+            .uninterrupted(our_lock)?
+            .run()
+            .map(drop)
     }
 }

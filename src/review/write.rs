@@ -1,15 +1,17 @@
 //! Runs an operation as one transaction.
 
 use super::Review;
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 use crate::model::{Action, Author, Event, Id, Reading, Status, StatusChange, Thread, Time};
-use crate::store::{Changes, Lock, Store, layout};
+use crate::store::{Changes, Lock, Store, kept_moving, layout};
 
 /// The changes that an operation is making.
 pub(crate) struct Draft<'r> {
     pub review: &'r Review,
     pub changes: Changes,
     pub now: Time,
+    /// The records of deleted branches that nothing refers to any more.
+    pub forgotten_branches: Vec<Id>,
 }
 
 impl Review {
@@ -29,12 +31,14 @@ impl Review {
                 review: self,
                 changes: Changes::new(&self.repo, self.store)?,
                 now: self.context.now(),
+                forgotten_branches: Vec::new(),
             };
             let outcome = operation(&mut draft)?;
-            let mut changes = draft.changes;
+            let Draft { mut changes, forgotten_branches, .. } = draft;
             if changes.is_empty() {
                 return Ok(outcome);
             }
+            self.branches.index.branches.retain(|branch| !forgotten_branches.contains(&branch.id));
             self.record_branches(&mut changes, &lock)?;
             if let Some(store) = changes.commit(&self.repo, &lock, reason)? {
                 self.store = store;
@@ -42,11 +46,7 @@ impl Review {
                 return Ok(outcome);
             }
         }
-        Err(Error::new(
-            Code::Conflict,
-            "another program keeps moving refs/crit/store, so nothing was written",
-            "stop whatever fetches into refs/crit, then run the command again",
-        ))
+        Err(kept_moving())
     }
 }
 

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-use super::{Changes, Store, layout};
+use super::{Changes, Inventory, Store, json_file, layout};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::model::{Id, Label, Thread};
@@ -22,9 +22,18 @@ pub struct Dropped {
 impl Store {
     /// The threads that `gc` has dropped.
     pub fn dropped(&self, repo: &Repo) -> Result<Vec<Dropped>> {
-        let lines = self.file(repo, &layout::DROPPED.into())?.unwrap_or_default();
-        Ok(lines.lines().filter_map(|line| serde_json::from_slice(line).ok()).collect())
+        Ok(parse(&self.file(repo, &layout::DROPPED.into())?.unwrap_or_default()))
     }
+}
+
+impl Inventory {
+    pub fn dropped(&self) -> Vec<Dropped> {
+        self.files.get(&layout::DROPPED.into()).map(|lines| parse(lines)).unwrap_or_default()
+    }
+}
+
+fn parse(lines: &[u8]) -> Vec<Dropped> {
+    lines.lines().filter_map(|line| serde_json::from_slice(line).ok()).collect()
 }
 
 impl Changes {
@@ -35,7 +44,6 @@ impl Changes {
             branch: thread.opening().branch,
             origins: thread.events().iter().filter_map(|event| event.origin.clone()).collect(),
         };
-        let line = serde_json::to_vec(&dropped).expect("stored values are plain data");
-        self.append_line(layout::DROPPED.into(), &line);
+        self.append_lines(layout::DROPPED.into(), json_file(&dropped));
     }
 }

@@ -4,7 +4,7 @@
 use std::fs::{self, OpenOptions, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::git::Repo;
 use crate::model::{Label, Oid};
@@ -23,10 +23,6 @@ impl Journal {
         Self { path: repo.common_dir().join("crit/journal"), mode: repo.folder_mode() & 0o666 }
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
     pub fn exists(&self) -> bool {
         self.path.exists()
     }
@@ -39,6 +35,10 @@ impl Journal {
             Some((root.parse().ok()?, label.parse().ok()?))
         };
         text.lines().filter_map(parse).collect()
+    }
+
+    pub fn latest(&self) -> Option<Oid> {
+        self.entries().pop().map(|(root, _)| root)
     }
 
     pub fn next_label(&self) -> Label {
@@ -58,7 +58,7 @@ impl Journal {
     }
 
     /// Makes these the only entries, in one step.
-    pub fn replace(&self, entries: &[(Oid, Label)]) -> io::Result<()> {
+    pub(super) fn replace(&self, entries: &[(Oid, Label)]) -> io::Result<()> {
         let lines: Vec<String> =
             entries.iter().map(|(root, label)| format!("{root} {label}")).collect();
         let aside = self.path.with_extension("new");
@@ -66,6 +66,7 @@ impl Journal {
         file.set_permissions(Permissions::from_mode(self.mode))?;
         file.write_all(lines.join("\n").as_bytes())?;
         file.sync_all()?;
-        fs::rename(aside, &self.path)
+        fs::rename(aside, &self.path)?;
+        self.path.parent().map_or(Ok(()), |folder| fs::File::open(folder)?.sync_all())
     }
 }

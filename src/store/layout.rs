@@ -28,11 +28,20 @@ pub fn shard(label: Label) -> RepoPath {
     ))
 }
 
+pub fn is_shard(path: &RepoPath) -> bool {
+    path.is_under(&THREADS.into())
+}
+
 /// A snapshot or a blob that events refer to. Being in the tree is what saves it from `git gc`.
 pub fn kept(id: Oid) -> RepoPath {
     let hex = id.to_string();
     RepoPath::new(format!("{KEPT}/{}/{}", &hex[..2], &hex[2..]))
 }
+
+/// The files in a branch's folder that this version knows, and `gc` may drop with the branch.
+pub const BRANCH_FILES: [&str; 3] = [READING, ROUNDS, "imports.json"];
+pub const READING: &str = "reading.json";
+pub const ROUNDS: &str = "rounds.json";
 
 /// The folder of everything that belongs to one branch and goes with it.
 pub fn branch(branch: Id) -> RepoPath {
@@ -40,5 +49,5 @@ pub fn branch(branch: Id) -> RepoPath {
 }
 
 pub fn reading(id: Id) -> RepoPath {
-    branch(id).join(b"reading.json")
+    branch(id).join(READING.as_bytes())
 }

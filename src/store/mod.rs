@@ -1,16 +1,18 @@
 //! The review's data under one ref, and the transaction that changes it. See docs/storage.md.
 
 mod dropped;
+mod inventory;
 mod journal;
 pub mod layout;
 mod read;
-mod shard;
+pub mod shard;
 mod write;
 
 pub use dropped::Dropped;
+pub use inventory::{Inventory, ids_in};
 pub use journal::Journal;
 pub use read::{Store, Threads};
-pub use write::{Changes, Lock};
+pub use write::{Changes, Lock, json_file, kept_moving};
 
 use crate::error::{Code, Error};
 

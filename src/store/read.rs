@@ -28,12 +28,40 @@ impl Store {
     /// The store as it is now.
     pub fn open(repo: &Repo) -> Result<Self> {
         let find = || repo.find_ref(STORE_REF).map_err(damaged);
-        match find()? {
+        let (first, journal) = (find()?, Journal::of(repo));
+        let noted = journal.latest();
+        // A write may have happened between the two looks.
+        let root = if first == noted { first } else { find()? };
+        match root {
+            None if !journal.exists() => Ok(Self::empty()),
+            None => Self::at(repo, find()?.ok_or_else(vanished)?),
+            Some(root) if Some(root) == first && has_fallen_back(repo, root, noted) => {
+                Err(damaged(format_args!("{STORE_REF} has fallen back to an earlier state")))
+            }
             Some(root) => Self::at(repo, root),
-            None if !Journal::of(repo).exists() => Ok(Self { root: None }),
-            // The first write may have happened between the two looks.
-            None => Self::at(repo, find()?.ok_or_else(|| vanished(repo))?),
         }
+    }
+
+    /// Every state that the ref, its reflog or the journal knows of, newest first.
+    pub fn history(repo: &Repo) -> Vec<Oid> {
+        let noted: Vec<Oid> = Journal::of(repo).entries().iter().map(|(root, _)| *root).collect();
+        let logged: Vec<Oid> = repo.reflog(STORE_REF).map(|entry| entry.to).collect();
+        let latest = noted.last().copied();
+        let current = repo.find_ref(STORE_REF).ok().flatten();
+        let current = current.filter(|root| !has_fallen_back(repo, *root, latest));
+        let (older, newer) = match latest.is_none_or(|latest| logged.contains(&latest)) {
+            true => (noted, logged),
+            false => (logged, noted),
+        };
+        let mut history: Vec<Oid> = older.into_iter().chain(newer).chain(current).rev().collect();
+        let mut known = BTreeSet::new();
+        history.retain(|root| known.insert(*root));
+        history
+    }
+
+    /// The store before its first write.
+    pub fn empty() -> Self {
+        Self { root: None }
     }
 
     /// The store as it was when the ref pointed to this tree.
@@ -142,12 +170,18 @@ fn read_blob(repo: &Repo, id: Oid, path: &RepoPath) -> Result<Vec<u8>> {
     found.ok_or_else(|| damaged(format_args!("{path}: object {id} is missing")))
 }
 
-fn vanished(repo: &Repo) -> Error {
+/// When the ref's own file is deleted, an older value in `packed-refs` takes its place, unlogged.
+fn has_fallen_back(repo: &Repo, root: Oid, noted: Option<Oid>) -> bool {
+    noted.is_some_and(|noted| {
+        noted != root && repo.reflog(STORE_REF).last().is_some_and(|entry| entry.to == noted)
+    })
+}
+
+fn vanished() -> Error {
     Error {
-        hint: format!(
-            "bring it back with `git crit verify --repair`, or start over by deleting {}",
-            Journal::of(repo).path().display()
-        ),
+        hint: "bring it back with `git crit verify --repair`, \
+               or start over with `git crit verify --start-over`"
+            .to_owned(),
         ..damaged(format_args!("{STORE_REF} has vanished"))
     }
 }

@@ -26,17 +26,53 @@ pub fn append(shard: &mut Vec<u8>, label: Label, event: &Event) {
     shard.push(b'\n');
 }
 
+/// What one line is to this version.
+pub enum Record {
+    Event(Label, Event),
+    /// An event of a kind that a later version wrote.
+    Unknown(Label),
+    Unreadable,
+}
+
+impl Record {
+    pub fn of(line: &[u8]) -> Self {
+        // Checking the whole line at once is quicker than serde checking each string.
+        if let Ok(Ok(Line { label, event })) = std::str::from_utf8(line).map(serde_json::from_str) {
+            return Self::Event(label, event);
+        }
+        let is_known = |kind: &String| Action::KINDS.contains(&kind.as_str());
+        match serde_json::from_slice::<Line<KindOnly>>(line) {
+            Ok(line) if !line.event.kind.keys().all(is_known) => Self::Unknown(line.label),
+            _ => Self::Unreadable,
+        }
+    }
+
+    pub fn label(&self) -> Option<Label> {
+        match self {
+            Self::Event(label, _) | Self::Unknown(label) => Some(*label),
+            Self::Unreadable => None,
+        }
+    }
+}
+
+pub fn lines(shard: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bstr::ByteSlice::split_str(shard, "\n").filter(|line| !line.is_empty())
+}
+
+pub fn joined<'l>(lines: impl IntoIterator<Item = &'l [u8]>) -> Vec<u8> {
+    lines.into_iter().flat_map(|line| [line, b"\n"]).collect::<Vec<_>>().concat()
+}
+
 pub fn parse(shard: &[u8]) -> Threads {
     let mut events: BTreeMap<Label, Vec<Event>> = BTreeMap::new();
     let mut parsed = Threads::default();
-    for line in bstr::ByteSlice::lines(shard).filter(|line| !line.is_empty()) {
-        // Checking the whole line at once is quicker than serde checking each string.
-        match std::str::from_utf8(line).map(serde_json::from_str::<Line<Event>>) {
-            Ok(Ok(Line { label, event })) => {
+    for line in lines(shard) {
+        match Record::of(line) {
+            Record::Event(label, event) => {
                 events.entry(label).or_insert_with(|| Vec::with_capacity(1)).push(event)
             }
-            _ if is_of_unknown_kind(line) => {}
-            _ => parsed.unreadable += 1,
+            Record::Unknown(_) => {}
+            Record::Unreadable => parsed.unreadable += 1,
         }
     }
     for (label, events) in events {
@@ -49,8 +85,17 @@ pub fn parse(shard: &[u8]) -> Threads {
     parsed
 }
 
-fn is_of_unknown_kind(line: &[u8]) -> bool {
-    serde_json::from_slice::<Line<KindOnly>>(line).is_ok_and(|line| {
-        line.event.kind.keys().any(|kind| !Action::KINDS.contains(&kind.as_str()))
-    })
+/// The lines that [`parse`] counts as unreadable, with their numbers from 1. An event whose
+/// thread has no opening is one of them.
+pub fn unreadable_lines(shard: &[u8]) -> Vec<(usize, &[u8])> {
+    let parsed = parse(shard);
+    let is_unreadable = |line: &[u8]| match Record::of(line) {
+        Record::Event(label, _) => !parsed.threads.iter().any(|thread| thread.label == label),
+        Record::Unknown(_) => false,
+        Record::Unreadable => true,
+    };
+    (1..)
+        .zip(lines(shard))
+        .filter(|(_, line)| parsed.unreadable > 0 && is_unreadable(line))
+        .collect()
 }

@@ -62,7 +62,7 @@ impl Lock {
     }
 
     /// Points the ref at a saved tree. False if it no longer pointed to `old`.
-    pub fn move_ref(&self, repo: &Repo, old: Option<Oid>, new: Oid, reason: &str) -> Result<bool> {
+    fn move_ref(&self, repo: &Repo, old: Option<Oid>, new: Oid, reason: &str) -> Result<bool> {
         let ref_lock = repo.common_dir().join(format!("{STORE_REF}.lock"));
         let started = Instant::now();
         loop {
@@ -97,6 +97,16 @@ impl Lock {
             std::thread::sleep(Duration::from_millis(10));
         }
     }
+
+    /// Forgets every state but the current one, so that `git gc` can prune what only they hold.
+    pub fn forget_history(&self, repo: &Repo) -> Result<()> {
+        let store = Store::open(repo)?;
+        let Some(root) = store.root() else { return Ok(()) };
+        repo.empty_reflog(STORE_REF, &self.0)?;
+        Journal::of(repo)
+            .replace(&[(root, store.next_label(repo)?)])
+            .map_err(|cause| Error::io("rewrite the store's journal", &cause))
+    }
 }
 
 /// Everything that one command changes. It is applied whole or not at all.
@@ -123,6 +133,12 @@ impl Changes {
         })
     }
 
+    /// A store that takes nothing from the one before it but the labels that are used up.
+    pub fn afresh(repo: &Repo, next_label: Label) -> Result<Self> {
+        let changes = Self::new(repo, Store::empty())?;
+        Ok(Self { next_label: next_label.max(changes.next_label), ..changes })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.appended.is_empty() && self.files.is_empty() && self.kept.is_empty()
     }
@@ -137,8 +153,8 @@ impl Changes {
         shard::append(self.appended.entry(layout::shard(label)).or_default(), label, event);
     }
 
-    pub fn append_line(&mut self, path: RepoPath, line: &[u8]) {
-        self.appended.entry(path).or_default().extend(line.iter().chain(b"\n"));
+    pub(super) fn append_lines(&mut self, path: RepoPath, lines: Vec<u8>) {
+        self.appended.entry(path).or_default().extend(lines);
     }
 
     /// Replaces a file of the store, or with None removes it.
@@ -151,9 +167,7 @@ impl Changes {
     }
 
     pub fn put_json(&mut self, path: RepoPath, value: &impl Serialize) {
-        let mut content = serde_json::to_vec(value).expect("stored values are plain data");
-        content.push(b'\n');
-        self.put(path, Some(content));
+        self.put(path, Some(json_file(value)));
     }
 
     /// Saves a tree or blob from `git gc` for as long as the store refers to it.
@@ -181,7 +195,39 @@ impl Changes {
     }
 
     /// Makes the changes durable. None if something other than git crit moved the ref meanwhile.
-    pub fn commit(mut self, repo: &Repo, lock: &Lock, reason: &str) -> Result<Option<Store>> {
+    pub fn commit(self, repo: &Repo, lock: &Lock, reason: &str) -> Result<Option<Store>> {
+        let (old, next_label) = (self.store.root(), self.next_label);
+        let new = self.into_tree(repo)?;
+        if Some(new) != old {
+            repo.save(new)?;
+            if !lock.move_ref(repo, old, new, reason)? {
+                return Ok(None);
+            }
+            // The write has happened. Failing now would make the caller repeat it.
+            let _ = Journal::of(repo).note(new, next_label);
+        }
+        Store::at(repo, new).map(Some)
+    }
+
+    /// Like [`commit`](Self::commit), whatever has become of the ref.
+    pub fn overwrite(self, repo: &Repo, lock: &Lock, reason: &str) -> Result<()> {
+        let next_label = self.next_label;
+        let new = self.into_tree(repo)?;
+        repo.save(new)?;
+        let old = repo.find_ref(STORE_REF).or_else(|_| {
+            // Git will not move a ref that it cannot read.
+            fs::remove_file(repo.common_dir().join(STORE_REF))
+                .map_err(|cause| Error::io(format_args!("remove {STORE_REF}"), &cause))?;
+            repo.find_ref(STORE_REF)
+        })?;
+        if !lock.move_ref(repo, old, new, reason)? {
+            return Err(kept_moving());
+        }
+        let noted = Journal::of(repo).note(new, next_label);
+        noted.map_err(|cause| Error::io("write the store's journal", &cause))
+    }
+
+    fn into_tree(mut self, repo: &Repo) -> Result<Oid> {
         let old = self.store.root();
         if old.is_none() {
             self.put_json(layout::FORMAT.into(), &FORMAT);
@@ -210,15 +256,22 @@ impl Changes {
         // Git makes the empty tree up when asked, but `git fsck` wants one that a tree names on disk.
         repo.hold(Kind::Tree, Vec::new())?;
         self.kept.iter().for_each(|(id, entry)| edit.set(&layout::kept(*id), *entry));
-        let new = repo.edit_tree(old.unwrap_or(repo.empty_tree()), &edit)?;
-        if Some(new) != old {
-            repo.save(new)?;
-            if !lock.move_ref(repo, old, new, reason)? {
-                return Ok(None);
-            }
-            // The write has happened. Failing now would make the caller repeat it.
-            let _ = Journal::of(repo).note(new, next_label);
-        }
-        Store::at(repo, new).map(Some)
+        repo.edit_tree(old.unwrap_or(repo.empty_tree()), &edit)
     }
+}
+
+/// A value as a file of the store has it.
+pub fn json_file(value: &impl Serialize) -> Vec<u8> {
+    let mut content = serde_json::to_vec(value).expect("stored values are plain data");
+    content.push(b'\n');
+    content
+}
+
+/// The error for a compare-and-swap that cannot win.
+pub fn kept_moving() -> Error {
+    Error::new(
+        Code::Conflict,
+        format!("another program keeps moving {STORE_REF}, so nothing was written"),
+        "stop whatever fetches into refs/crit, then run the command again",
+    )
 }

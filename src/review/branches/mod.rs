@@ -39,6 +39,17 @@ impl Branches {
         }
         branch
     }
+
+    /// Whether a branch has been deleted since the last write.
+    pub fn has_newly_gone(&self) -> bool {
+        let is_gone = |id: Id| self.index.get(id).is_some_and(|now| now.gone_at.is_some());
+        self.stored.not_gone().any(|branch| is_gone(branch.id))
+    }
+
+    /// Whether a branch that is not yet recorded has still to copy this one's marks.
+    pub fn lends_its_reading(&self, branch: Id) -> bool {
+        self.parents.values().any(|parent| *parent == branch)
+    }
 }
 
 impl Review {

@@ -1,6 +1,11 @@
 //! Never lose a comment, never harm a repository. See docs/reliability.md.
 
 mod branches;
+mod damage;
+mod gc;
+mod records;
+mod secrets;
+mod tampering;
 
 use crate::sandbox::{Sandbox, numbered};
 
@@ -20,4 +25,12 @@ fn started_with(options: &str) -> Sandbox {
 
 fn started() -> Sandbox {
     started_with("")
+}
+
+/// Runs the test with refs in files and, if git has it, in a reftable.
+fn in_each_ref_format(test: impl Fn(Sandbox)) {
+    test(started());
+    if has_reftable() {
+        test(started_with("--ref-format=reftable"));
+    }
 }

@@ -1,3 +1,9 @@
-//! Upkeep.
+//! Checking and trimming the store.
 
-commands! {}
+mod gc;
+mod verify;
+
+commands! {
+    Gc => gc,
+    Verify => verify,
+}

@@ -4,16 +4,8 @@ mod cuts;
 mod names;
 mod scope;
 
-use super::{has_reftable, started_with};
+use super::in_each_ref_format;
 use crate::sandbox::Sandbox;
-
-/// Runs the test with refs in files and, if git has it, in a reftable.
-fn in_each_ref_format(test: impl Fn(Sandbox)) {
-    test(started_with(""));
-    if has_reftable() {
-        test(started_with("--ref-format=reftable"));
-    }
-}
 
 impl Sandbox {
     /// Opens a thread on a line that every branch has.

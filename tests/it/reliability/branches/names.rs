@@ -104,6 +104,18 @@ fn unusual_names_work() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_name_that_is_not_utf8_has_its_commit() {
+    in_each_ref_format(|repo| {
+        repo.sh(r#"git switch -qc "$(printf 'caf\351')""#).ok();
+        repo.remark();
+        assert_eq!(repo.labels(""), "R1");
+        assert!(!repo.crit("status").text().contains("first commit"));
+        assert_eq!(repo.crit("diff-since-review --name-only").stdout, "");
+    });
+}
+
+#[test]
 fn a_branch_with_commits_survives_the_loss_of_its_setting() {
     let repo = started();
     repo.git("switch -qc work");

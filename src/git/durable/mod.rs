@@ -1,6 +1,8 @@
 //! Puts held objects on disk so that they survive a crash. gix never syncs, and an object file
 //! left empty by a power cut would break the user's own `git fetch` and `git gc`.
 
+mod soundness;
+
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;

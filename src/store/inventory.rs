@@ -1,0 +1,96 @@
+//! Everything in one state of the store, as far as it can be read. Upkeep works on this.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::de::DeserializeOwned;
+
+use super::{damaged, layout};
+use crate::error::Result;
+use crate::git::Repo;
+use crate::model::{Entry, Mode, Oid, RepoPath};
+
+#[derive(Debug, Clone, Default)]
+pub struct Inventory {
+    /// The store's own files, also those that this version does not know.
+    pub files: BTreeMap<RepoPath, Vec<u8>>,
+    /// The snapshots and blobs that are kept. They are not looked into.
+    pub kept: BTreeMap<Oid, Entry>,
+    /// The files and folders whose object is missing or corrupt.
+    pub holes: BTreeMap<RepoPath, Oid>,
+}
+
+impl Inventory {
+    pub fn of(repo: &Repo, root: Oid) -> Self {
+        Self::below(repo, RepoPath::default(), Entry::tree(root), &|_| true)
+    }
+
+    /// For work that must not go on with a part of the store.
+    pub fn whole(repo: &Repo, root: Oid) -> Result<Self> {
+        let inventory = Self::of(repo, root);
+        match inventory.holes.first_key_value() {
+            Some((path, id)) => Err(damaged(format_args!("{path}: object {id} cannot be read"))),
+            None => Ok(inventory),
+        }
+    }
+
+    /// Only what is at or below this path.
+    pub fn at(repo: &Repo, root: Oid, wanted: &RepoPath) -> Self {
+        let leads_there = |path: &RepoPath| wanted.is_under(path) || path.is_under(wanted);
+        Self::below(repo, RepoPath::default(), Entry::tree(root), &leads_there)
+    }
+
+    fn below(
+        repo: &Repo,
+        path: RepoPath,
+        entry: Entry,
+        wanted: &(dyn Fn(&RepoPath) -> bool + Sync),
+    ) -> Self {
+        let mut found = Self::default();
+        if entry.mode == Mode::Submodule || !wanted(&path) {
+            return found;
+        } else if path == layout::kept(entry.id) {
+            found.kept.insert(entry.id, entry);
+            return found;
+        }
+        match repo.read_sound(entry) {
+            None => found.holes.extend([(path, entry.id)]),
+            Some(_) if entry.is_tree() => {
+                let children = repo.tree_entries(entry.id).unwrap_or_default();
+                let parts: Vec<Self> = children
+                    .par_iter()
+                    .map(|(name, child)| Self::below(repo, path.join(name), *child, wanted))
+                    .collect();
+                for part in parts {
+                    found.files.extend(part.files);
+                    found.kept.extend(part.kept);
+                    found.holes.extend(part.holes);
+                }
+            }
+            Some(bytes) => found.files.extend([(path, bytes)]),
+        }
+        found
+    }
+
+    /// None if the file is not there or cannot be read.
+    pub fn json<T: DeserializeOwned>(&self, path: &RepoPath) -> Option<T> {
+        serde_json::from_slice(self.files.get(path)?).ok()
+    }
+
+    pub fn shards(&self) -> impl Iterator<Item = (&RepoPath, &[u8])> {
+        let files = self.files.iter().filter(|(path, _)| layout::is_shard(path));
+        files.map(|(path, content)| (path, content.as_slice()))
+    }
+
+    pub fn snapshots(&self) -> usize {
+        self.kept.values().filter(|entry| entry.is_tree()).count()
+    }
+}
+
+/// Everything in this text that could be an object's id, whatever the text means.
+pub fn ids_in<'t>(repo: &Repo, text: &'t [u8]) -> impl Iterator<Item = Oid> + use<'t> {
+    let digits = repo.empty_tree().0.kind().len_in_hex();
+    text.split(|byte| !byte.is_ascii_hexdigit())
+        .flat_map(move |run| run.windows(digits))
+        .filter_map(|hex| std::str::from_utf8(hex).ok()?.parse().ok())
+}
