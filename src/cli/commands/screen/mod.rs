@@ -1,3 +1,7 @@
 //! The full-screen reviewer.
 
-commands! {}
+mod review;
+
+commands! {
+    Review => review,
+}

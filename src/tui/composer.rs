@@ -1,0 +1,196 @@
+//! The box in which a comment is typed.
+
+use ratatui::crossterm::event::{KeyCode, KeyEvent};
+use ratatui::style::Style;
+use ratatui_textarea::{CursorMove, TextArea, WrapMode};
+
+use super::{keys, threads};
+use crate::error::Result;
+use crate::model::{Intent, Side};
+use crate::review::screen::{KeptDraft, SeenLines, Subject};
+use crate::text::safe;
+
+pub(super) struct Composer {
+    kept: KeptDraft,
+    pub body: TextArea<'static>,
+    /// The suggested lines. They are remembered while another kind is chosen.
+    pub code: Option<TextArea<'static>>,
+    pub is_suggestion: bool,
+    pub is_in_code: bool,
+    is_unsaved: bool,
+}
+
+/// What a key asks of the screen around the box.
+pub(super) enum Ask {
+    Post,
+    Close,
+    Discard,
+    Editor,
+}
+
+fn area(text: &str) -> TextArea<'static> {
+    let mut area = TextArea::new(text.split('\n').map(str::to_owned).collect());
+    area.set_wrap_mode(WrapMode::WordOrGlyph);
+    area.set_cursor_line_style(Style::new());
+    // The terminal's own cursor stands there, where input methods expect it.
+    area.set_cursor_style(Style::new());
+    area.move_cursor(CursorMove::Bottom);
+    area.move_cursor(CursorMove::End);
+    area
+}
+
+fn code_area(lines: &str) -> TextArea<'static> {
+    let mut area = area(lines.strip_suffix('\n').unwrap_or(lines));
+    area.set_hard_tab_indent(lines.contains('\t'));
+    area
+}
+
+/// The lines as a suggestion would start out. None if they cannot take one.
+pub(super) fn suggestible(seen: &SeenLines) -> Option<String> {
+    let lines = str::from_utf8(seen.text.excerpt(seen.lines.clone())).ok()?;
+    (seen.side == Side::New).then(|| lines.replace("\r\n", "\n"))
+}
+
+impl Composer {
+    pub fn new(kept: KeptDraft) -> Self {
+        let code = kept.draft.suggestion.as_deref().map(code_area);
+        Self {
+            body: area(&kept.draft.body),
+            is_suggestion: code.is_some(),
+            is_in_code: code.is_some(),
+            code,
+            kept,
+            is_unsaved: false,
+        }
+    }
+
+    pub fn subject(&self) -> &Subject {
+        &self.kept.draft.subject
+    }
+
+    pub fn title(&self) -> String {
+        match self.subject() {
+            Subject::Review => "the whole review".to_owned(),
+            Subject::File { path, .. } => path.to_string(),
+            Subject::Lines(seen) => {
+                let name = crate::model::RepoPath::new(seen.path.name());
+                format!("{name}, {}", threads::lines_name(seen.side, &seen.lines))
+            }
+            Subject::Reply(label) => format!("Reply to {label}"),
+            Subject::Edit { label, .. } => format!("Edit your comment in {label}"),
+        }
+    }
+
+    fn lines_to_replace(&self) -> Option<String> {
+        if let Subject::Lines(seen) = self.subject() { suggestible(seen) } else { None }
+    }
+
+    /// The kinds of thread that this could be, and whether each is the chosen one.
+    pub fn kinds(&self) -> Vec<(&'static str, bool)> {
+        if matches!(self.subject(), Subject::Reply(_) | Subject::Edit { .. }) {
+            return Vec::new();
+        }
+        let is_chosen = |intent| intent == self.kept.draft.intent && !self.is_suggestion;
+        let intents = [Intent::Change, Intent::Question, Intent::Note];
+        let suggestion = self.lines_to_replace().map(|_| ("suggestion", self.is_suggestion));
+        intents
+            .into_iter()
+            .map(|intent| (intent.name(), is_chosen(intent)))
+            .chain(suggestion)
+            .collect()
+    }
+
+    fn next_kind(&mut self) {
+        let lines = self.lines_to_replace();
+        let intent = &mut self.kept.draft.intent;
+        (*intent, self.is_suggestion) = match *intent {
+            Intent::Change if self.is_suggestion => (Intent::Change, false),
+            Intent::Change => (Intent::Question, false),
+            Intent::Question => (Intent::Note, false),
+            Intent::Note => (Intent::Change, lines.is_some()),
+        };
+        if self.is_suggestion && self.code.is_none() {
+            self.code = lines.as_deref().map(code_area);
+        }
+    }
+
+    fn focused(&mut self) -> &mut TextArea<'static> {
+        self.is_unsaved = true;
+        self.code.as_mut().filter(|_| self.is_in_code).unwrap_or(&mut self.body)
+    }
+
+    pub fn key(&mut self, key: KeyEvent) -> Option<Ask> {
+        match keys::name(&key).as_str() {
+            "Enter" if !self.is_in_code => return Some(Ask::Post),
+            "^S" => return Some(Ask::Post),
+            "Esc" | "^C" => return Some(Ask::Close),
+            "^X" => return Some(Ask::Discard),
+            "^G" => return Some(Ask::Editor),
+            "Enter" | "Alt-Enter" | "^J" => self.focused().insert_newline(),
+            "Tab" if !self.is_in_code => {
+                self.next_kind();
+                self.is_unsaved = true;
+            }
+            "BackTab" => self.is_in_code = self.is_suggestion && !self.is_in_code,
+            // As in a shell. The text area's own choice for these two is undo and redo.
+            "^U" => _ = self.focused().delete_line_by_head(),
+            "^Z" => _ = self.focused().undo(),
+            _ => {
+                let before = self.focused().cursor();
+                self.focused().input(key);
+                let leaves = if self.is_in_code { KeyCode::Down } else { KeyCode::Up };
+                if self.is_suggestion && key.code == leaves && self.focused().cursor() == before {
+                    self.is_in_code = !self.is_in_code;
+                }
+            }
+        }
+        None
+    }
+
+    /// Terminals send a pasted newline as a carriage return.
+    pub fn paste(&mut self, text: &str) {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        self.focused().insert_str(safe::lines(&text));
+    }
+
+    /// Hands the field that has the cursor to an editor.
+    pub fn edit_with(&mut self, edit: impl FnOnce(&std::path::Path) -> Result<()>) -> Result<()> {
+        let extension = match self.subject() {
+            Subject::Lines(seen) if self.is_in_code => seen.path.as_path().extension(),
+            _ => Some("md".as_ref()),
+        };
+        let extension = extension.map_or("txt".into(), |name| name.to_string_lossy().into_owned());
+        let text = self.focused().lines().join("\n") + "\n";
+        let typed = self.kept.through_file(&text, &extension, edit)?.replace("\r\n", "\n");
+        *self.focused() = if self.is_in_code { code_area(&typed) } else { area(typed.trim_end()) };
+        Ok(())
+    }
+
+    /// Whether closing the box would lose nothing.
+    pub fn is_blank(&self) -> bool {
+        let is_untouched = |code: &TextArea<'_>| {
+            self.lines_to_replace().is_some_and(|lines| lines.lines().eq(code.lines()))
+        };
+        self.body.lines().iter().all(|line| line.trim().is_empty())
+            && self.code.as_ref().filter(|_| self.is_suggestion).is_none_or(is_untouched)
+    }
+
+    /// Brings the draft on disk up to date.
+    pub fn save(&mut self) -> Result<()> {
+        if !std::mem::take(&mut self.is_unsaved) {
+            return Ok(());
+        }
+        let lines = |code: &TextArea<'_>| match code.is_empty() {
+            true => String::new(),
+            false => code.lines().join("\n") + "\n",
+        };
+        self.kept.draft.body = self.body.lines().join("\n");
+        self.kept.draft.suggestion = self.code.as_ref().filter(|_| self.is_suggestion).map(lines);
+        self.kept.save()
+    }
+
+    /// The draft as it was last saved.
+    pub fn into_draft(self) -> KeptDraft {
+        self.kept
+    }
+}

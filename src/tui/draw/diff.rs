@@ -1,0 +1,152 @@
+//! The diff pane, with the comment box in its place among the rows.
+
+use std::ops::Range;
+
+use ratatui::Frame;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Widget;
+
+use super::code::Brush;
+use super::{both_ends, cells, files, indented, panels, row_of};
+use crate::review::{ChangeKind, ReviewState};
+use crate::tui::app::{App, Mode};
+use crate::tui::document::{Document, Row, Section, WIDEST_BOX};
+use crate::tui::glyphs::{self, count, fit_path};
+use crate::tui::keys::Way;
+use crate::tui::search::Query;
+use crate::tui::theme::Theme;
+
+/// How far above a gap's end its heading is looked for.
+const HEADING_REACH: usize = 500;
+
+pub(super) fn pane(frame: &mut Frame<'_>, app: &mut App) {
+    let App { document, composer, highlights, query, .. } = app;
+    let (area, theme) = (app.areas.diff, document.theme);
+    let indent = document.section(document.cursor.file).indent(document.width);
+    let box_width = document.width.saturating_sub(indent + 1).min(WIDEST_BOX);
+    let box_height = composer.as_ref().map_or(0, |composer| {
+        panels::composer_height(composer, box_width).min(document.height * 2 / 3)
+    });
+    let box_after = composer.is_some().then(|| document.end_of_selection());
+    if let Some(place) = box_after {
+        document.keep_in_view(place, document.height - box_height);
+    }
+
+    let has_cursor = !matches!(app.mode, Mode::Files);
+    let lines = document.selected_lines();
+    let cursor_side = lines.as_ref().map_or(document.side, |(side, _)| *side);
+    let is_selecting = document.anchor.is_some();
+    let mut y = 0;
+    for place in document.walk(document.top, Way::Forward) {
+        let (section, line) = (document.section(place.file), row_of(area, y));
+        let (buffer, is_here) = (frame.buffer_mut(), place.file == document.cursor.file);
+        let is_cursor = has_cursor && place == document.cursor;
+        // The first row always says which file this is.
+        let row = if y == 0 && place != document.cursor {
+            &Row::Header
+        } else {
+            &section.rows[place.row]
+        };
+        match row {
+            Row::Header => header(buffer, line, document, place.file),
+            Row::Gap(lines) => gap(&section, lines, &theme)
+                .render(indented(line, section.indent(document.width)), buffer),
+            Row::Thread { text, .. } | Row::Remark(text) => {
+                let line = indented(line, section.indent(document.width));
+                text.as_ref().render(line, buffer);
+                show_matches(buffer, line, text, query, &theme);
+            }
+            Row::Code { .. } => {
+                let selected = lines.clone().filter(|_| is_here && is_selecting);
+                let cursor = is_cursor.then_some(cursor_side);
+                Brush { theme: &theme, query, highlights, selected, cursor }
+                    .row(buffer, line, &section, row);
+            }
+        }
+        if is_cursor && !matches!(row, Row::Code { .. }) {
+            buffer.set_string(line.x, line.y, "▌", theme.accent);
+        }
+        y += 1;
+        if let Some(composer) = composer.as_ref().filter(|_| box_after == Some(place)) {
+            let start = indented(row_of(area, y), indent);
+            let room = Rect { width: cells(box_width), height: cells(box_height), ..start };
+            panels::composer(frame, room.intersection(area), composer, document);
+            y += box_height;
+        }
+        if y >= document.height {
+            break;
+        }
+    }
+}
+
+fn show_matches(buffer: &mut Buffer, area: Rect, line: &Line<'_>, query: &Query, theme: &Theme) {
+    let text = line.to_string();
+    let columns = |bytes: Range<usize>| text.get(bytes).map_or(0, glyphs::width);
+    for found in query.find_in(text.as_bytes()) {
+        let start = indented(area, columns(0..found.start));
+        buffer.set_style(
+            Rect { width: cells(columns(found)).min(start.width), ..start },
+            theme.found,
+        );
+    }
+}
+
+fn header(buffer: &mut Buffer, area: Rect, document: &Document, position: usize) {
+    let (file, theme) = (&document.sheet.files[position], &document.theme);
+    let (change, is_folded) = (&file.change, document.is_folded(position));
+    let mut facts = Line::default();
+    let mut fact = |text: String, style| facts.push_span(Span::styled(text + " ", style));
+    match document.review_state(position) {
+        Some(ReviewState::Reviewed) => fact(" ✓ reviewed".to_owned(), theme.good),
+        Some(ReviewState::Stale) => fact(" ● changed since your tick".to_owned(), theme.waiting),
+        _ if file.is_generated => fact(" generated".to_owned(), theme.faint),
+        _ => {}
+    }
+    if let Some(diff) = document.section(position).diff.as_ref().filter(|_| !is_folded) {
+        let (added, removed) = diff.line_counts();
+        (added > 0).then(|| fact(format!(" +{added}"), theme.good));
+        (removed > 0).then(|| fact(format!("-{removed}"), theme.alarm));
+    }
+    let name =
+        if change.path.is_root() { "Whole review".to_owned() } else { change.path.to_string() };
+    let detail = match (&change.renamed_from, change.kind()) {
+        _ if change.path.is_root() => String::new(),
+        (Some(old), _) => format!("renamed from {old}"),
+        _ if change.old.is_none() && change.new.is_none() => "not there".to_owned(),
+        (_, ChangeKind::Added) => "new".to_owned(),
+        (_, ChangeKind::Deleted) => "deleted".to_owned(),
+        (_, ChangeKind::Unchanged) => "unchanged".to_owned(),
+        _ => String::new(),
+    };
+    let room = usize::from(area.width).saturating_sub(facts.width() + 4);
+    let mut left = Line::from(vec![
+        Span::styled(if is_folded { " ▸ " } else { " ▾ " }, theme.faint),
+        Span::styled(fit_path(&name, room), theme.strong),
+        Span::styled(format!(" {detail}"), files::kind(change, theme).style),
+    ]);
+    if !theme.has_color {
+        left.push_span(format!("{}{}", if detail.is_empty() { "" } else { " " }, "━".repeat(room)));
+    }
+    buffer.set_style(area, theme.bar);
+    both_ends(buffer, area, &left, &facts);
+}
+
+/// As in git, a hunk's heading is the nearest line above it that starts with a letter.
+fn gap(section: &Section, lines: &Range<usize>, theme: &Theme) -> Line<'static> {
+    let text =
+        section.diff.as_ref().map(|diff| diff.new_text()).filter(|text| lines.end < text.len());
+    let is_heading = |line: &&[u8]| {
+        line.first().is_some_and(|&c| c.is_ascii_alphabetic() || c == b'_' || c == b'$')
+    };
+    let heading = text.and_then(|text| {
+        lines.clone().rev().take(HEADING_REACH).map(|line| text.content(line)).find(is_heading)
+    });
+    let heading =
+        heading.map(|line| glyphs::plain(&line[..line.len().min(200)])).unwrap_or_default();
+    Line::from(vec![
+        Span::styled(format!("⋯ {}  ", count(lines.len(), "line")), theme.accent),
+        Span::styled(heading, theme.faint),
+    ])
+}

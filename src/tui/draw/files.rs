@@ -1,0 +1,86 @@
+//! The files pane.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, Borders, Widget};
+
+use super::{both_ends, row_of};
+use crate::review::{ChangeKind, ChangedFile, ReviewState};
+use crate::tui::app::{App, Mode};
+use crate::tui::document::Document;
+use crate::tui::files::{Item, scrolled};
+use crate::tui::glyphs::fit_path;
+use crate::tui::theme::Theme;
+
+pub(super) fn pane(buffer: &mut Buffer, app: &mut App) {
+    let (pane, theme) = (&mut app.files, &app.document.theme);
+    let edge = Block::new().borders(Borders::RIGHT).border_style(theme.faint);
+    let area = edge.inner(app.areas.files);
+    if area.is_empty() {
+        return;
+    }
+    edge.render(app.areas.files, buffer);
+    pane.top = scrolled(pane.top, pane.cursor, area.height.into(), pane.items.len());
+    for (row, item) in pane.items[pane.top..].iter().take(area.height.into()).enumerate() {
+        let (line, is_current) = (row_of(area, row), pane.top + row == pane.cursor);
+        let has_keys = is_current && matches!(app.mode, Mode::Files);
+        if is_current {
+            buffer.set_style(line, if has_keys { theme.cursor } else { theme.bar.bold() });
+        }
+        draw_item(buffer, line, item, pane.closed.contains(&item.path), &app.document);
+        if has_keys {
+            buffer.set_string(line.x, line.y, "▌", theme.accent);
+        }
+    }
+}
+
+/// The letter that `git status` would give.
+pub(super) fn kind(change: &ChangedFile, theme: &Theme) -> Span<'static> {
+    match change.kind() {
+        _ if change.old == change.new && change.renamed_from.is_none() => {
+            Span::styled(" ", theme.faint)
+        }
+        ChangeKind::Added => Span::styled("A", theme.good),
+        ChangeKind::Deleted => Span::styled("D", theme.alarm),
+        ChangeKind::Renamed => Span::styled("R", theme.agent),
+        ChangeKind::Modified | ChangeKind::Unchanged => Span::styled("M", theme.faint),
+    }
+}
+
+fn draw_item(buffer: &mut Buffer, area: Rect, item: &Item, is_closed: bool, document: &Document) {
+    let (sheet, theme) = (&document.sheet, &document.theme);
+    let (files, (reviewed, all)) =
+        (&sheet.files[item.files.clone()], document.progress(item.files.clone()));
+    let is_stale = |file: usize| document.review_state(file) == Some(ReviewState::Stale);
+    let is_done = all > 0 && reviewed == all;
+    let tick = if is_done {
+        Span::styled(" ✓ ", theme.good)
+    } else if item.files.clone().any(is_stale) {
+        Span::styled(" ● ", theme.waiting)
+    } else {
+        Span::raw("   ")
+    };
+    let threads = files.iter().flat_map(|file| &file.threads);
+    let unresolved =
+        threads.filter(|&&thread| sheet.threads[thread].thread.is_unresolved()).count();
+    let is_counted = unresolved > 0 && (is_closed || !item.is_folder);
+    let threads = if is_counted { format!(" ◆{unresolved} ") } else { " ".to_owned() };
+    let right = Line::from(Span::styled(threads, theme.waiting));
+
+    let sign = match item.is_folder {
+        true => Span::styled(if is_closed { "▸" } else { "▾" }, theme.faint),
+        false => kind(&files[0].change, theme),
+    };
+    let style = match item.is_folder {
+        true => theme.accent,
+        false if is_done || files[0].is_generated => theme.faint,
+        false => Default::default(),
+    };
+    let indent = " ".repeat(item.depth.min(usize::from(area.width) / 4));
+    let mut left = Line::from(vec![tick, indent.into(), sign, " ".into()]);
+    let room = usize::from(area.width).saturating_sub(left.width() + right.width());
+    let name = format!("{}{}", item.name, if item.is_folder { "/" } else { "" });
+    left.push_span(Span::styled(fit_path(&name, room), style));
+    both_ends(buffer, area, &left, &right);
+}

@@ -1,0 +1,58 @@
+//! Draws the state. Only what is on screen is looked at.
+
+mod bars;
+mod code;
+mod diff;
+mod files;
+mod panels;
+
+use ratatui::Frame;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+use ratatui::widgets::Widget;
+
+pub(super) use self::code::partner;
+use super::app::{App, Mode};
+
+const SMALLEST: (u16, u16) = (30, 8);
+
+pub(super) fn screen(frame: &mut Frame<'_>, app: &mut App) {
+    let area = frame.area();
+    app.arrange(area);
+    if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
+        return frame.render_widget("The window is too small.", area);
+    }
+    if matches!(app.mode, Mode::Card(_)) {
+        panels::card(frame, app);
+    } else {
+        files::pane(frame.buffer_mut(), app);
+        diff::pane(frame, app);
+    }
+    panels::picker(frame, app);
+    panels::help(frame.buffer_mut(), app);
+    bars::title(frame.buffer_mut(), app);
+    bars::status(frame, app);
+}
+
+/// One row of an area.
+fn row_of(area: Rect, row: usize) -> Rect {
+    Rect { y: area.y.saturating_add(cells(row)), height: 1, ..area }.intersection(area)
+}
+
+/// An area without its first columns.
+fn indented(area: Rect, columns: usize) -> Rect {
+    let columns = cells(columns).min(area.width);
+    Rect { x: area.x + columns, width: area.width - columns, ..area }
+}
+
+fn cells(count: usize) -> u16 {
+    u16::try_from(count).unwrap_or(u16::MAX)
+}
+
+/// Text at both ends of a row. Where they meet, the right one wins.
+fn both_ends(buffer: &mut Buffer, area: Rect, left: &Line<'_>, right: &Line<'_>) {
+    let room = usize::from(area.width).saturating_sub(right.width());
+    left.render(Rect { width: cells(room), ..area }, buffer);
+    right.render(indented(area, room), buffer);
+}

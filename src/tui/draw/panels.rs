@@ -1,0 +1,280 @@
+//! What opens over or among the panes: the comment box, a thread's card, the lists and the help.
+
+use ratatui::Frame;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, BorderType, Borders, Clear, Padding, Widget};
+use ratatui_textarea::TextArea;
+
+use super::bars::hints;
+use super::{both_ends, cells, indented, row_of};
+use crate::review::screen::{Sheet, Subject};
+use crate::tui::app::{App, Mode};
+use crate::tui::composer::Composer;
+use crate::tui::document::{Document, WIDEST_BOX, text_of};
+use crate::tui::files::scrolled;
+use crate::tui::glyphs::{self, fit, fit_path};
+use crate::tui::keys::{Binding, GROUPS};
+use crate::tui::picker::{Choice, TABS};
+use crate::tui::theme::Theme;
+use crate::tui::threads;
+
+const HELP_COLUMN: usize = 37;
+
+fn frame_of(theme: &Theme) -> Block<'static> {
+    Block::bordered()
+        .border_type(BorderType::Rounded)
+        .border_style(theme.accent)
+        .padding(Padding::horizontal(1))
+}
+
+/// The one that is chosen stands out, with or without colour.
+fn choices(
+    choices: impl IntoIterator<Item = (&'static str, bool)>,
+    theme: &Theme,
+) -> Line<'static> {
+    let span = |(name, is_chosen)| match is_chosen {
+        true if theme.has_color => Span::styled(format!(" {name} "), theme.accent.reversed()),
+        true => Span::styled(format!("[{name}]"), theme.strong),
+        false => Span::styled(format!(" {name} "), theme.faint),
+    };
+    choices.into_iter().map(span).collect()
+}
+
+fn rows_in(area: &TextArea<'_>, width: usize) -> usize {
+    let rows = |line: &String| glyphs::prose(line, width).len().max(1);
+    area.lines().iter().take(100).map(rows).sum()
+}
+
+/// With a row to spare, since the text area wraps by rules of its own.
+pub(super) fn composer_height(composer: &Composer, width: usize) -> usize {
+    let rows = |area| rows_in(area, width.saturating_sub(4));
+    let code = composer.code.as_ref().filter(|_| composer.is_suggestion);
+    rows(&composer.body) + code.map_or(0, |code| rows(code) + 1) + 3
+}
+
+/// Whether the lines that the box is about are no longer what the cursor is on.
+fn has_moved_on(composer: &Composer, document: &Document) -> bool {
+    let Subject::Lines(seen) = composer.subject() else { return false };
+    let now = document.selected_lines().zip(document.section(document.cursor.file).diff.clone());
+    now.is_none_or(|((side, lines), diff)| {
+        text_of(&diff, side).slice(lines) != seen.text.slice(seen.lines.clone())
+    })
+}
+
+pub(super) fn composer(
+    frame: &mut Frame<'_>,
+    area: Rect,
+    composer: &Composer,
+    document: &Document,
+) {
+    let (theme, room) = (&document.theme, usize::from(area.width).saturating_sub(2));
+    let mut kinds = composer.kinds();
+    let keys: &[(&str, &str)] = match (composer.is_in_code, kinds.is_empty()) {
+        (true, _) => &[
+            ("^S", "save"),
+            ("↓", "comment"),
+            ("^G", "editor"),
+            ("Esc", "close"),
+            ("^X", "discard"),
+        ],
+        (_, true) => &[
+            ("Enter", "save"),
+            ("^J", "new line"),
+            ("^G", "editor"),
+            ("Esc", "close"),
+            ("^X", "discard"),
+        ],
+        _ => &[
+            ("Enter", "save"),
+            ("^J", "new line"),
+            ("Tab", "kind"),
+            ("^G", "editor"),
+            ("Esc", "close"),
+            ("^X", "discard"),
+        ],
+    };
+    let moved_on = if has_moved_on(composer, document) { ", as you saw it" } else { "" };
+    let title = format!("{}{moved_on}", composer.title());
+    if glyphs::width(&title) + choices(kinds.clone(), theme).width() + 3 > room {
+        kinds.retain(|(_, is_chosen)| *is_chosen);
+    }
+    let kinds = choices(kinds, theme);
+    let title = format!(" {} ", fit_path(&title, room.saturating_sub(kinds.width() + 3)));
+    let block = frame_of(theme)
+        .title(Span::styled(title, theme.strong))
+        .title(kinds.right_aligned())
+        .title_bottom(hints(keys, room, theme));
+    let inside = block.inner(area);
+    frame.render_widget(block, area);
+    let mut field = |text: &TextArea<'_>, area: Rect, has_cursor: bool, around: Block<'_>| {
+        let inside = around.inner(area);
+        frame.render_widget(around, area);
+        frame.render_widget(text, inside);
+        if has_cursor {
+            let (cursor, top) = (text.screen_cursor(), text.scroll_offset().0);
+            let column = cells(cursor.col).min(inside.width);
+            frame.set_cursor_position((
+                inside.x + column,
+                inside.y + cells(cursor.row).saturating_sub(top),
+            ));
+        }
+    };
+    if let Some(code) = composer.code.as_ref().filter(|_| composer.is_suggestion) {
+        let height = Constraint::Max(cells(rows_in(code, inside.width.into())));
+        let [above, below] = Layout::vertical([height, Constraint::Min(2)]).areas(inside);
+        field(code, above, composer.is_in_code, Block::new().style(theme.added));
+        let why =
+            Block::new().borders(Borders::TOP).border_style(theme.faint).title("Why, if you like ");
+        field(&composer.body, below, !composer.is_in_code, why);
+    } else {
+        field(&composer.body, inside, true, Block::new());
+    }
+}
+
+pub(super) fn card(frame: &mut Frame<'_>, app: &mut App) {
+    let handled = app.handled();
+    let (Mode::Card(card), document) = (&mut app.mode, &app.document) else { return };
+    let (theme, mut area) = (&document.theme, app.areas.body);
+    if let Some(typing) = &app.composer {
+        let width = usize::from(area.width).min(WIDEST_BOX);
+        let height = cells(composer_height(typing, width)).min(area.height * 2 / 3);
+        area.height -= height;
+        composer(
+            frame,
+            Rect { y: area.bottom(), height, width: cells(width), ..area },
+            typing,
+            document,
+        );
+    }
+    let mut title = Line::from(Span::styled(format!(" {} ", card.label), theme.strong));
+    if let Some(shown) = document.sheet.thread(card.label) {
+        let place = fit_path(&threads::place(shown), usize::from(area.width) / 2);
+        title.extend([
+            threads::state(shown, theme),
+            Span::styled(format!(" · {place} "), theme.faint),
+        ]);
+    }
+    let step = handled.iter().position(|&label| label == card.label).filter(|_| card.is_stepping);
+    let step = step.map(|step| format!(" {} of {} ", step + 1, handled.len())).unwrap_or_default();
+    let mut block = frame_of(theme).title(title).title(Line::from(step).right_aligned());
+    let inside = block.inner(area);
+    let (height, width) = (usize::from(inside.height), usize::from(inside.width));
+    let last_top = card.rows(&document.sheet, width, theme).len().saturating_sub(height);
+    card.top = card.top.min(last_top);
+    if card.top < last_top {
+        block = block
+            .title_bottom(Line::from(format!(" ↓ {} more ", last_top - card.top)).right_aligned());
+    }
+    frame.render_widget(block, area);
+    let top = card.top;
+    for (row, line) in
+        card.rows(&document.sheet, width, theme)[top..].iter().take(height).enumerate()
+    {
+        frame.render_widget(line, row_of(inside, row));
+    }
+}
+
+pub(super) fn picker(frame: &mut Frame<'_>, app: &mut App) {
+    let (Mode::Picker(picker), document) = (&mut app.mode, &app.document) else { return };
+    let (theme, body) = (&document.theme, app.areas.body);
+    let area = body.centered(Constraint::Max(120), Constraint::Max(30));
+    let mut keys = vec![("↑↓", "choose"), ("Enter", "go there"), ("Esc", "close")];
+    keys.extend(picker.tab.map(|_| ("Tab", "status")));
+    let tabs = picker.tab.map(|tab| choices(TABS.map(|name| (name, name == TABS[tab])), theme));
+    let block = frame_of(theme)
+        .title(Span::styled(
+            if picker.tab.is_some() { " Threads " } else { " Open a file " },
+            theme.strong,
+        ))
+        .title(tabs.unwrap_or_default().right_aligned())
+        .title_bottom(hints(&keys, area.width.into(), theme));
+    let [field, list] =
+        Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(block.inner(area));
+    frame.render_widget(Clear, area);
+    frame.render_widget(block, area);
+
+    let mut typed =
+        Line::from(format!("> {}", fit_path(&picker.query, usize::from(field.width) / 2)));
+    frame.set_cursor_position((field.x + cells(typed.width()), field.y));
+    if picker.query.is_empty() {
+        typed.push_span(Span::styled("type to filter", theme.faint));
+    }
+    let tally =
+        picker.candidates.as_ref().map(|all| format!("{} of {}", picker.matches.len(), all.len()));
+    let tally = Span::styled(tally.unwrap_or("reading…".to_owned()), theme.faint);
+    both_ends(frame.buffer_mut(), field, &typed, &tally.into());
+    picker.top = scrolled(picker.top, picker.cursor, list.height.into(), picker.matches.len());
+    for row in 0..usize::from(list.height) {
+        let Some(choice) = picker.choice(picker.top + row) else { break };
+        let (line, is_current) = (row_of(list, row), picker.top + row == picker.cursor);
+        frame.render_widget(
+            choice_row(choice, &document.sheet, usize::from(list.width) - 2, theme),
+            indented(line, 2),
+        );
+        if is_current {
+            frame.buffer_mut().set_style(line, Style { fg: None, ..theme.cursor });
+            frame.buffer_mut().set_string(line.x, line.y, "▌", theme.accent);
+        }
+    }
+}
+
+fn choice_row(choice: &Choice, sheet: &Sheet, room: usize, theme: &Theme) -> Line<'static> {
+    let shown = match choice {
+        Choice::File(path) => return fit_path(&path.to_string(), room).into(),
+        Choice::Thread(label) => sheet.thread(*label),
+    };
+    let Some(shown) = shown else { return Line::default() };
+    let padded = |text: &str, width: usize| {
+        format!("{text}{} ", " ".repeat(width.saturating_sub(glyphs::width(text))))
+    };
+    let (thread, state) = (&shown.thread, threads::state(shown, theme));
+    let mut line = Line::from(vec![
+        Span::styled(padded(&thread.label.to_string(), 4), theme.strong),
+        Span::styled(padded(&state.content, 13), state.style),
+        Span::styled(padded(&fit_path(&threads::place(shown), room / 3), room / 3), theme.faint),
+    ]);
+    if thread.author().is_agent() {
+        line.push_span(Span::styled("agent: ", theme.agent));
+    }
+    let gist = thread.comments().next().and_then(|first| first.body.lines().next());
+    line.push_span(fit(gist.unwrap_or_default(), room.saturating_sub(line.width())));
+    line
+}
+
+pub(super) fn help(buffer: &mut Buffer, app: &mut App) {
+    let (Mode::Help { top }, theme) = (&mut app.mode, &app.document.theme) else { return };
+    let body = app.areas.body;
+    let mut columns = vec![Vec::new(); (usize::from(body.width - 4) / HELP_COLUMN).clamp(1, 3)];
+    for (name, bindings) in GROUPS {
+        let Some(column) = columns.iter_mut().min_by_key(|column| column.len()) else { return };
+        column.extend((!column.is_empty()).then(Line::default));
+        column.push(Line::styled(name, theme.strong));
+        let keys_of = |(_, actions): &Binding| {
+            actions.iter().map(|(keys, _)| *keys).collect::<Vec<_>>().join(" / ")
+        };
+        let widest = bindings.iter().map(|line| glyphs::width(&keys_of(line))).max().unwrap_or(0);
+        column.extend(bindings.iter().map(|line| {
+            let keys = Span::styled(format!("{:<widest$}  ", keys_of(line)), theme.accent);
+            Line::from(vec![keys, Span::raw(line.0)])
+        }));
+    }
+    let rows = columns.iter().map(Vec::len).max().unwrap_or(0);
+    let size = [columns.len() * HELP_COLUMN + 4, rows + 2].map(|size| Constraint::Max(cells(size)));
+    let area = body.centered(size[0], size[1]);
+    let inside = frame_of(theme).inner(area);
+    let hidden = rows.saturating_sub(inside.height.into());
+    *top = hidden.min(*top);
+    let keys: &[_] =
+        if hidden > 0 { &[("j k", "scroll"), ("Esc", "close")] } else { &[("Esc", "close")] };
+    Clear.render(area, buffer);
+    let block = frame_of(theme).title(Span::styled(" Keys ", theme.strong));
+    block.title_bottom(hints(keys, area.width.into(), theme)).render(area, buffer);
+    for (position, column) in columns.iter().enumerate() {
+        for (row, line) in column.iter().skip(*top).take(inside.height.into()).enumerate() {
+            line.render(indented(row_of(inside, row), position * HELP_COLUMN), buffer);
+        }
+    }
+}

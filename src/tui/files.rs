@@ -1,0 +1,100 @@
+//! The files pane: flat, or a tree in which a folder with one folder in it takes one row.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use crate::model::RepoPath;
+use crate::review::screen::{Sheet, SheetFile};
+
+pub(super) struct Item {
+    pub path: RepoPath,
+    pub name: String,
+    pub depth: usize,
+    pub is_folder: bool,
+    /// Positions among the sheet's files. Sorted by path, a folder's files lie together.
+    pub files: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct FilesPane {
+    pub items: Vec<Item>,
+    pub cursor: usize,
+    /// The first item on screen.
+    pub top: usize,
+    pub is_flat: bool,
+    pub closed: HashSet<RepoPath>,
+}
+
+impl FilesPane {
+    /// Lists the files again, with the cursor on the same path if it is still there.
+    pub fn rebuild(&mut self, sheet: &Sheet) {
+        let was_on = self.items.get(self.cursor).map(|item| item.path.clone());
+        self.items.clear();
+        self.add(&sheet.files, 0..sheet.files.len(), 0, 0);
+        let same = self.items.iter().position(|item| Some(&item.path) == was_on.as_ref());
+        self.cursor = same.unwrap_or(self.cursor.min(self.items.len() - 1));
+    }
+
+    /// `known` is how many bytes of these files' paths the folders above have shown.
+    fn add(&mut self, files: &[SheetFile], mut among: Range<usize>, known: usize, depth: usize) {
+        let path_of = |file: usize| files[file].change.path.as_bytes();
+        let is_slash = |&byte: &u8| byte == b'/';
+        while let Some(first) = among.clone().next() {
+            let path = path_of(first);
+            let slash = path[known..].iter().position(is_slash).filter(|_| !self.is_flat);
+            let (mut end, mut past) = (path.len(), first + 1);
+            if let Some(slash) = slash {
+                let folder = &path[..=known + slash];
+                past = first
+                    + among.clone().take_while(|&file| path_of(file).starts_with(folder)).count();
+                let shared = path.iter().zip(path_of(past - 1)).take_while(|(a, b)| a == b).count();
+                end = path[..shared].iter().rposition(is_slash).unwrap_or(known + slash);
+            }
+            let (name, path) = (RepoPath::new(&path[known..end]), RepoPath::new(&path[..end]));
+            let name = if path.is_root() { "Whole review".to_owned() } else { name.to_string() };
+            let is_open = slash.is_some() && !self.closed.contains(&path);
+            self.items.push(Item {
+                path,
+                name,
+                depth,
+                is_folder: slash.is_some(),
+                files: first..past,
+            });
+            if is_open {
+                self.add(files, first..past, end + 1, depth + 1);
+            }
+            among.start = past;
+        }
+    }
+
+    pub fn item(&self) -> &Item {
+        &self.items[self.cursor]
+    }
+
+    /// Puts the cursor on this file, or on the closed folder that holds it.
+    pub fn follow(&mut self, file: usize) {
+        self.cursor = self.items.iter().rposition(|item| item.files.contains(&file)).unwrap_or(0);
+    }
+
+    pub fn set_closed(&mut self, is_closed: bool, sheet: &Sheet) {
+        let path = self.item().path.clone();
+        if is_closed {
+            self.closed.insert(path);
+        } else {
+            self.closed.remove(&path);
+        }
+        self.rebuild(sheet);
+    }
+
+    pub fn go_to_parent(&mut self) {
+        let depth = self.item().depth;
+        let parent = self.items[..self.cursor].iter().rposition(|item| item.depth < depth);
+        self.cursor = parent.unwrap_or(self.cursor);
+    }
+}
+
+/// The first row to show, so that the cursor is among `height` rows and none is wasted.
+pub(super) fn scrolled(top: usize, cursor: usize, height: usize, count: usize) -> usize {
+    top.min(count.saturating_sub(height)).max((cursor + 1).saturating_sub(height)).min(cursor)
+}

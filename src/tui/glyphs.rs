@@ -1,0 +1,169 @@
+//! Text as terminal cells: tabs, wide characters, bytes that are not text, and wrapping.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use ratatui::buffer::CellWidth;
+
+use crate::text::safe;
+
+const TAB: &str = "    ";
+
+/// What stands on screen for one character.
+pub(super) struct Glyph<'t> {
+    /// Where it starts in the bytes.
+    pub at: usize,
+    pub text: Cow<'t, str>,
+    pub width: usize,
+    /// It spells out something that could not be shown.
+    pub is_spelled: bool,
+}
+
+/// One row's glyphs. Tab stops count from the row's start.
+pub(super) fn glyphs(bytes: &[u8]) -> impl Iterator<Item = Glyph<'_>> {
+    let mut column = 0;
+    bytes.grapheme_indices().map(move |(at, _, grapheme)| {
+        let mut text = match grapheme {
+            "\t" => TAB[column % TAB.len()..].into(),
+            _ => safe::line(grapheme),
+        };
+        if text.cell_width() == 0 {
+            text = text.chars().map(|c| format!("<U+{:04X}>", u32::from(c))).collect();
+        }
+        let width = usize::from(text.cell_width());
+        column += width;
+        Glyph { at, width, is_spelled: matches!(text, Cow::Owned(_)), text }
+    })
+}
+
+pub(super) fn width(text: &str) -> usize {
+    glyphs(text.as_bytes()).map(|glyph| glyph.width).sum()
+}
+
+/// The bytes of each row that a line takes at this width. There is always one.
+pub(super) fn wrap(line: &[u8], width: usize) -> impl Iterator<Item = Range<usize>> {
+    let row = move |start: usize| start..start + row_length(&line[start..], width.max(1));
+    std::iter::successors(Some(row(0)), move |last| (last.end < line.len()).then(|| row(last.end)))
+}
+
+fn row_length(rest: &[u8], width: usize) -> usize {
+    let start = &rest[..rest.len().min(width + 1)];
+    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~');
+    let tabs = start.iter().take_while(|&&byte| byte == b'\t').count();
+    let fitting = if tabs * TAB.len() < width && start[tabs..].iter().all(is_plain) {
+        rest.len().min(width - tabs * (TAB.len() - 1))
+    } else {
+        let mut used = 0;
+        let mut overflows = |glyph: &Glyph<'_>| {
+            used += glyph.width;
+            used > width && glyph.at > 0
+        };
+        glyphs(rest).find(&mut overflows).map_or(rest.len(), |glyph| glyph.at)
+    };
+    if fitting == rest.len() {
+        return fitting;
+    }
+    // Between words if that wastes little room.
+    let is_break = |&space: &usize| space * 3 > fitting * 2 && rest[space + 1].is_ascii();
+    rest[..fitting].rfind_byte(b' ').filter(is_break).map_or(fitting, |space| space + 1)
+}
+
+/// Bytes as text that is safe to draw.
+pub(super) fn plain(bytes: &[u8]) -> String {
+    glyphs(bytes).map(|glyph| glyph.text).collect()
+}
+
+/// Someone's words, in rows of this width.
+pub(super) fn prose(text: &str, width: usize) -> Vec<String> {
+    let options =
+        textwrap::Options::new(width.max(2)).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
+    let rows = |line: &str| -> Vec<String> {
+        let line = plain(line.as_bytes());
+        textwrap::wrap(&line, &options).into_iter().map(Cow::into_owned).collect()
+    };
+    text.lines().flat_map(rows).collect()
+}
+
+/// Cut at the end, with an ellipsis, if it is too wide.
+pub(super) fn fit(text: &str, room: usize) -> String {
+    let mut used = 0;
+    let mut shown: Vec<Glyph<'_>> = Vec::new();
+    for glyph in glyphs(text.as_bytes()) {
+        used += glyph.width;
+        shown.push(glyph);
+        if used > room {
+            while used + 1 > room
+                && let Some(last) = shown.pop()
+            {
+                used -= last.width;
+            }
+            let ellipsis = (room > 0).then_some("…".into());
+            return shown.into_iter().map(|glyph| glyph.text).chain(ellipsis).collect();
+        }
+    }
+    shown.into_iter().map(|glyph| glyph.text).collect()
+}
+
+/// Cut at the start, which is the part of a path that says least.
+pub(super) fn fit_path(text: &str, room: usize) -> String {
+    let mut left = width(text);
+    if left <= room {
+        return plain(text.as_bytes());
+    }
+    let is_cut = |glyph: &Glyph<'_>| {
+        let is_cut = left + 1 > room;
+        left -= glyph.width;
+        is_cut
+    };
+    let kept = glyphs(text.as_bytes()).skip_while(is_cut).map(|glyph| glyph.text);
+    (room > 0).then_some("…".into()).into_iter().chain(kept).collect()
+}
+
+/// "1 thread", "2 threads".
+pub(super) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_hold_every_byte_and_never_overflow() {
+        let pieces: [&[u8]; 10] = [
+            b"a",
+            b"word",
+            b" ",
+            b"\t",
+            b"\x1b",
+            b"\xff",
+            "漢".as_bytes(),
+            "e\u{301}".as_bytes(),
+            "👩‍💻".as_bytes(),
+            "\u{200b}".as_bytes(),
+        ];
+        let mut random = fastrand::Rng::with_seed(6);
+        for _ in 0..2000 {
+            let kinds = random.usize(1..=pieces.len());
+            let line: Vec<u8> = (0..random.usize(..40))
+                .flat_map(|_| pieces[random.usize(..kinds)])
+                .copied()
+                .collect();
+            let room = random.usize(8..30);
+            let rows: Vec<&[u8]> = wrap(&line, room).map(|row| &line[row]).collect();
+            assert_eq!(rows.concat(), line);
+            for row in rows {
+                assert!(glyphs(row).map(|glyph| glyph.width).sum::<usize>() <= room, "{row:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn cutting_counts_cells() {
+        assert_eq!(fit("漢字漢字", 6), "漢字…");
+        assert_eq!(fit("abc", 3), "abc");
+        assert_eq!(fit_path("src/漢字.rs", 7), "…字.rs");
+        assert_eq!((fit("abc", 0), fit_path("abc", 0)), (String::new(), String::new()));
+    }
+}

@@ -1,0 +1,182 @@
+//! One table gives the keys their actions and the help its text.
+
+use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Way {
+    Forward,
+    Back,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Action {
+    Line(Way),
+    HalfPage(Way),
+    Page(Way),
+    End(Way),
+    Across(Way),
+    Hunk(Way),
+    File(Way),
+    Thread(Way),
+    Match(Way),
+    Search,
+    Focus,
+    Enter,
+    Escape,
+    Mark,
+    Fold,
+    WholeFile,
+    OpenFile,
+    Blame,
+    Scope,
+    Split,
+    Tree,
+    Pane,
+    Select,
+    Comment,
+    Suggest,
+    CommentOnFile,
+    CommentOnReview,
+    Draft,
+    Threads,
+    Handled,
+    Reply,
+    Resolve,
+    Revert,
+    Apply,
+    Edit,
+    Delete,
+    Submit,
+    Send,
+    Copy,
+    Reload,
+    Suspend,
+    Help,
+    Quit,
+}
+
+impl Action {
+    /// A row of a list or a page after a moving key. None for other keys. It may be past the end.
+    pub fn moves(self, row: usize, height: usize) -> Option<usize> {
+        let (way, rows) = match self {
+            Self::Line(way) => (way, 1),
+            Self::HalfPage(way) => (way, height / 2),
+            Self::Page(way) => (way, height),
+            Self::End(way) => (way, usize::MAX),
+            _ => return None,
+        };
+        Some(if way == Way::Forward { row.saturating_add(rows) } else { row.saturating_sub(rows) })
+    }
+}
+
+/// One line of the help: what it says, and each action with its keys, parted by spaces.
+pub(super) type Binding = (&'static str, &'static [(&'static str, Action)]);
+
+use Action as A;
+use Way::{Back, Forward};
+
+#[rustfmt::skip]
+pub(super) const GROUPS: [(&str, &[Binding]); 5] = [
+    ("Move", &[
+        ("line", &[("j ↓", A::Line(Forward)), ("k ↑", A::Line(Back))]),
+        ("half a page", &[("^D", A::HalfPage(Forward)), ("^U", A::HalfPage(Back))]),
+        ("page", &[("^F PgDn", A::Page(Forward)), ("^B PgUp", A::Page(Back))]),
+        ("start, end", &[("g Home", A::End(Back)), ("G End", A::End(Forward))]),
+        ("side, or folder", &[("h ←", A::Across(Back)), ("l →", A::Across(Forward))]),
+        ("hunk", &[("]", A::Hunk(Forward)), ("[", A::Hunk(Back))]),
+        ("file", &[("J }", A::File(Forward)), ("K {", A::File(Back))]),
+        ("thread", &[(")", A::Thread(Forward)), ("(", A::Thread(Back))]),
+        ("search", &[("/", A::Search)]),
+        ("match", &[("n", A::Match(Forward)), ("N p", A::Match(Back))]),
+        ("files or diff", &[("Tab", A::Focus)]),
+    ]),
+    ("Read", &[
+        ("tick as reviewed", &[("Space m", A::Mark)]),
+        ("expand, or open", &[("Enter", A::Enter)]),
+        ("fold the file", &[("z", A::Fold)]),
+        ("show the whole file", &[("Z", A::WholeFile)]),
+        ("open any file", &[("o", A::OpenFile)]),
+        ("blame the line", &[("b", A::Blame)]),
+        ("whole, since, unclaimed", &[("w", A::Scope)]),
+        ("side by side", &[("|", A::Split)]),
+        ("files: tree or flat", &[("f", A::Tree)]),
+        ("files: show or hide", &[("F", A::Pane)]),
+    ]),
+    ("Comment", &[
+        ("select lines", &[("v V", A::Select)]),
+        ("on the lines", &[("c", A::Comment)]),
+        ("suggest other lines", &[("s", A::Suggest)]),
+        ("on the file", &[("C", A::CommentOnFile)]),
+        ("on the whole review", &[("A", A::CommentOnReview)]),
+        ("take up a draft", &[("D", A::Draft)]),
+    ]),
+    ("Threads", &[
+        ("list", &[("t", A::Threads)]),
+        ("step through handled", &[("H", A::Handled)]),
+        ("resolve", &[("x", A::Resolve)]),
+        ("reply, and so reopen", &[("r", A::Reply)]),
+        ("revert its change", &[("U", A::Revert)]),
+        ("apply its suggestion", &[("a", A::Apply)]),
+        ("edit your last comment", &[("e", A::Edit)]),
+        ("delete", &[("d", A::Delete)]),
+    ]),
+    ("Finish", &[
+        ("submit the review", &[("S", A::Submit)]),
+        ("send to the agent", &[("!", A::Send)]),
+        ("copy as a prompt", &[("y", A::Copy)]),
+        ("reload and repaint", &[("^L", A::Reload)]),
+        ("suspend", &[("^Z", A::Suspend)]),
+        ("cancel", &[("Esc", A::Escape)]),
+        ("help", &[("?", A::Help)]),
+        ("close, or quit", &[("q ^C", A::Quit)]),
+    ]),
+];
+
+/// A key as the table spells it.
+pub(super) fn name(key: &KeyEvent) -> String {
+    let plain = match key.code {
+        KeyCode::Char(c) if key.modifiers.contains(KeyModifiers::CONTROL) => {
+            format!("^{}", c.to_ascii_uppercase())
+        }
+        KeyCode::Char(' ') => "Space".to_owned(),
+        KeyCode::Char(c) => c.to_string(),
+        KeyCode::Up => "↑".to_owned(),
+        KeyCode::Down => "↓".to_owned(),
+        KeyCode::Left => "←".to_owned(),
+        KeyCode::Right => "→".to_owned(),
+        KeyCode::PageUp => "PgUp".to_owned(),
+        KeyCode::PageDown => "PgDn".to_owned(),
+        other => format!("{other:?}"),
+    };
+    if key.modifiers.contains(KeyModifiers::ALT) { format!("Alt-{plain}") } else { plain }
+}
+
+fn bindings() -> impl Iterator<Item = &'static (&'static str, Action)> {
+    GROUPS.iter().flat_map(|(_, bindings)| *bindings).flat_map(|(_, actions)| *actions)
+}
+
+pub(super) fn action(key: &KeyEvent) -> Option<Action> {
+    let name = name(key);
+    bindings().find(|(keys, _)| keys.split(' ').any(|key| key == name)).map(|(_, action)| *action)
+}
+
+/// The key to name in a hint.
+pub(super) fn key_for(action: Action) -> &'static str {
+    let keys = bindings().find(|(_, bound)| *bound == action).map(|(keys, _)| *keys);
+    keys.and_then(|keys| keys.split(' ').next()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_key_has_two_meanings_and_the_manual_has_them_all() {
+        let manual = include_str!("../../docs/review.md").replace("\\|", "|");
+        let mut seen = std::collections::BTreeSet::new();
+        for key in bindings().flat_map(|(keys, _)| keys.split(' ')) {
+            assert!(seen.insert(key), "{key} is bound twice");
+            assert!(manual.contains(&format!("`{key}`")), "docs/review.md lacks {key}");
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! A list that narrows as one types: of threads, or of all the files.
+
+use ratatui::crossterm::event::{KeyCode, KeyEvent};
+
+use super::keys::{self, Action, Way};
+use super::threads;
+use crate::model::{Label, RepoPath, Status};
+use crate::review::screen::Sheet;
+use crate::review::{Filter, Shown};
+
+const PAGE: usize = 10;
+/// The statuses that Tab goes through. The last takes any.
+pub(super) const TABS: [&str; 5] = ["unresolved", "open", "handled", "resolved", "all"];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Choice {
+    Thread(Label),
+    File(RepoPath),
+}
+
+/// A choice, and in lower case the text that finds it.
+pub(super) type Candidate = (Choice, String);
+
+#[derive(Default)]
+pub(super) struct Picker {
+    /// A position in [`TABS`], if this lists threads.
+    pub tab: Option<usize>,
+    pub query: String,
+    /// None until they have been read.
+    pub candidates: Option<Vec<Candidate>>,
+    /// Positions among the candidates.
+    pub matches: Vec<usize>,
+    pub cursor: usize,
+    pub top: usize,
+}
+
+pub(super) fn file_candidates(paths: Vec<RepoPath>) -> Vec<Candidate> {
+    let candidate = |path: RepoPath| {
+        let text = path.to_string().to_lowercase();
+        (Choice::File(path), text)
+    };
+    paths.into_iter().map(candidate).collect()
+}
+
+/// Changes a one-line field, and says whether the key was one for that.
+pub(super) fn type_into(text: &mut String, key: &KeyEvent) -> bool {
+    match (keys::name(key).as_str(), key.code) {
+        ("Backspace" | "^H", _) => _ = text.pop(),
+        ("^U", _) => text.clear(),
+        ("^W", _) => text.truncate(text.trim_end().rfind(' ').map_or(0, |space| space + 1)),
+        (name, KeyCode::Char(c)) if name == "Space" || name.chars().count() == 1 => text.push(c),
+        _ => return false,
+    }
+    true
+}
+
+impl Picker {
+    pub fn wants_resolved(&self) -> bool {
+        self.filter().takes_status(Status::Resolved)
+    }
+
+    fn filter(&self) -> Filter {
+        let name = self.tab.map(|tab| TABS[tab]);
+        let mut statuses = vec![Status::Open, Status::Handled, Status::Resolved];
+        statuses.retain(|status| Some(status.name()) == name);
+        Filter { statuses, all: name == Some("all"), ..Filter::default() }
+    }
+
+    pub fn list_threads(&mut self, sheet: &Sheet) {
+        let filter = self.filter();
+        let is_listed = |shown: &&Shown| {
+            filter.takes_status(shown.thread.status())
+                || shown.regressed && filter.statuses.is_empty()
+        };
+        let candidate = |shown: &Shown| {
+            let (thread, place) = (&shown.thread, threads::place(shown));
+            let (label, intent) = (thread.label, thread.opening().intent.name());
+            let mut text = format!("{label} {} {intent} {place}", thread.status().name());
+            let said = thread.comments().flat_map(|comment| [&comment.author.name, comment.body]);
+            text.extend(said.chain(thread.summary()).flat_map(|words| [" ", words]));
+            (Choice::Thread(label), text.to_lowercase())
+        };
+        self.offer(sheet.threads.iter().filter(is_listed).map(candidate).collect());
+    }
+
+    /// The cursor stays on its choice, if that is still there.
+    pub fn offer(&mut self, candidates: Vec<Candidate>) {
+        let chosen = self.choice(self.cursor).cloned();
+        self.candidates = Some(candidates);
+        self.narrow();
+        let same = |&row: &usize| self.choice(row) == chosen.as_ref();
+        self.cursor =
+            (0..self.matches.len()).take_while(|_| chosen.is_some()).find(same).unwrap_or(0);
+    }
+
+    /// Keeps what has every word of the query. Files with the last word in their name come first.
+    pub fn narrow(&mut self) {
+        let (candidates, query) =
+            (self.candidates.as_deref().unwrap_or_default(), self.query.to_lowercase());
+        let words: Vec<&str> = query.split_whitespace().collect();
+        let is_match = |&found: &usize| words.iter().all(|word| candidates[found].1.contains(word));
+        let is_named = |&found: &usize| {
+            let name = candidates[found].1.rsplit('/').next().filter(|_| self.tab.is_none());
+            name.zip(words.last()).is_none_or(|(name, word)| name.contains(word))
+        };
+        let (mut first, rest): (Vec<_>, Vec<_>) =
+            (0..candidates.len()).filter(is_match).partition(is_named);
+        first.extend(rest);
+        (self.matches, self.cursor) = (first, 0);
+    }
+
+    pub fn choice(&self, row: usize) -> Option<&Choice> {
+        Some(&self.candidates.as_ref()?[*self.matches.get(row)?].0)
+    }
+
+    pub fn go(&mut self, action: Action) {
+        let row = action.moves(self.cursor, PAGE).unwrap_or(self.cursor);
+        self.cursor = row.min(self.matches.len().saturating_sub(1));
+    }
+
+    pub fn key(&mut self, key: &KeyEvent) {
+        match keys::name(key).as_str() {
+            "↓" | "^N" | "^J" => self.go(Action::Line(Way::Forward)),
+            "↑" | "^P" | "^K" => self.go(Action::Line(Way::Back)),
+            "PgDn" => self.go(Action::Page(Way::Forward)),
+            "PgUp" => self.go(Action::Page(Way::Back)),
+            _ if type_into(&mut self.query, key) => self.narrow(),
+            _ => {}
+        }
+    }
+}

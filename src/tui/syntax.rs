@@ -1,0 +1,227 @@
+//! Syntax colours, worked out on a thread of their own for just the lines that are on screen.
+
+use crossbeam_channel::{Receiver, Sender};
+use foldhash::HashMap;
+use syntect::easy::ScopeRangeIterator;
+use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
+
+use super::Message;
+use crate::model::Oid;
+use crate::text::patch::FileSide;
+use crate::text::{Text, lossy};
+
+pub(super) const THREAD_NAME: &str = "syntax";
+const CHUNK_LINES: usize = 64;
+/// Further than this from a known state, parsing starts afresh just above the wanted lines.
+const MOST_CHUNKS_TO_CATCH_UP: usize = 24;
+const MOST_CHUNKS_KEPT: usize = 1000;
+const LONGEST_LINE: usize = 1000;
+/// A syntax's compiled patterns take megabytes, and are only freed along with the whole set.
+const MOST_SYNTAXES_KEPT: usize = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Token {
+    Plain,
+    Comment,
+    String,
+    Keyword,
+    Constant,
+    Type,
+    Function,
+}
+
+/// The first that matches the innermost scope wins.
+const TOKENS: [(&str, Token); 21] = [
+    ("comment", Token::Comment),
+    ("string", Token::String),
+    ("constant", Token::Constant),
+    ("keyword.operator", Token::Plain),
+    ("keyword", Token::Keyword),
+    ("storage", Token::Keyword),
+    ("variable.language", Token::Keyword),
+    ("variable.function", Token::Function),
+    ("entity.name.function", Token::Function),
+    ("entity.name.tag", Token::Function),
+    ("entity.name.section", Token::Function),
+    ("entity.other.attribute-name", Token::Constant),
+    ("entity", Token::Type),
+    ("support.function", Token::Function),
+    ("support.macro", Token::Function),
+    ("support.constant", Token::Constant),
+    ("support", Token::Type),
+    ("markup.heading", Token::Function),
+    ("markup.raw", Token::String),
+    ("markup.underline.link", Token::Type),
+    ("meta.interpolation", Token::Plain),
+];
+
+/// Where each run of a line ends, in bytes, and what it is.
+type Runs = Vec<(usize, Token)>;
+/// A blob, and a chunk of its lines.
+type Key = (Oid, usize);
+type Wish = (FileSide, usize);
+
+pub(super) struct Chunk(Key, Vec<Runs>);
+
+/// The screen's side: what is known, and what the last frame lacked.
+pub(super) struct Highlights {
+    known: HashMap<Key, Vec<Runs>>,
+    lacking: Vec<Wish>,
+    asked: Vec<Key>,
+    worker: Option<Sender<Vec<Wish>>>,
+    messages: Sender<Message>,
+}
+
+fn key((side, chunk): &Wish) -> Key {
+    (side.entry.id, *chunk)
+}
+
+impl Highlights {
+    pub fn new(messages: Sender<Message>) -> Self {
+        let known = HashMap::default();
+        Self { known, lacking: Vec::new(), asked: Vec::new(), worker: None, messages }
+    }
+
+    /// Empty until the line has been parsed.
+    pub fn of(&mut self, side: &FileSide, line: usize) -> &[(usize, Token)] {
+        let wanted = (side.entry.id, line / CHUNK_LINES);
+        let Some(chunk) = self.known.get(&wanted) else {
+            if !self.lacking.iter().any(|wish| key(wish) == wanted) {
+                self.lacking.push((side.clone(), wanted.1));
+            }
+            return &[];
+        };
+        chunk.get(line % CHUNK_LINES).map_or(&[], Vec::as_slice)
+    }
+
+    /// Asks for what the frame just drawn lacked, in place of anything asked for before.
+    pub fn ask(&mut self) {
+        let lacking = std::mem::take(&mut self.lacking);
+        if lacking.iter().all(|wish| self.asked.contains(&key(wish))) {
+            return;
+        }
+        self.asked = lacking.iter().map(key).collect();
+        let worker = self.worker.get_or_insert_with(|| {
+            let (sender, wishes) = crossbeam_channel::unbounded();
+            let messages = self.messages.clone();
+            // Without the thread, code is only plainer.
+            let thread = std::thread::Builder::new().name(THREAD_NAME.to_owned());
+            let _ = thread.spawn(move || serve(&wishes, &messages));
+            sender
+        });
+        let _ = worker.send(lacking);
+    }
+
+    pub fn learn(&mut self, chunks: Vec<Chunk>) {
+        if self.known.len() > MOST_CHUNKS_KEPT {
+            self.known.clear();
+            self.asked.clear();
+        }
+        self.known.extend(chunks.into_iter().map(|Chunk(key, lines)| (key, lines)));
+    }
+}
+
+/// How far one text has been parsed.
+struct Progress {
+    next_chunk: usize,
+    state: ParseState,
+    scopes: ScopeStack,
+}
+
+struct Parser {
+    syntaxes: SyntaxSet,
+    used: Vec<String>,
+    tokens: Vec<(Scope, Token)>,
+    progress: HashMap<Oid, Progress>,
+}
+
+fn serve(wishes: &Receiver<Vec<Wish>>, messages: &Sender<Message>) {
+    let mut parser = Parser::new();
+    while let Ok(first) = wishes.recv() {
+        let latest = wishes.try_iter().last().unwrap_or(first);
+        if parser.used.len() > MOST_SYNTAXES_KEPT {
+            parser = Parser::new();
+        }
+        parser.progress.retain(|blob, _| latest.iter().any(|wish| key(wish).0 == *blob));
+        for (side, chunk) in latest.iter().take_while(|_| wishes.is_empty()) {
+            let mut chunks = parser.parse_to(side, *chunk);
+            // Lines without a syntax are known too: they are plain.
+            if chunks.is_empty() {
+                chunks.push(Chunk((side.entry.id, *chunk), Vec::new()));
+            }
+            let _ = messages.send(Message::Highlighted(chunks));
+        }
+    }
+}
+
+fn syntax_of<'s>(set: &'s SyntaxSet, side: &FileSide, text: &Text) -> Option<&'s SyntaxReference> {
+    let name = lossy(side.path.name());
+    let by_extension = || set.find_syntax_by_extension(name.rsplit_once('.')?.1);
+    let by_first_line = || {
+        let first = text.contents().next().filter(|line| line.starts_with(b"#!"))?;
+        set.find_syntax_by_first_line(&lossy(first))
+    };
+    set.find_syntax_by_extension(&name).or_else(by_extension).or_else(by_first_line)
+}
+
+impl Parser {
+    fn new() -> Self {
+        let token = |(name, token): (&str, Token)| Some((Scope::new(name).ok()?, token));
+        Self {
+            syntaxes: two_face::syntax::extra_newlines(),
+            used: Vec::new(),
+            tokens: TOKENS.into_iter().filter_map(token).collect(),
+            progress: HashMap::default(),
+        }
+    }
+
+    /// The wanted chunk, and those that had to be parsed on the way to it.
+    fn parse_to(&mut self, side: &FileSide, wanted: usize) -> Vec<Chunk> {
+        let (blob, Some(text)) = (side.entry.id, &side.text) else { return Vec::new() };
+        let Some(syntax) = syntax_of(&self.syntaxes, side, text) else { return Vec::new() };
+        if !self.used.contains(&syntax.name) {
+            self.used.push(syntax.name.clone());
+        }
+        let is_near = |chunk: usize| (chunk..=chunk + MOST_CHUNKS_TO_CATCH_UP).contains(&wanted);
+        let known = self.progress.remove(&blob).filter(|progress| is_near(progress.next_chunk));
+        let mut progress = known.unwrap_or_else(|| Progress {
+            next_chunk: if is_near(0) { 0 } else { wanted - 1 },
+            state: ParseState::new(syntax),
+            scopes: ScopeStack::new(),
+        });
+        let first = progress.next_chunk;
+        let parse = |chunk: usize| Chunk((blob, chunk), self.parse_chunk(text, &mut progress));
+        let chunks = (first..=wanted).map(parse).collect();
+        self.progress.insert(blob, progress);
+        chunks
+    }
+
+    fn parse_chunk(&self, text: &Text, progress: &mut Progress) -> Vec<Runs> {
+        let start = progress.next_chunk * CHUNK_LINES;
+        progress.next_chunk += 1;
+        let lines = start..text.len().min(start + CHUNK_LINES);
+        lines
+            .map(|line| self.parse_line(text.content(line), progress).unwrap_or_default())
+            .collect()
+    }
+
+    fn parse_line(&self, line: &[u8], progress: &mut Progress) -> Option<Runs> {
+        let line = str::from_utf8(line).ok().filter(|line| line.len() <= LONGEST_LINE)?;
+        let line = format!("{line}\n");
+        let steps = progress.state.parse_line(&line, &self.syntaxes).ok()?;
+        let mut runs = Runs::new();
+        for (bytes, step) in ScopeRangeIterator::new(&steps, &line) {
+            progress.scopes.apply(step).ok()?;
+            let known =
+                |scope: &Scope| self.tokens.iter().find(|(kind, _)| kind.is_prefix_of(*scope));
+            let token = progress.scopes.as_slice().iter().rev().find_map(known);
+            let token = token.map_or(Token::Plain, |(_, token)| *token);
+            match runs.last_mut() {
+                Some((end, last)) if *last == token => *end = bytes.end,
+                _ if bytes.is_empty() => {}
+                _ => runs.push((bytes.end, token)),
+            }
+        }
+        Some(runs)
+    }
+}

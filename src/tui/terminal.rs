@@ -1,0 +1,98 @@
+//! Takes the terminal over, and gives it back however the program ends.
+
+use std::io::{self, BufWriter, Stdout, Write};
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ratatui::Frame;
+use ratatui::backend::CrosstermBackend;
+use ratatui::crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
+use ratatui::crossterm::terminal::{
+    self, BeginSynchronizedUpdate, EndSynchronizedUpdate, EnterAlternateScreen,
+    LeaveAlternateScreen,
+};
+use ratatui::crossterm::{cursor, execute, queue};
+
+/// Presses, drags and the wheel. Crossterm's own command adds every movement, which would wake us.
+const MOUSE_ON: &str = "\x1b[?1002h\x1b[?1006h";
+const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1002l";
+const ASK_FOR_BACKGROUND: &str = "\x1b]11;?\x1b\\";
+
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// The whole terminal, until this is dropped or any thread panics.
+/// Ratatui's own clean-up is left out: it panics when the terminal has closed.
+pub struct Terminal(ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>);
+
+impl Terminal {
+    pub fn take() -> io::Result<Self> {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            // A syntax definition that fails only costs its colours.
+            if std::thread::current().name() != Some(super::syntax::THREAD_NAME) {
+                give_back();
+                report(panic);
+                std::process::exit(101);
+            }
+        }));
+        let output = BufWriter::with_capacity(1 << 16, io::stdout());
+        let terminal =
+            Self(ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(output))?));
+        take_over()?;
+        Ok(terminal)
+    }
+
+    /// Asks without waiting: the answer arrives among the keys, if the terminal gives one.
+    pub(super) fn ask_for_background(&mut self) -> io::Result<()> {
+        self.0.backend_mut().write_all(ASK_FOR_BACKGROUND.as_bytes())
+    }
+
+    pub(super) fn draw(&mut self, draw: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
+        queue!(self.0.backend_mut(), BeginSynchronizedUpdate)?;
+        self.0.draw(draw)?;
+        execute!(self.0.backend_mut(), EndSynchronizedUpdate)
+    }
+
+    /// Makes the next frame paint every cell.
+    pub(super) fn forget(&mut self) -> io::Result<()> {
+        let area = self.0.get_frame().area();
+        self.0.resize(area)
+    }
+
+    /// Lends the terminal out as it was found.
+    pub(super) fn lend<T>(&mut self, work: impl FnOnce() -> T) -> io::Result<T> {
+        give_back();
+        let result = work();
+        take_over()?;
+        self.forget()?;
+        Ok(result)
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        give_back();
+    }
+}
+
+fn take_over() -> io::Result<()> {
+    terminal::enable_raw_mode()?;
+    IS_TAKEN.store(true, Ordering::SeqCst);
+    queue!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)?;
+    write!(io::stdout(), "{MOUSE_ON}")
+}
+
+fn give_back() {
+    if IS_TAKEN.swap(false, Ordering::SeqCst) {
+        // If the terminal has closed, there is nothing to restore.
+        let _ = write!(io::stdout(), "{MOUSE_OFF}");
+        let _ = execute!(
+            io::stdout(),
+            EndSynchronizedUpdate,
+            DisableBracketedPaste,
+            LeaveAlternateScreen,
+            cursor::Show
+        );
+        let _ = terminal::disable_raw_mode();
+    }
+}
