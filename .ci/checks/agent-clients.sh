@@ -46,7 +46,7 @@ for client in claude codex; do
         git crit install $client $scope --stop-hook >/dev/null 2>&1
         said=$("run_$client" 2>&1 </dev/null) || fail "$client $scope: $said"
         sent() { grep -c -- "$1" "$scratch/requests" || true; }
-        [ "$(sent "Get your work reviewed")" != 0 ] || fail "$client $scope did not load the skill: $said"
+        [ "$(sent "- git-crit: ")" != 0 ] || fail "$client $scope did not load the skill: $said"
         [ "$(sent "list_threads")" != 0 ] || fail "$client $scope did not load the server: $said"
         [ "$(sent "wait for you: R1")" = 1 ] || fail "$client $scope was not sent back exactly once: $said"
     done
