@@ -104,11 +104,20 @@ __git_crit_candidates() {
             _git_crit_candidates,edit)
                 cmd="_git_crit_candidates__subcmd__edit"
                 ;;
+            _git_crit_candidates,export)
+                cmd="_git_crit_candidates__subcmd__export"
+                ;;
             _git_crit_candidates,gate)
                 cmd="_git_crit_candidates__subcmd__gate"
                 ;;
+            _git_crit_candidates,gc)
+                cmd="_git_crit_candidates__subcmd__gc"
+                ;;
             _git_crit_candidates,handle)
                 cmd="_git_crit_candidates__subcmd__handle"
+                ;;
+            _git_crit_candidates,import)
+                cmd="_git_crit_candidates__subcmd__import"
                 ;;
             _git_crit_candidates,install)
                 cmd="_git_crit_candidates__subcmd__install"
@@ -119,11 +128,17 @@ __git_crit_candidates() {
             _git_crit_candidates,log)
                 cmd="_git_crit_candidates__subcmd__log"
                 ;;
+            _git_crit_candidates,lsp)
+                cmd="_git_crit_candidates__subcmd__lsp"
+                ;;
             _git_crit_candidates,mark)
                 cmd="_git_crit_candidates__subcmd__mark"
                 ;;
             _git_crit_candidates,mcp)
                 cmd="_git_crit_candidates__subcmd__mcp"
+                ;;
+            _git_crit_candidates,mirror)
+                cmd="_git_crit_candidates__subcmd__mirror"
                 ;;
             _git_crit_candidates,prompt)
                 cmd="_git_crit_candidates__subcmd__prompt"
@@ -146,6 +161,9 @@ __git_crit_candidates() {
             _git_crit_candidates,revert)
                 cmd="_git_crit_candidates__subcmd__revert"
                 ;;
+            _git_crit_candidates,review)
+                cmd="_git_crit_candidates__subcmd__review"
+                ;;
             _git_crit_candidates,rounds)
                 cmd="_git_crit_candidates__subcmd__rounds"
                 ;;
@@ -166,6 +184,9 @@ __git_crit_candidates() {
                 ;;
             _git_crit_candidates,unmark)
                 cmd="_git_crit_candidates__subcmd__unmark"
+                ;;
+            _git_crit_candidates,verify)
+                cmd="_git_crit_candidates__subcmd__verify"
                 ;;
             _git_crit_candidates,wait)
                 cmd="_git_crit_candidates__subcmd__wait"
@@ -219,7 +240,7 @@ __git_crit_candidates() {
 
     case "${cmd}" in
         _git_crit_candidates)
-            opts="-h -V --json --agent --human --branch --base --color --no-color --help --version status diff diff-since-review mark unmark comment list show reply handle resolve reopen edit delete restore apply revert log gate request submit wait rounds prompt send ask mcp install uninstall"
+            opts="-h -V --json --agent --human --branch --base --color --no-color --help --version status diff diff-since-review mark unmark comment list show reply handle resolve reopen edit delete restore apply revert log gate request submit wait rounds prompt send ask mcp install uninstall import export mirror lsp gc verify review"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -579,7 +600,7 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__edit)
-            opts="-m -F -h --message --file --json --agent --human --branch --base --color --no-color --help __git_crit_nothing"
+            opts="-m -F -h --message --file --json --agent --human --branch --base --color --no-color --help __git_crit_threads"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -646,6 +667,56 @@ __git_crit_candidates() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        _git_crit_candidates__subcmd__export)
+            opts="-a -h --format --all --status --intent --author --grep --outdated --all-branches --json --agent --human --branch --base --color --no-color --help __git_crit_paths"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --format)
+                    COMPREPLY=($(compgen -W "markdown sarif github" -- "${cur}"))
+                    return 0
+                    ;;
+                --status)
+                    COMPREPLY=($(compgen -W "open handled resolved" -- "${cur}"))
+                    return 0
+                    ;;
+                --intent)
+                    COMPREPLY=($(compgen -W "change question note" -- "${cur}"))
+                    return 0
+                    ;;
+                --author)
+                    COMPREPLY=($(compgen -W "human agent" -- "${cur}"))
+                    return 0
+                    ;;
+                --grep)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         _git_crit_candidates__subcmd__gate)
             opts="-h --stop-hook --json --agent --human --branch --base --color --no-color --help __git_crit_nothing __git_crit_nothing"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -655,6 +726,44 @@ __git_crit_candidates() {
             case "${prev}" in
                 --stop-hook)
                     COMPREPLY=($(compgen -W "claude codex cursor vscode" -- "${cur}"))
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        _git_crit_candidates__subcmd__gc)
+            opts="-n -h --dry-run --older-than --purge --json --agent --human --branch --base --color --no-color --help __git_crit_threads"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --older-than)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --purge)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
@@ -723,6 +832,44 @@ __git_crit_candidates() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        _git_crit_candidates__subcmd__import)
+            opts="-h --format --changed-only --root --json --agent --human --branch --base --color --no-color --help __git_crit_paths"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --format)
+                    COMPREPLY=($(compgen -W "sarif rdjson rdjsonl github" -- "${cur}"))
+                    return 0
+                    ;;
+                --root)
+                    COMPREPLY=($(compgen -W "__git_crit_paths" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
@@ -997,12 +1144,16 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__list)
-            opts="-a -h --all --deleted --status --intent --author --grep --outdated --all-branches --json --agent --human --branch --base --color --no-color --help __git_crit_paths"
+            opts="-a -h --all --deleted --format --status --intent --author --grep --outdated --all-branches --json --agent --human --branch --base --color --no-color --help __git_crit_paths"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --format)
+                    COMPREPLY=($(compgen -W "table quickfix" -- "${cur}"))
+                    return 0
+                    ;;
                 --status)
                     COMPREPLY=($(compgen -W "open handled resolved" -- "${cur}"))
                     return 0
@@ -1072,6 +1223,36 @@ __git_crit_candidates() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        _git_crit_candidates__subcmd__lsp)
+            opts="-h --stdio --json --agent --human --branch --base --color --no-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         _git_crit_candidates__subcmd__mark)
             opts="-a -h --all --json --agent --human --branch --base --color --no-color --help __git_crit_paths"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -1104,6 +1285,36 @@ __git_crit_candidates() {
             ;;
         _git_crit_candidates__subcmd__mcp)
             opts="-h --json --agent --human --branch --base --color --no-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        _git_crit_candidates__subcmd__mirror)
+            opts="-w -h --watch --json --agent --human --branch --base --color --no-color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1506,6 +1717,74 @@ __git_crit_candidates() {
                 return 0
             fi
             case "${prev}" in
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        _git_crit_candidates__subcmd__review)
+            opts="-h --since-review --staged --unstaged --range --patch --files --round --json --agent --human --branch --base --color --no-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --range)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --patch)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -W "__git_crit_paths" -- "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --files)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -W "__git_crit_paths" -- "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --round)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
                     return 0
@@ -1979,6 +2258,36 @@ __git_crit_candidates() {
             ;;
         _git_crit_candidates__subcmd__unmark)
             opts="-a -h --all --json --agent --human --branch --base --color --no-color --help __git_crit_paths"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        _git_crit_candidates__subcmd__verify)
+            opts="-h --repair --start-over --json --agent --human --branch --base --color --no-color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

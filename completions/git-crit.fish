@@ -92,6 +92,13 @@ complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "ask" -d 'Have you
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "mcp" -d 'Serve the review to an agent over MCP, on standard input and output'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "install" -d 'Set up the push gate, man pages, completions or an agent'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "uninstall" -d 'Undo an install, and leave everything else as it is'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "import" -d 'Add a linter\'s findings or GitHub\'s review comments as threads'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "export" -d 'Print the review as Markdown, as SARIF, or for GitHub'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "mirror" -d 'Keep .review/comments.json in step, for agents that only edit files'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "lsp" -d 'Show threads in an editor, as a language server'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "gc" -d 'Drop deleted threads and old snapshots, or purge a secret'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "verify" -d 'Check the review store, and repair it'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "review" -d 'Read the change and comment on it, full screen'
 complete -c git-crit -n "__fish_git_crit_using_subcommand status" -l round -d 'Use the source of this round, or of the latest one' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand status" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand status" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
@@ -180,6 +187,8 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l json -d 'P
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand list" -l format -d 'How to print them' -r -f -a "table\t''
+quickfix\t''"
 complete -c git-crit -n "__fish_git_crit_using_subcommand list" -l status -d 'Only threads with this status; several may be given' -r -f -a "open\t''
 handled\t''
 resolved\t''"
@@ -677,6 +686,111 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from vscode" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from vscode" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from vscode" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand import" -l format -d 'The report\'s format, if it should not be told from the content' -r -f -a "sarif\t''
+rdjson\t''
+rdjsonl\t''
+github\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand import" -l root -d 'Where the repository was when the tool ran, if that was elsewhere' -r -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand import" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand import" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand import" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand import" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand import" -l changed-only -d 'Only what is on lines of the change under review'
+complete -c git-crit -n "__fish_git_crit_using_subcommand import" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand import" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand import" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand import" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l format -d 'What to print' -r -f -a "markdown\t''
+sarif\t''
+github\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l status -d 'Only threads with this status; several may be given' -r -f -a "open\t''
+handled\t''
+resolved\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l intent -d 'Only threads with this intent; several may be given' -r -f -a "change\t''
+question\t''
+note\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l author -d 'Only threads started by a person, or by an agent' -r -f -a "human\t''
+agent\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l grep -d 'Only threads with this text in a comment, the summary or the commented lines' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -s a -l all -d 'Resolved threads too, as the Markdown record has anyway'
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l outdated -d 'Only threads whose text is no longer there'
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l all-branches -d 'Threads of every branch, deleted ones too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand mirror" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand mirror" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand mirror" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand mirror" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand mirror" -s w -l watch -d 'Keep running, and answer each change of the file or the review'
+complete -c git-crit -n "__fish_git_crit_using_subcommand mirror" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand mirror" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand mirror" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand mirror" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand lsp" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand lsp" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand lsp" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand lsp" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand lsp" -l stdio -d 'Some editors add this by themselves; it is the only transport'
+complete -c git-crit -n "__fish_git_crit_using_subcommand lsp" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand lsp" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand lsp" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand lsp" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand gc" -l older-than -d 'How long a thread must have been resolved, or a branch deleted' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand gc" -l purge -d 'Instead, overwrite this text in every snapshot and comment; - reads one from each line of stdin' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand gc" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand gc" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand gc" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand gc" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand gc" -s n -l dry-run -d 'Show what would be dropped, and change nothing'
+complete -c git-crit -n "__fish_git_crit_using_subcommand gc" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand gc" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand gc" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand gc" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l repair -d 'Bring back what is damaged, from the working tree and from earlier states'
+complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l start-over -d 'Replace a damaged store with an empty one'
+complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l range -d 'Commits: A..B, A...B, or one commit' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l patch -d 'A patch, applied or not; with -, from standard input' -r -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l files -d 'Two versions of a file; repeat it for more pairs' -r -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l round -d 'Use the source of this round, or of the latest one' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l since-review -d 'Start with what changed since you last looked'
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l staged -d 'Only what is staged'
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l unstaged -d 'Only what is not staged'
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -f -a "(__git_crit_threads_or_paths)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff-since-review" -f -a "(__git_crit_paths)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand mark" -f -a "(__git_crit_paths)"
@@ -688,7 +802,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand reply" -f -a "(__git_c
 complete -c git-crit -n "__fish_git_crit_using_subcommand handle" -f -a "(__git_crit_threads)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand resolve" -f -a "(__git_crit_threads_or_paths)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand reopen" -f -a "(__git_crit_threads)"
-complete -c git-crit -n "__fish_git_crit_using_subcommand edit" -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand edit" -f -a "(__git_crit_threads)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand delete" -f -a "(__git_crit_threads_or_paths)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand restore" -f -a "(__git_crit_threads)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand apply" -f -a "(__git_crit_threads)"
@@ -705,3 +819,6 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_se
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from completions" -f -a "bash"
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from completions" -f -a "zsh"
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from completions" -f -a "fish"
+complete -c git-crit -n "__fish_git_crit_using_subcommand import" -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand export" -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand gc" -f -a "(__git_crit_threads)"

@@ -70,12 +70,12 @@ fn with_functions(command: Command) -> Command {
 fn function_for(argument: &Arg) -> &'static str {
     let names = argument.get_value_names().unwrap_or_default().join(" ");
     let names_any = |words: &[&str]| words.iter().any(|word| names.contains(word));
-    let is_path = names_any(&["PATH", "FILE", "DIR"])
+    let is_path = names_any(&["PATH", "FILE", "DIR", "FOLDER"])
         || matches!(
             argument.get_value_hint(),
             ValueHint::AnyPath | ValueHint::FilePath | ValueHint::DirPath
         );
-    match (names_any(&["THREAD"]), is_path) {
+    match (names_any(&["THREAD", "COMMENT"]), is_path) {
         (true, true) => THREADS_OR_PATHS,
         (true, false) => THREADS,
         (false, true) => PATHS,
