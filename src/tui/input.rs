@@ -6,6 +6,7 @@ use std::time::Duration;
 use crossbeam_channel::Sender;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 use rustix::event::{PollFd, PollFlags};
+use rustix::termios::{self, OptionalActions};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 use super::{Background, Message};
@@ -29,6 +30,11 @@ fn read_batch() -> io::Result<Vec<Event>> {
     let mut events = vec![event::read()?];
     while event::poll(Duration::ZERO)? {
         events.push(event::read()?);
+    }
+    // Crossterm waits for an edge, and misses what arrived along with a resize or in a long burst.
+    // Setting the terminal's modes, even as they are, makes the kernel announce it again.
+    if rustix::io::ioctl_fionread(io::stdin())? > 0 {
+        termios::tcsetattr(io::stdin(), OptionalActions::Now, &termios::tcgetattr(io::stdin())?)?;
     }
     Ok(events)
 }

@@ -36,6 +36,7 @@ pub(super) struct Theme {
     pub cursor: Style,
     pub selected: Style,
     pub found: Style,
+    comment: Style,
     string: Style,
     keyword: Style,
     constant: Style,
@@ -77,6 +78,7 @@ impl Theme {
                 ink((0x15171c, 16), (0x15171c, 16)).bg(pick((0xe6b95c, 179), (0xffd966, 221))),
                 plain.reversed(),
             ),
+            comment: ink((0x9aa3b0, 248), (0x626975, 241)),
             string: ink((0xa8d48f, 150), (0x2c6b1f, 22)),
             keyword: ink((0xd79bf0, 176), (0x9327b0, 91)),
             constant: ink((0xf2a974, 215), (0xa84a00, 130)),
@@ -87,7 +89,7 @@ impl Theme {
     pub fn token(&self, token: Token) -> Style {
         match token {
             Token::Plain => Style::new(),
-            Token::Comment => self.faint,
+            Token::Comment => self.comment,
             Token::String => self.string,
             Token::Keyword => self.keyword,
             Token::Constant => self.constant,

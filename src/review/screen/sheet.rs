@@ -1,6 +1,7 @@
 //! Everything that the screen shows at one moment. Diffs are worked out later, as they are wanted.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use crate::error::{Code, Error, Result};
 use crate::model::round::{Round, Verdict};
@@ -10,6 +11,7 @@ use crate::review::{
     ChangedFile, Claims, Comparison, Context, Counted, FileStatus, Filter, Report, Review,
     ReviewState, Shown, StatusReport,
 };
+use crate::text::{Text, diff};
 
 /// Which part of the work is shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,6 +51,8 @@ pub struct SheetFile {
     /// None for a file that is only there for its threads, or because it was opened.
     pub review: Option<ReviewState>,
     pub is_generated: bool,
+    /// The working tree's change has this very content, so that a mark can speak for it.
+    pub is_current: bool,
     /// Positions among the sheet's threads.
     pub threads: Vec<usize>,
 }
@@ -207,7 +211,13 @@ impl Sheet {
                     .and_then(|diff| Some(diff.new?.entry)),
             };
             let change = ChangedFile::unchanged(path, entry);
-            self.files.push(SheetFile { change, review: None, is_generated: false, threads });
+            self.files.push(SheetFile {
+                change,
+                review: None,
+                is_generated: false,
+                is_current: false,
+                threads,
+            });
         }
         self.files.sort_by(|a, b| a.change.path.cmp(&b.change.path));
         Ok(())
@@ -231,6 +241,18 @@ impl Sheet {
     /// The review as it stood when the sheet was made.
     pub fn review(&self) -> &Review {
         &self.review
+    }
+
+    /// The lines of this text that have taken the place of an outdated thread's. They say where its
+    /// region is, and are not what it is on. None if much more than its lines was rewritten.
+    pub fn replacement(&self, shown: &Shown, now: &Text) -> Option<Range<usize>> {
+        const MOST_LINES_MORE: usize = 30;
+        let opening = shown.thread.opening();
+        let lines = opening.anchor.as_ref().filter(|_| shown.location.outdated)?.range();
+        let before = opening.before.file.filter(|_| opening.counted_in.is_none())?;
+        let before = self.review.kept_file(before).ok()?.lines()?.clone();
+        let replacement = diff::follow(&diff::content_hunks(&before, now), lines.clone());
+        (replacement.len() <= lines.len() + MOST_LINES_MORE).then_some(replacement)
     }
 
     /// The round that a submit from this view is for. None leaves the choice to `submit`.
@@ -264,16 +286,17 @@ impl Sheet {
 
 /// A mark only speaks for the content that the working tree has.
 fn listed(review: &Review, changes: Vec<ChangedFile>, whole: &[FileStatus]) -> Vec<SheetFile> {
-    let state = |change: &ChangedFile| {
+    let state = |change: &ChangedFile| -> Option<ReviewState> {
         let found = whole.binary_search_by(|status| status.file.path.cmp(&change.path)).ok();
         let same =
             found.map(|position| &whole[position]).filter(|same| same.file.new == change.new);
-        same.map_or(ReviewState::Unreviewed, |same| same.review)
+        same.map(|same| same.review)
     };
     let generated =
         review.generated(&changes.iter().map(|change| &change.path).collect::<Vec<_>>());
     let file = |(change, is_generated): (ChangedFile, bool)| SheetFile {
-        review: Some(state(&change)),
+        review: Some(state(&change).unwrap_or(ReviewState::Unreviewed)),
+        is_current: state(&change).is_some(),
         change,
         is_generated,
         threads: Vec::new(),

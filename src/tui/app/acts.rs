@@ -1,5 +1,6 @@
 //! The keys that call an operation.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{App, Mode};
@@ -7,7 +8,7 @@ use crate::error::Result;
 use crate::model::round::Verdict;
 use crate::model::{Label, Side};
 use crate::review::rounds::Submitted;
-use crate::review::screen::{Blame, RunningAgent, Subject};
+use crate::review::screen::{Blame, RunningAgent, SheetFile, Subject};
 use crate::review::{ChangedFile, CommentRef, Review, ReviewState};
 use crate::tui::card::Card;
 use crate::tui::glyphs::count;
@@ -32,29 +33,39 @@ impl App {
         let state = if reviewed == all { ReviewState::Unreviewed } else { ReviewState::Reviewed };
         let differs = |&file: &usize| document.review_state(file).is_some_and(|now| now != state);
         let ticked: Vec<usize> = files.clone().filter(differs).collect();
-        let changes: Vec<ChangedFile> =
-            ticked.iter().map(|&file| document.sheet.files[file].change.clone()).collect();
-        let is_other_version = document.sheet.pinned(Side::New).is_some();
+        let sheet = document.sheet.clone();
+        let takes_a_mark = |file: &&SheetFile| file.is_current || sheet.pinned(Side::New).is_none();
+        let to_write = ticked.iter().map(|&file| &sheet.files[file]).filter(takes_a_mark);
+        let changes: Vec<ChangedFile> = to_write.map(|file| file.change.clone()).collect();
         document.tick(&ticked, state);
-        if state == ReviewState::Unreviewed {
-            let paths: Vec<_> = changes.into_iter().map(|change| change.path).collect();
-            return self.write(move |review| review.unmark(&paths).map(|_| String::new()));
+        if state == ReviewState::Reviewed {
+            let is_unread = |&file: &usize| document.progress(file..file + 1) == (0, 1);
+            let next = (files.end..sheet.files.len()).chain(0..files.start).find(is_unread);
+            if let (Some(next), Mode::Diff) = (next, &self.mode) {
+                document.jump_to_file(next);
+            }
+            if changes.len() < ticked.len() {
+                self.say(
+                    "The working tree has another version, so this tick lasts only in this view.",
+                );
+            }
         }
-        let is_unread = |&file: &usize| document.progress(file..file + 1) == (0, 1);
-        let next = (files.end..document.sheet.files.len()).chain(0..files.start).find(is_unread);
-        if let (Some(next), Mode::Diff) = (next, &self.mode) {
-            document.jump_to_file(next);
+        match state {
+            _ if changes.is_empty() => {}
+            ReviewState::Reviewed => self.write(move |review| {
+                let marked: BTreeSet<_> =
+                    review.mark_as_shown(&changes)?.files.into_iter().collect();
+                let missed = changes.iter().find(|change| !marked.contains(&change.path));
+                let words = |change: &ChangedFile| {
+                    format!("{} has changed again, so it is not ticked.", change.path)
+                };
+                Ok(missed.map(words).unwrap_or_default())
+            }),
+            _ => {
+                let paths: Vec<_> = changes.into_iter().map(|change| change.path).collect();
+                self.write(move |review| review.unmark(&paths).map(|_| String::new()));
+            }
         }
-        self.write(move |review| {
-            let marked = review.mark_as_shown(&changes)?.files;
-            let missed = changes.iter().find(|change| !marked.contains(&change.path));
-            Ok(missed.map_or_else(String::new, |ChangedFile { path, .. }| match is_other_version {
-                true => format!(
-                    "This tick lasts until you quit: marks are for the working tree's {path}."
-                ),
-                false => format!("{path} has changed again, so it is not ticked."),
-            }))
-        });
     }
 
     pub(super) fn blame(&mut self) {

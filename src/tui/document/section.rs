@@ -90,8 +90,32 @@ pub(in crate::tui) struct Section {
     pub commented: Vec<(Side, Range<usize>)>,
 }
 
-/// A thread on lines that this diff has.
-type Placed<'s> = (Side, Range<usize>, &'s Shown);
+/// A thread, and the lines that it stands below.
+struct Placed<'s> {
+    shown: &'s Shown,
+    side: Side,
+    lines: Range<usize>,
+    /// Otherwise it is outdated, and they are what replaced its text.
+    is_on_them: bool,
+}
+
+impl<'s> Placed<'s> {
+    fn find(shown: &'s Shown, diff: &FileDiff, sheet: &Sheet) -> Option<Self> {
+        if let Some(lines) = shown.lines_in(diff) {
+            return Some(Self {
+                shown,
+                side: shown.thread.opening().side,
+                lines,
+                is_on_them: true,
+            });
+        }
+        // Among unclaimed changes, a thread must not bring its own change back into view.
+        let lines =
+            (sheet.scope != Scope::Unclaimed).then(|| sheet.replacement(shown, diff.new_text()))?;
+        let lines = lines.filter(|lines| lines.end > 0 && !diff.is_binary())?;
+        Some(Self { shown, side: Side::New, lines, is_on_them: false })
+    }
+}
 
 pub(in crate::tui) fn text_of(diff: &FileDiff, side: Side) -> &Text {
     if side == Side::Old { diff.old_text() } else { diff.new_text() }
@@ -117,13 +141,14 @@ impl Section {
         }
         let mut placed: Vec<Placed<'_>> = Vec::new();
         for shown in plan.file.threads.iter().map(|&position| &plan.sheet.threads[position]) {
-            match diff.as_ref().and_then(|diff| shown.lines_in(diff)) {
-                Some(lines) => placed.push((shown.thread.opening().side, lines, shown)),
+            match diff.as_ref().and_then(|diff| Placed::find(shown, diff, plan.sheet)) {
+                Some(found) => placed.push(found),
                 None => section.thread(plan, shown, None),
             }
         }
-        section.commented = placed.iter().map(|(side, lines, _)| (*side, lines.clone())).collect();
-        placed.sort_by_key(|(_, lines, _)| lines.end);
+        placed.sort_by_key(|thread| thread.lines.end);
+        let exact = placed.iter().filter(|thread| thread.is_on_them);
+        section.commented = exact.map(|thread| (thread.side, thread.lines.clone())).collect();
         if let Some(diff) = diff.filter(|diff| !diff.is_binary()) {
             section.lay_out(plan, &diff, &placed);
         }
@@ -232,10 +257,10 @@ impl Section {
         }
         for (side, line) in [(Side::Old, old), (Side::New, new)] {
             let Some(line) = line else { continue };
-            let first = placed.partition_point(|(_, lines, _)| lines.end <= line);
-            let here = placed[first..].iter().take_while(|(_, lines, _)| lines.end == line + 1);
-            for (_, lines, shown) in here.filter(|(on, ..)| *on == side) {
-                self.thread(plan, shown, Some(lines));
+            let first = placed.partition_point(|thread| thread.lines.end <= line);
+            let here = placed[first..].iter().take_while(|thread| thread.lines.end == line + 1);
+            for thread in here.filter(|thread| thread.side == side) {
+                self.thread(plan, thread.shown, Some(&thread.lines).filter(|_| thread.is_on_them));
             }
         }
     }
@@ -249,7 +274,7 @@ fn shown_lines(plan: &Plan<'_>, diff: &FileDiff, placed: &[Placed<'_>]) -> Vec<R
         !(plan.is_folded || plan.sheet.scope == Scope::Unclaimed && is_claimed())
     };
     let hunks = diff.hunks.iter().filter(is_wanted).map(|hunk| hunk.new.clone());
-    let threads = placed.iter().map(|(side, lines, _)| match side {
+    let threads = placed.iter().map(|Placed { side, lines, .. }| match side {
         Side::Old => diff::follow(&diff.hunks, lines.clone()),
         Side::New => lines.clone(),
     });

@@ -14,7 +14,7 @@ use crate::text::words::changed_words;
 use crate::tui::document::{Piece, Row, Section, text_of};
 use crate::tui::glyphs::glyphs;
 use crate::tui::search::Query;
-use crate::tui::syntax::Highlights;
+use crate::tui::syntax::{Highlights, Token};
 use crate::tui::theme::Theme;
 
 /// None if the line did not change. Otherwise the line of the other side that it faces, if any.
@@ -132,11 +132,17 @@ impl Brush<'_> {
         for glyph in glyphs(&line[piece.bytes.clone()]) {
             let at = piece.bytes.start + glyph.at;
             while runs.next_if(|(end, _)| *end <= at).is_some() {}
-            let mut style = runs.peek().map_or(Style::new(), |(_, token)| theme.token(*token));
+            let is_changed = words.iter().any(|word| word.contains(&at));
+            // A comment's grey would not be readable on a changed word's tint.
+            let token = runs
+                .peek()
+                .map(|(_, token)| *token)
+                .filter(|&token| !is_changed || token != Token::Comment);
+            let mut style = token.map_or(Style::new(), |token| theme.token(token));
             if glyph.is_spelled {
                 style = theme.alarm.reversed();
             }
-            if words.iter().any(|word| word.contains(&at)) {
+            if is_changed {
                 style = style.patch(if is_old { theme.removed_word } else { theme.added_word });
             }
             if found.iter().any(|found| found.contains(&(at - near.start))) {

@@ -77,7 +77,7 @@ fn draw_item(buffer: &mut Buffer, area: Rect, item: &Item, is_closed: bool, docu
         false if is_done || files[0].is_generated => theme.faint,
         false => Default::default(),
     };
-    let indent = " ".repeat(item.depth.min(usize::from(area.width) / 4));
+    let indent = " ".repeat((2 * item.depth).min(usize::from(area.width) / 3));
     let mut left = Line::from(vec![tick, indent.into(), sign, " ".into()]);
     let room = usize::from(area.width).saturating_sub(left.width() + right.width());
     let name = format!("{}{}", item.name, if item.is_folder { "/" } else { "" });

@@ -21,7 +21,7 @@ pub(super) fn screen(frame: &mut Frame<'_>, app: &mut App) {
     let area = frame.area();
     app.arrange(area);
     if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
-        return frame.render_widget("The window is too small.", area);
+        return frame.render_widget("Too small a window", area);
     }
     if matches!(app.mode, Mode::Card(_)) {
         panels::card(frame, app);
