@@ -183,7 +183,9 @@ impl Table<'_> {
     }
 
     fn first_screen(&self) {
- if !self.wants("review") { return; }
+        if !self.wants("review") {
+            return;
+        }
         let ours = || Screen::open(self.repo, &format!("'{CRIT}' review"));
         let theirs = || {
             tuicr::forget(self.repo);

@@ -65,6 +65,9 @@ impl FromStr for Label {
 pub struct Oid(pub gix::ObjectId);
 
 impl Oid {
+    /// Stands for an id that was not worked out.
+    pub const UNKNOWN: Self = Self(gix::ObjectId::Sha1([0; 20]));
+
     /// The first digits, for people.
     pub fn short(self) -> String {
         self.0.to_hex_with_len(7).to_string()

@@ -152,10 +152,7 @@ impl Review {
         by: BaseMove,
     ) -> Result<Option<Arc<Text>>> {
         let read = |tree: Oid| -> Result<Option<Arc<Text>>> {
-            let entry = self
-                .repo
-                .file_at(tree, paths[0])?
-                .map_or_else(|| self.repo.file_at(tree, paths[1]), |entry| Ok(Some(entry)))?;
+            let entry = self.tree_entry(tree, paths[0])?.or(self.tree_entry(tree, paths[1])?);
             Ok(entry
                 .map(|entry| self.kept_file(entry.into()))
                 .transpose()?

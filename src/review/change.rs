@@ -1,11 +1,13 @@
 //! What really changed for one thread: the diff from its before snapshot, cut to its region.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::locate::in_groups;
+use super::memo::Memo;
 use super::moment::Compared;
 use super::site::Site;
 use super::{Comparison, Review, Shown};
@@ -55,8 +57,8 @@ pub struct Report {
     pub change: Change,
     /// The region has changed since the after snapshot.
     pub changed_again: bool,
-    /// If the region did not change between the snapshots, the files that did.
-    pub changed_elsewhere: Vec<RepoPath>,
+    /// If it was handled with no change in its region, the files that did change.
+    pub changed_elsewhere: Arc<[RepoPath]>,
     /// What either snapshot leaves out.
     pub left_out: Vec<LeftOut>,
 }
@@ -70,21 +72,36 @@ impl Change {
 impl Review {
     /// Each thread with its change.
     pub fn report(&self, threads: Vec<Shown>) -> Result<Vec<Report>> {
+        self.reports(threads, true)
+    }
+
+    /// What the snapshots say of each thread, without the patches and excerpts of those on files.
+    pub fn findings(&self, threads: Vec<Shown>) -> Result<Vec<Report>> {
+        self.reports(threads, false)
+    }
+
+    fn reports(&self, threads: Vec<Shown>, with_text: bool) -> Result<Vec<Report>> {
         let paths =
             self.current_paths(&threads.iter().map(|shown| &shown.thread).collect::<Vec<_>>())?;
+        // Threads that were written and handled together have the same two snapshots.
+        let changed_files = Memo::<_, _>::default();
         let report = |(shown, path): (Shown, Option<RepoPath>)| {
             let (thread, site) = (&shown.thread, self.site_of(&shown.thread)?);
-            let change = self.change_of(&site, thread, path.as_ref())?;
-            let mut left_out = self.left_out_of(&thread.opening().before)?;
-            let mut changed_elsewhere = Vec::new();
+            let change = self.change_of(&site, thread, path.as_ref(), with_text)?;
+            let before = &thread.opening().before;
+            let mut left_out = self.left_out_of(before)?;
+            let mut changed_elsewhere = Arc::default();
             if let Some(after) = thread.after() {
                 left_out.extend(self.left_out_of(&after.capture)?);
-                if !change.is_changed() {
-                    let everything = self
-                        .between_snapshots(&site, thread)?
-                        .map(|(all, _)| all.files)
-                        .unwrap_or_default();
-                    changed_elsewhere = everything.into_iter().map(|file| file.path).collect();
+                if !after.changed && thread.handling().is_some() {
+                    changed_elsewhere =
+                        changed_files.get((before.snapshot, after.capture.snapshot), || {
+                            let everything = self
+                                .between_snapshots(&site, thread)?
+                                .into_iter()
+                                .flat_map(|(all, _)| all.files);
+                            Ok(everything.map(|file| file.path).collect())
+                        })?;
                 }
             }
             left_out.sort();
@@ -132,6 +149,7 @@ impl Review {
         site: &Site,
         thread: &Thread,
         path_now: Option<&RepoPath>,
+        with_text: bool,
     ) -> Result<Change> {
         let is_live = thread.after().is_none();
         let Some(path_now) = path_now else {
@@ -147,6 +165,9 @@ impl Review {
         };
         let compared = self.compare_fix(site, thread, path_now)?;
         let mut change = Change { is_live, upstream: compared.upstream, ..Change::default() };
+        if !with_text {
+            return Ok(change);
+        }
         change.files.extend(compared.diff(&self.repo)?);
         if let (Some(region), Some(revision)) = (&compared.region, &compared.revision) {
             let excerpt = |text: &Text, lines: &Range<usize>| Excerpt {

@@ -1,12 +1,14 @@
 //! Whether a resolved thread's fix is still there, and whether it is in what is being pushed.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::moment::Moment;
 use super::site::Site;
 use super::{Review, Shown};
 use crate::error::Result;
-use crate::model::{Acceptance, Oid, RepoPath, Status, Thread};
+use crate::model::{Acceptance, Entry, Oid, RepoPath, Status, Thread};
 
 impl Review {
     /// Whether it was resolved with a change that this branch should have. A fix made on another
@@ -58,12 +60,25 @@ impl Review {
             return Ok(false);
         }
         // The base may have had the fix and moved on, so its history counts too.
-        for commit in std::iter::once(base).chain(self.repo.commits_touching(path, since, base)?) {
-            if self.tree_has_fix(site, thread, self.repo.tree_of(Some(commit))?)? {
+        let trees = self.seen.histories.get((path.clone(), since, base), || {
+            let commits = self.repo.commits_touching(path, since, base)?;
+            commits
+                .into_iter()
+                .map(|commit| self.repo.tree_of(Some(commit)))
+                .collect::<Result<_>>()
+                .map(Arc::new)
+        })?;
+        for &tree in std::iter::once(&self.base_of(site)?.point.tree).chain(trees.iter()) {
+            if self.tree_has_fix(site, thread, tree)? {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// The file at a path, for when many threads ask about the same one.
+    pub(super) fn tree_entry(&self, tree: Oid, path: &RepoPath) -> Result<Option<Entry>> {
+        self.seen.entries.get((tree, path.clone()), || self.repo.file_at(tree, path))
     }
 
     /// The thread's file in a tree, at its latest path or else its first.
@@ -80,7 +95,7 @@ impl Review {
             head: None,
         };
         for path in also_at.into_iter().chain(thread.latest_path()).chain(&thread.opening().path) {
-            if let Some(entry) = self.repo.file_at(tree, path)? {
+            if let Some(entry) = self.tree_entry(tree, path)? {
                 (moment.path, moment.file) = (path.clone(), Some(self.kept_file(entry.into())?));
                 break;
             }

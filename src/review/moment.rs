@@ -8,7 +8,7 @@ use super::site::Site;
 use super::{Review, Upstream};
 use crate::error::Result;
 use crate::git::{FileContent, Repo};
-use crate::model::{BasePoint, Capture, Entry, Oid, RepoPath, Thread, Version};
+use crate::model::{BasePoint, Capture, Entry, Mode, Oid, RepoPath, Thread, Version};
 use crate::text::diff::Hunk;
 use crate::text::patch::{FileDiff, FileSide};
 use crate::text::region::{Region, Revision};
@@ -81,7 +81,11 @@ impl Compared {
         }
         let side = |moment: &Moment, text: Option<&Arc<Text>>| {
             let side = |file: &FileContent| {
-                let entry = repo.hold_version(file)?.entry();
+                // A patch of lines names no ids, so they are not worth a hash of the file for each thread.
+                let entry = match text.is_some() && file.mode != Mode::Submodule {
+                    true => Entry { id: Oid::UNKNOWN, mode: file.mode },
+                    false => repo.hold_version(file)?.entry(),
+                };
                 Ok(FileSide {
                     path: moment.path.clone(),
                     entry,

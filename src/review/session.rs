@@ -9,9 +9,13 @@ use super::memo::Memo;
 use super::site::Site;
 use crate::error::{Code, Error, Result};
 use crate::git::{FileContent, Fingerprints, Head, Repo, Scan};
-use crate::model::{Author, Branch, Id, Oid, RepoPath, Time, Version};
+use crate::model::{Author, Branch, Entry, Id, Oid, RepoPath, Time, Version};
 use crate::store::Store;
+use crate::text::Text;
 use crate::text::region::Revision;
+
+/// Every thread may have versions of its own, and they must not all stay in memory.
+const TEXTS_REMEMBERED: usize = 1024;
 
 /// What a front end knows of its surroundings.
 #[derive(Debug, Clone, Default)]
@@ -69,9 +73,13 @@ pub(super) struct Seen {
     /// By worktree.
     pub scans: Memo<usize, Arc<Scan>>,
     pub disk_files: Memo<(usize, RepoPath), Option<FileContent>>,
-    pub versions: Memo<Version, FileContent>,
+    pub versions: Memo<Version, FileContent, TEXTS_REMEMBERED>,
     /// By the addresses of the two texts, which the value keeps alive.
-    pub revisions: Memo<(usize, usize), (Arc<Revision>, Arc<crate::text::Text>)>,
+    pub revisions: Memo<(usize, usize), (Arc<Revision>, Arc<Text>), TEXTS_REMEMBERED>,
+    /// By tree and path.
+    pub entries: Memo<(Oid, RepoPath), Option<Entry>>,
+    /// By path, and the two commits between which history was searched.
+    pub histories: Memo<(RepoPath, Option<Oid>, Oid), Arc<Vec<Oid>>>,
     pub renames: Memo<(Oid, Oid), Arc<foldhash::HashMap<RepoPath, RepoPath>>>,
     pub fingerprints: Fingerprints,
 }

@@ -102,7 +102,7 @@ pub struct ChangeView {
     pub now: bool,
     /// The region has changed since the after snapshot.
     pub changed_again: bool,
-    /// If the region did not change, the files that did.
+    /// If it was handled with no change in its region, the first 100 files that did change.
     pub changed_elsewhere: Vec<String>,
     /// After a rebase, whether upstream's edits are left out or conflict.
     pub upstream: Upstream,
@@ -204,7 +204,7 @@ impl Review {
             patch: lossy(&patch::patch(&change.files, Binary::Named)),
             now: change.is_live,
             changed_again: report.changed_again,
-            changed_elsewhere: report.changed_elsewhere.iter().map(path_text).collect(),
+            changed_elsewhere: report.changed_elsewhere.iter().take(100).map(path_text).collect(),
             upstream: change.upstream,
             unknown: change.is_unknown,
             left_out: left_out_views(&report.left_out),

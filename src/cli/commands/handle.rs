@@ -44,7 +44,8 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
 pub(super) fn report(out: &mut Output, review: &Review, verdicts: Verdicts) {
     let Verdicts { threads: shown, without_snapshot, .. } = verdicts;
     // The write has happened, so a failure to describe it must not read as a failure to make it.
-    let reports = review.report(shown.clone());
+    let reports =
+        if out.is_json { review.report(shown.clone()) } else { review.findings(shown.clone()) };
     match (&reports, out.is_json) {
         (Ok(reports), true) => {
             let reasons: Vec<_> = without_snapshot

@@ -1,9 +1,9 @@
 //! Threads as JSON, as rows of a list, and in full.
 
 use anstyle::Style;
+use bstr::ByteSlice;
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::value::RawValue;
 
 use super::table::{self, Cell};
 use super::{Palette, paint, some_of};
@@ -38,14 +38,26 @@ pub(in crate::cli) fn json<T: Sync>(
             more,
         });
     }
-    let encode =
-        |item: &T| serde_json::value::to_raw_value(&view(item)).expect("views are plain data");
-    out.json(&Answer {
-        version,
-        branch,
-        threads: items.par_iter().map(encode).collect::<Vec<Box<RawValue>>>(),
-        more,
-    });
+    // A long list is encoded in parallel and written in parts, between the two halves of an empty one.
+    let empty = Answer { version, branch, threads: Vec::<()>::new(), more };
+    let empty = safe::json(serde_json::to_vec(&empty).expect("views are plain data"));
+    let (start, end) =
+        empty.split_once_str("[]").expect("git allows no bracket in a branch's name");
+    let encode = |some: &[T]| {
+        let mut encoded = Vec::with_capacity(some.len() * 640);
+        for item in some {
+            encoded.push(b',');
+            serde_json::to_writer(&mut encoded, &view(item)).expect("views are plain data");
+        }
+        safe::json(encoded)
+    };
+    out.bytes(&[start, b"["].concat());
+    let parts =
+        items.chunks(2048).flat_map(|part| part.par_chunks(128).map(encode).collect::<Vec<_>>());
+    parts
+        .enumerate()
+        .for_each(|(position, encoded)| out.bytes(&encoded[usize::from(position == 0)..]));
+    out.bytes(&[b"]", end, b"\n"].concat());
 }
 
 /// The answer of a command that changed these threads.
