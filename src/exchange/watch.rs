@@ -1,6 +1,7 @@
 //! Wakes a waiting program when one of some files may have changed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -14,6 +15,8 @@ pub struct FileWatch {
     watcher: notify::RecommendedWatcher,
     /// The files, and the folders that lead to them.
     followed: Arc<Mutex<BTreeSet<PathBuf>>>,
+    /// Each folder's inode and change time when it was last watched. Watching is slow on macOS.
+    watched: BTreeMap<PathBuf, (u64, i64, i64)>,
 }
 
 impl FileWatch {
@@ -39,7 +42,7 @@ impl FileWatch {
                 "close other programs that watch files, or raise fs.inotify.max_user_instances",
             )
         })?;
-        Ok(Self { watcher, followed })
+        Ok(Self { watcher, followed, watched: BTreeMap::new() })
     }
 
     /// Watches these files below `root`, which need not exist. Call it again after each change,
@@ -54,10 +57,15 @@ impl FileWatch {
         }
         *self.followed.lock().unwrap_or_else(PoisonError::into_inner) = paths;
         for folder in folders {
+            let folder: PathBuf = root.join(folder).components().collect();
             // If it is not there, the folder above it tells of its making.
-            let _ = self
-                .watcher
-                .watch(root.join(folder).components().as_path(), RecursiveMode::NonRecursive);
+            let Ok(found) = folder.metadata() else { continue };
+            let stamp = (found.ino(), found.ctime(), found.ctime_nsec());
+            if self.watched.get(&folder) != Some(&stamp)
+                && self.watcher.watch(&folder, RecursiveMode::NonRecursive).is_ok()
+            {
+                self.watched.insert(folder, stamp);
+            }
         }
     }
 }

@@ -6,4 +6,4 @@ mod sarif;
 
 pub(super) use github::exported_from;
 pub use github::{GithubExport, GithubReview};
-pub(super) use sarif::SARIF_THREAD_KEY;
+pub(super) use sarif::{SARIF_THREAD_KEY, SARIF_TOOL};

@@ -8,6 +8,7 @@ use crate::model::Intent;
 use crate::review::{Review, Shown};
 use crate::text::without_ending;
 
+pub(in crate::exchange) const SARIF_TOOL: &str = "git-crit";
 /// The fingerprint that holds a thread's id.
 pub(in crate::exchange) const SARIF_THREAD_KEY: &str = "gitCritThread/v1";
 
@@ -18,7 +19,7 @@ impl Review {
     pub fn export_sarif(&self, threads: Vec<Shown>) -> Value {
         let rule = |intent: Intent, text: &str| json!({ "id": intent.name(), "shortDescription": { "text": text } });
         let driver = json!({
-            "name": "git-crit",
+            "name": SARIF_TOOL,
             "version": env!("CARGO_PKG_VERSION"),
             "rules": [
                 rule(Intent::Change, "A reviewer asks for a change."),
@@ -46,6 +47,8 @@ fn result(shown: &Shown) -> Value {
         let verdict = remark.verdict.map(|verdict| format!(" {verdict} it")).unwrap_or_default();
         text.push_str(&format!("\n\n{}{verdict}: {}", remark.author.name, remark.body));
     }
+    // Single braces would be placeholders.
+    let text = text.replace('{', "{{").replace('}', "}}");
     let mut result = json!({
         "ruleId": opening.intent.name(),
         "level": if opening.intent == Intent::Note { "note" } else { "warning" },

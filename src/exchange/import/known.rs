@@ -203,6 +203,15 @@ impl Known {
             |print, now| now.lines.as_ref().map(|_| (print.kind, print.position)),
             |item| print(item).map(|print| (print.kind, print.position)),
         );
+        // Its lines or its file have gone since the report was made.
+        pairing.pair(
+            |print, _| Some((print.kind, print.position)),
+            |item| {
+                print(item)
+                    .filter(|_| item.lines.is_none())
+                    .map(|print| (print.kind, print.position))
+            },
+        );
         Ok(())
     }
 }

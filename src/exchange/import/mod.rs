@@ -73,10 +73,7 @@ impl Review {
         let (parsed, dismissed) = format::parse(report, options.format)?;
         self.require_worktree(&*self.here()?)?;
         let mut imported = Imported { dismissed, ..Imported::default() };
-        // The same findings give other threads under other options.
-        let asked = format!("{} {}", options.changed_only, options.root.as_deref().unwrap_or(""));
-        let report_digest = matches!(parsed, Parsed::Findings(_))
-            .then(|| digest(&[report.as_bytes(), asked.as_bytes()]));
+        let has_ids = matches!(parsed, Parsed::Comments(_));
         let mut items = self.place_items(parsed, options)?;
         if options.changed_only {
             let changed = ChangedLines::of(self, &items)?;
@@ -90,8 +87,18 @@ impl Review {
         if items.is_empty() {
             return Ok(imported);
         }
+        let report_digest = (!has_ids).then(|| self.report_digest(report, options, &items));
         let threads = self.add_items(&items, report_digest.as_deref(), &mut imported)?;
         Ok(Imported { threads: self.show_threads(threads)?, ..imported })
+    }
+
+    /// The same report gives other threads if its paths are read otherwise, or other items are kept.
+    fn report_digest(&self, report: &str, options: &ImportOptions, kept: &[Item]) -> String {
+        let folder = self.path(".").unwrap_or_default();
+        let root = options.root.as_deref().unwrap_or_default();
+        let mut parts = vec![report.as_bytes(), folder.as_bytes(), root.as_bytes()];
+        parts.extend(kept.iter().filter_map(|item| Some(item.new.place.as_ref()?.as_bytes())));
+        digest(&parts)
     }
 
     fn place_items(&self, parsed: Parsed, options: &ImportOptions) -> Result<Vec<Item>> {

@@ -76,8 +76,22 @@ struct Range {
 /// Zero means the same as absent, as everywhere in Protocol Buffers.
 #[derive(Clone, Copy, Deserialize)]
 struct Position {
+    #[serde(default, deserialize_with = "whole_number")]
     line: Option<usize>,
+    #[serde(default, deserialize_with = "whole_number")]
     column: Option<usize>,
+}
+
+/// Protocol Buffers allow `5`, `5.0` and `"5"`.
+fn whole_number<'de, D: de::Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    let read = |value: serde_json::Value| {
+        let number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
+        let whole = number.filter(|number| *number >= 0.0 && number.fract() == 0.0);
+        whole
+            .map(|number| number as usize)
+            .ok_or_else(|| de::Error::custom(format_args!("{value} is not a line or column")))
+    };
+    Option::deserialize(deserializer)?.map(read).transpose()
 }
 
 pub(super) fn parse(report: &str) -> serde_json::Result<Vec<Finding>> {
@@ -141,7 +155,9 @@ impl Diagnostic {
             file: path
                 .filter(|path| !path.is_empty())
                 .map(|path| FileName { path, from_top: None }),
-            span: range.and_then(|range| range.span(unit)),
+            span: range.and_then(|range| {
+                range.span(unit).or(range.says_anything().then_some(Span::NOWHERE))
+            }),
             fixes,
             details: related.chain(url.filter(|url| !url.is_empty())).collect(),
             place: format!("diagnostic {}", nth + 1),
@@ -158,6 +174,10 @@ impl Related {
 }
 
 impl Range {
+    fn says_anything(self) -> bool {
+        self.start.iter().chain(&self.end).any(|at| at.line.max(at.column) > Some(0))
+    }
+
     fn span(self, unit: Unit) -> Option<Span> {
         let given = |number: Option<usize>| number.filter(|&number| number > 0);
         let start = self.start?;

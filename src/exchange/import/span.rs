@@ -34,6 +34,9 @@ pub(super) struct Measured {
 }
 
 impl Span {
+    /// For a region that names no line.
+    pub const NOWHERE: Self = Self::Lines(0, 0);
+
     /// The lines that it names, from 0, without a look at the file.
     pub fn stated_lines(self) -> Option<Range<usize>> {
         let (first, last) = match self {

@@ -13,7 +13,7 @@ use crate::limits::{BATCH_BYTES, MIB};
 
 pub const MIRROR_FILE: &str = ".review/comments.json";
 const FOLDER: &str = ".review";
-const SPARE_FILE: &str = ".review/.comments.swap";
+pub(super) const SPARE_FILE: &str = ".review/.comments.swap";
 const IGNORE_FILE: &str = ".review/.gitignore";
 
 /// The right to write the file, until it is dropped.
@@ -58,7 +58,8 @@ impl Folder {
         self.content_of(MIRROR_FILE)
     }
 
-    /// What an interrupted [`replace`](Self::replace) left behind.
+    /// The copy that [`replace`](Self::replace) last took away. Whoever had it open may have
+    /// written to it since.
     pub fn displaced(&self) -> Result<Option<Vec<u8>>> {
         self.content_of(SPARE_FILE)
     }
@@ -73,7 +74,9 @@ impl Folder {
     ) -> Result<bool> {
         let failed = |cause: io::Error| Error::io(format_args!("write {MIRROR_FILE}"), &cause);
         let (file, spare) = (self.root.join(MIRROR_FILE), self.root.join(SPARE_FILE));
-        let mut written = File::create(&spare).map_err(failed)?;
+        // If this fails, so does the next line.
+        let _ = fs::remove_file(&spare);
+        let mut written = File::create_new(&spare).map_err(failed)?;
         written.write_all(content).and_then(|()| written.sync_data()).map_err(failed)?;
         if self.read()?.as_deref() != expected {
             return fs::remove_file(&spare).map(|()| false).map_err(failed);
@@ -96,7 +99,7 @@ impl Folder {
             swap().map_err(|cause| failed(cause.into()))?;
             return Err(error);
         }
-        fs::remove_file(&spare).map(|()| raced.is_none()).map_err(failed)
+        Ok(raced.is_none())
     }
 
     fn content_of(&self, name: &str) -> Result<Option<Vec<u8>>> {

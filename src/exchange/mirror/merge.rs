@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::format::{
     Mirror, MirrorComment, MirrorIntent, MirrorStatus, MirrorThread, ids_in_file, origin,
 };
+use super::identity::Identities;
 use super::{MIRROR_FILE, Mirrored};
 use crate::error::Result;
 use crate::exchange::digest;
@@ -98,10 +99,7 @@ impl Review {
 
     fn plan_merge<'m>(&self, copy: &'m Mirror) -> Result<Plan<'m>> {
         let stored = self.store.threads(&self.repo, |_| true)?.threads;
-        let mut by_id: HashMap<String, Vec<&Thread>> = HashMap::default();
-        for thread in &stored {
-            by_id.entry(ids_in_file(&thread.events()[0]).0).or_default().push(thread);
-        }
+        let mut identities = Identities::new(self.branch(), &stored);
         let dropped = self.store.dropped(&self.repo)?;
         let dropped: HashSet<String> = dropped
             .into_iter()
@@ -112,12 +110,7 @@ impl Review {
             .collect();
         let (mut plan, mut taken) = (Plan::default(), HashSet::default());
         for (position, entry) in copy.threads.iter().enumerate() {
-            let id = entry.name();
-            let namesakes = by_id.get(&id).map_or(&[][..], Vec::as_slice).iter().copied();
-            // The file may have been written on another branch, where an agent chose the same id.
-            let thread = namesakes.clone().find(|thread| entry.is_copy_of(thread));
-            let thread =
-                thread.or_else(|| namesakes.clone().find(|thread| self.branch().has(thread)));
+            let (id, thread) = identities.identify(entry);
             let addition = self
                 .addition(entry, &id, thread, &dropped)
                 .map_err(|error| error.at(format_args!("{MIRROR_FILE}, threads[{position}]")))?;
@@ -284,28 +277,5 @@ impl Said {
             said.insert(ids_in_file(event).1, Self { agents_own, versions });
         }
         said
-    }
-}
-
-impl MirrorThread {
-    /// Its id, or without one, a name that every copy of it gets.
-    fn name(&self) -> String {
-        if !self.id.is_empty() {
-            return self.id.clone();
-        }
-        let line = self.range.map_or(0, |range| range.start_line);
-        let place = format!("{}:{line}", self.file.as_deref().unwrap_or_default());
-        let words = self.comments.first().map_or("", |comment| &comment.body);
-        format!("#{}", digest(&[place.as_bytes(), words.as_bytes()]))
-    }
-
-    fn is_copy_of(&self, thread: &Thread) -> bool {
-        match &self.anchor {
-            Some(stamp) if stamp.thread == thread.id() => true,
-            _ => self
-                .comments
-                .first()
-                .is_some_and(|first| first.body.trim() == thread.opening().body.trim()),
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod folder;
 mod format;
+mod identity;
 mod merge;
 mod watch;
 
@@ -37,7 +38,7 @@ impl Review {
     pub fn mirror(&mut self) -> Result<Mirrored> {
         let folder = Folder::lock(self.require_worktree(&*self.here()?)?)?;
         let mut mirrored = Mirrored::default();
-        // A run that was killed may have set aside an edit that it had not yet taken in.
+
         if let Some(copy) = folder.displaced()?.and_then(|bytes| Mirror::parse(&bytes).ok()) {
             self.merge_mirror(&copy, &mut mirrored)?;
         }

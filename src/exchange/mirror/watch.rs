@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::MIRROR_FILE;
+use super::folder::{MIRROR_FILE, SPARE_FILE};
 use crate::error::Result;
 use crate::exchange::FileWatch;
 use crate::review::Review;
@@ -41,6 +41,6 @@ impl MirrorWatch {
     }
 
     fn follow_file(&mut self) {
-        self.file.follow(&self.root, [Path::new(MIRROR_FILE)].into_iter());
+        self.file.follow(&self.root, [MIRROR_FILE, SPARE_FILE].into_iter().map(Path::new));
     }
 }

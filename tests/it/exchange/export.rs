@@ -30,7 +30,7 @@ fn the_record_has_each_conversation_and_its_change() {
 #[test]
 fn sarif_has_lines_only_where_the_text_is_and_its_fixes_import_again() {
     let repo = feature();
-    repo.crit("comment 'src/a b.txt:10-11' --suggest 'a\nb\nc' -m Replace.");
+    repo.crit("comment 'src/a b.txt:10-11' --suggest 'a\nb\nc' -m 'Use {0} and {{.'");
     repo.crit("comment 'src/a b.txt:20' --suggest '' --note -m Remove.");
     repo.crit("comment 'src/a b.txt:30' -m Outdated.");
     repo.crit("comment 'src/a b.txt:10' --old -m Old.");
@@ -47,6 +47,7 @@ fn sarif_has_lines_only_where_the_text_is_and_its_fixes_import_again() {
 
     let copy = Sandbox::with(&[("src/a b.txt", &repo.read("src/a b.txt"))]);
     assert_eq!(import(&copy, "", &log)["imported"], 5);
+    assert_eq!(bodies(&copy.thread("R1")), ["Use {0} and {{. [change]"]);
     repo.crit("apply R1 R2");
     copy.crit("apply R1 R2");
     assert_eq!(copy.read("src/a b.txt"), repo.read("src/a b.txt"));

@@ -57,9 +57,10 @@ fn rdjson_counts_bytes_and_takes_defaults_from_the_top() {
 }
 
 #[test]
-fn a_report_saved_on_windows_reads_the_same() {
+fn a_report_saved_on_windows_with_quoted_numbers_reads_the_same() {
     let plain = places(&import(&shop(), "", RDJSON));
-    let windows = RDJSON.replace('\n', "\r\n").replace("my app/", "my app\\\\");
+    let windows =
+        RDJSON.replace('\n', "\r\n").replace("my app/", "my app\\\\").replace(": 8", ": \"8\"");
     let utf16: Vec<u8> =
         format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(places(&shop().crit_with_input("import --json -", utf16).ok().json()), plain);

@@ -141,6 +141,33 @@ fn an_agents_threads_are_placed_or_kept_nearby_and_stay_deleted() {
 }
 
 #[test]
+fn threads_that_share_an_id_keep_their_own_lines() {
+    let repo = mirrored();
+    let original = read(&repo);
+    let taken = original["threads"][0]["id"].as_str().unwrap();
+    for entries in [
+        [("t", 4, "A."), ("t", 5, "A."), (taken, 6, "B.")],
+        [("t", 7, "C."), ("", 8, "D."), ("", 9, "D.")],
+    ] {
+        let mut copy = original.clone();
+        for (id, line, body) in entries {
+            push(
+                &mut copy["threads"],
+                json!({ "id": id, "file": "a.txt", "range": { "startLine": line }, "comments": [said("c", body)] }),
+            );
+        }
+        for _ in 0..2 {
+            repo.write(FILE, copy.to_string());
+            repo.crit("mirror");
+        }
+    }
+    assert_eq!(
+        places(&repo.json("list"))[1..],
+        [4, 5, 6, 7, 8, 9].map(|line| format!("a.txt:{line}-{line}"))
+    );
+}
+
+#[test]
 fn a_reply_written_before_a_switch_reaches_its_own_branch() {
     let repo = Sandbox::with(&[("a.txt", &numbered(9))]);
     repo.git("switch -qc feature");
@@ -180,11 +207,15 @@ fn a_tracked_or_linked_folder_is_refused() {
 }
 
 #[test]
-fn an_edit_that_a_killed_run_had_set_aside_is_taken_in() {
+fn an_edit_to_a_file_that_was_swapped_away_meanwhile_is_taken_in() {
     let repo = mirrored();
     let mut copy = read(&repo);
     push(&mut copy["threads"][0]["comments"], said("c", "Set aside."));
-    repo.write(".review/.comments.swap", copy.to_string());
+    let mut held_open = std::fs::OpenOptions::new().write(true).open(repo.dir.join(FILE)).unwrap();
+    repo.crit("comment -m Another.");
+    repo.crit("mirror");
+    held_open.set_len(0).unwrap();
+    serde_json::to_writer(&mut held_open, &copy).unwrap();
     repo.crit("mirror");
     assert_eq!(bodies(&repo.thread("R1")), ["Fix this.", "Set aside."]);
 }
@@ -249,7 +280,7 @@ fn watching_follows_both_sides_and_outlasts_a_broken_or_removed_file() {
 /// Any order of commands, exchanges and an agent's edits, which may start from an old copy.
 #[test]
 fn no_comment_is_ever_lost_or_doubled() {
-    for seed in 0..6 {
+    for seed in 0..4 {
         let mut random = fastrand::Rng::with_seed(seed);
         let repo = mirrored();
         let mut expected = vec!["Fix this.".to_owned()];

@@ -102,3 +102,24 @@ fn racing_imports_add_each_finding_once() {
     });
     assert_eq!((added, repo.labels("")), (4, "R1 R2 R3 R4".to_owned()));
 }
+
+#[test]
+fn the_same_report_brings_a_finding_once_its_line_has_changed() {
+    let repo = Sandbox::with(&[("a.txt", &numbered(9))]);
+    let report = lint(&[("a.txt", 2, "Bad."), ("a.txt", 5, "Bad.")]);
+    for line in [2, 5] {
+        repo.replace("a.txt", &format!("line {line}"), &format!("edited {line}"));
+        assert_eq!(
+            places(&import(&repo, "--changed-only", &report)),
+            [format!("a.txt:{line}-{line}")]
+        );
+    }
+}
+
+#[test]
+fn an_old_finding_whose_lines_have_gone_is_known() {
+    let repo = Sandbox::with(&[("a.txt", &numbered(9))]);
+    import(&repo, "", lint(&[("a.txt", 2, "One."), ("a.txt", 8, "Two.")]));
+    repo.write("a.txt", numbered(3));
+    assert_eq!(import(&repo, "", lint(&[("a.txt", 8, "Two.")]))["imported"], 0);
+}

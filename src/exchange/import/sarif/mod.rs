@@ -12,7 +12,7 @@ use super::files::FileName;
 use super::finding::{Finding, Fix, is_ruff, see_also};
 use super::format::values;
 use super::span::{Span, Unit};
-use crate::exchange::export::SARIF_THREAD_KEY;
+use crate::exchange::export::{SARIF_THREAD_KEY, SARIF_TOOL};
 
 /// The names that tools give to the top of the sources, wherever it was on their machine.
 const TOP_NAMES: [&str; 5] = ["SRCROOT", "REPOROOT", "PROJECTROOT", "ROOTPATH", "WORKSPACE"];
@@ -102,7 +102,7 @@ impl<'r> Reader<'r> {
             rule: id.or_else(|| rule?.id.as_deref()).map(str::to_owned),
             message: words(&outcome.message, rule, component),
             is_minor: matches!(level, Some(Level::None | Level::Note)),
-            span: region.and_then(|region| self.span(region)),
+            span: region.map(|region| self.span(region).unwrap_or(Span::NOWHERE)),
             snippet: region.and_then(|region| region.snippet.as_ref()?.text.clone()),
             fixes: fixes.filter(|fix| fix.is_partial || !fix.edits.is_empty()).collect(),
             details: related.chain(rule.and_then(|rule| rule.help_uri.clone())).collect(),
@@ -217,10 +217,11 @@ fn words(message: &Message, rule: Option<&Rule>, component: &Component) -> Strin
         .flatten()
         .find_map(|message| message.text.as_deref().or(message.markdown.as_deref()));
     let arguments = message.arguments.as_deref().unwrap_or_default();
+    let is_ours = component.name == SARIF_TOOL;
     match template {
         None => message.id.iter().chain(arguments).cloned().collect::<Vec<_>>().join(" "),
-        // Tools that use no arguments do not double their braces either.
-        Some(text) if arguments.is_empty() && looked_up.is_none() => text.to_owned(),
+        // Most tools that use no arguments do not double their braces either.
+        Some(text) if arguments.is_empty() && looked_up.is_none() && !is_ours => text.to_owned(),
         Some(template) => fill_in(template, arguments),
     }
 }

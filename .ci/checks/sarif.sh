@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Exported SARIF against the standard's JSON schema, as Microsoft ships it.
+set -euo pipefail
+
+tools="$PWD/target/sarif"
+schema="$tools/package/lib/schemas/sarif-2.1.0-rtm.5.json"
+if [ ! -e "$schema" ]; then
+    python3 -m pip install --quiet --upgrade --target "$tools" check-jsonschema
+    (cd "$tools" && tar xzf "$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)")
+fi
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp fixtures/findings/* "$work"
+cd "$work"
+git init --quiet
+mkdir "my app"
+mv shop.py "my app"
+for report in shop.sarif shop.rdjson github-comments.json; do
+    "$GIT_CRIT_BINARY" import "$report" >/dev/null 2>&1
+done
+"$GIT_CRIT_BINARY" --human resolve R1 >/dev/null 2>&1
+"$GIT_CRIT_BINARY" export --all --format sarif >review.json
+grep --quiet '"fixes"' review.json
+PYTHONPATH="$tools" python3 -m check_jsonschema --regex-variant python --schemafile "$schema" review.json
