@@ -17,3 +17,4 @@ pub mod text;
 
 pub mod error;
 pub mod limits;
+pub mod progress;

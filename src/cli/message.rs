@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
+use super::progress;
 use crate::error::{Code, Error, Result};
 use crate::limits::{COMMENT_BYTES, KIB, MIB};
 use crate::review::{GitProgram, Review};
@@ -109,10 +110,12 @@ fn new_draft(review: &Review, start: &str, help: &str) -> Result<PathBuf> {
 
 pub(super) fn run_editor(editor: &str, file: &Path) -> Result<()> {
     // The file is an argument, so that the shell does not expand its name.
+    progress::stop();
     let status = std::process::Command::new("sh")
         .args(["-c", &format!("{editor} \"$@\""), editor])
         .arg(file)
         .status();
+    progress::start();
     match status.map_err(|cause| Error::io("start the editor", &cause))?.success() {
         true => Ok(()),
         false => Err(Error::new(
@@ -129,6 +132,9 @@ pub(super) fn read_input(file: &Path, most_bytes: u64, stated_limit: u64) -> Res
     let name = if is_stdin { "standard input".to_owned() } else { file.display().to_string() };
     let failed = |cause: std::io::Error| Error::io(format_args!("read {name}"), &cause);
     let source: Box<dyn Read> = if is_stdin {
+        if std::io::stdin().is_terminal() {
+            progress::stop();
+        }
         Box::new(std::io::stdin())
     } else {
         Box::new(std::fs::File::open(file).map_err(failed)?)

@@ -6,6 +6,7 @@ mod filter;
 mod help;
 mod message;
 mod output;
+mod progress;
 mod render;
 
 use std::ffi::OsString;
@@ -17,6 +18,9 @@ use self::commands::Command;
 use self::output::Output;
 use crate::error::{Code, Error, Result};
 use crate::review::{Context, Review};
+
+/// These run until something outside ends them, so their taking long is no news.
+const OPEN_ENDED: [&str; 7] = ["review", "wait", "send", "ask", "mcp", "lsp", "mirror"];
 
 /// Review an AI agent's work: comment on lines, see what really changed, and hold the push
 #[derive(Parser)]
@@ -88,10 +92,13 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: &[OsString]) -> ExitCode {
-    let cli = match definition()
-        .try_get_matches_from(arguments)
-        .and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches))
-    {
+    let parsed = definition().try_get_matches_from(arguments).and_then(|mut matches| {
+        if !matches.subcommand_name().is_some_and(|name| OPEN_ENDED.contains(&name)) {
+            progress::start();
+        }
+        Cli::from_arg_matches_mut(&mut matches)
+    });
+    let cli = match parsed {
         Ok(cli) => cli,
         Err(refusal) => {
             return refuse(&refusal, arguments.iter().any(|argument| argument == "--json"));

@@ -9,6 +9,7 @@ use clap::ColorChoice;
 use serde::Serialize;
 
 use super::environment::variable;
+use super::progress;
 use super::render::Palette;
 use crate::error::{Error, Result};
 use crate::model::RepoPath;
@@ -98,6 +99,7 @@ impl Output {
         else {
             return Ok(());
         };
+        progress::stop();
         let mut command = Command::new("sh");
         command.args(["-c", &pager]).stdin(Stdio::piped());
         // The same defaults as git's: keep colours, and quit at once if one screen is enough.
@@ -180,6 +182,7 @@ impl Output {
 
     fn write(&mut self, bytes: &[u8]) {
         if self.failure.is_none() && !bytes.is_empty() {
+            progress::stop();
             let written = match self.pager.as_mut().and_then(|pager| pager.stdin.as_mut()) {
                 Some(pager) => pager.write_all(bytes),
                 None => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
@@ -189,6 +192,7 @@ impl Output {
     }
 
     pub fn finish(mut self, result: Result<()>) -> ExitCode {
+        progress::stop();
         self.flush();
         if let Some(mut pager) = self.pager.take() {
             // Ctrl-C is the pager's to answer: if we left first, the shell would take the terminal from it.
@@ -218,6 +222,7 @@ impl Output {
 }
 
 fn say(prefix: &str, text: &str) {
+    progress::stop();
     // With stderr closed there is nobody to tell.
     let _ = io::stderr().write_all(format!("{prefix}{}\n", safe::lines(text)).as_bytes());
 }

@@ -38,7 +38,15 @@ impl Repo {
     /// The repository that git itself would use from this folder, `GIT_DIR` and all.
     /// `overrides` are `key=value` settings, as `git -c` gives them.
     pub fn discover(folder: &Path, overrides: &[String]) -> Result<Self> {
-        Self::found(open_options(overrides).discover_with_environment_overrides(folder), folder)
+        // Git does not mind a ceiling that lies above some other folder.
+        let search = gix::discover::upwards::Options {
+            match_ceiling_dir_or_error: false,
+            ..Default::default()
+        };
+        Self::found(
+            gix::discover_with_environment_overrides_opts(folder, search, open_options(overrides)),
+            folder,
+        )
     }
 
     /// The repository that holds this folder, whatever the environment says.

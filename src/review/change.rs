@@ -13,6 +13,7 @@ use super::site::Site;
 use super::{Comparison, Review, Shown};
 use crate::error::{Code, Error, Result};
 use crate::model::{Capture, LeftOut, Oid, RepoPath, Thread};
+use crate::progress::Step;
 use crate::text::Text;
 use crate::text::patch::FileDiff;
 
@@ -85,7 +86,9 @@ impl Review {
             self.current_paths(&threads.iter().map(|shown| &shown.thread).collect::<Vec<_>>())?;
         // Threads that were written and handled together have the same two snapshots.
         let changed_files = Memo::<_, _>::default();
+        let step = Step::begin("Comparing snapshots", threads.len());
         let report = |(shown, path): (Shown, Option<RepoPath>)| {
+            step.advance();
             let (thread, site) = (&shown.thread, self.site_of(&shown.thread)?);
             let change = self.change_of(&site, thread, path.as_ref(), with_text)?;
             let before = &thread.opening().before;

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::Review;
 use crate::error::Result;
 use crate::model::{Intent, Label, RepoPath, Thread};
+use crate::progress::Step;
 use crate::text::diff::Hunk;
 use crate::text::patch::FileDiff;
 
@@ -56,7 +57,9 @@ impl Review {
         let site = self.here()?;
         let wanted: foldhash::HashSet<&RepoPath> = files.iter().map(|file| &file.path).collect();
         let paths = self.current_paths(threads)?;
+        let step = Step::begin("Matching hunks with threads", threads.len());
         let claim = |(thread, path): (&&Thread, Option<RepoPath>)| {
+            step.advance();
             let Some(path) = path.filter(|path| wanted.contains(path)) else { return Ok(None) };
             // Whatever was done to the region after the report is no part of the answer.
             let now = self.moment_now(&site, &path)?;

@@ -18,6 +18,7 @@ pub use self::untracked::UntrackedLimits;
 use super::{Delta, FileContent, Repo, TreeEdit};
 use crate::error::Result;
 use crate::model::{LeftOut, LeftOutReason, Oid, RepoPath};
+use crate::progress::Step;
 
 pub struct ScanOptions<'a> {
     /// The commit that is checked out.
@@ -45,6 +46,7 @@ pub struct Scan {
 
 impl Repo {
     pub fn scan(&self, options: &ScanOptions<'_>) -> Result<Scan> {
+        let _step = Step::begin("Looking for changes", 0);
         let index = Index::read(self)?;
         let (walked, staged) = rayon::join(
             || walk::walk(self, &index),
@@ -158,10 +160,12 @@ impl Repo {
     ) -> Result<Vec<Outcome>> {
         // Each share starts its own filter processes, so there are only a few.
         let share = candidates.len().div_ceil(4 * rayon::current_num_threads()).max(8);
+        let step = Step::begin("Reading files", candidates.len());
         let examine_share = |share: &[Candidate]| {
             self.with(|handle| {
                 let mut cleaner = Cleaner::new(self, handle, &index.file, index.rule_files())?;
                 let examine = |candidate: &Candidate| {
+                    step.advance();
                     cleaner.examine(candidate, as_read.get(&candidate.path).copied(), will_save)
                 };
                 share.iter().map(examine).collect::<Result<Vec<_>>>()

@@ -81,3 +81,8 @@ fn a_closed_pipe_ends_quietly() {
         ("diff --git a/big.txt b/big.txt\n", "exit 0\n")
     );
 }
+
+#[test]
+fn a_ceiling_somewhere_else_is_no_error() {
+    assert_eq!(feature().env("GIT_CEILING_DIRECTORIES", "/usr").labels(""), "");
+}

@@ -10,6 +10,11 @@ use crate::sandbox::Sandbox;
 
 /// Everything that a shell command shows on a terminal.
 fn on_terminal(repo: &Sandbox, script: &str) -> String {
+    // On a busy machine, progress may have come first.
+    watching(repo, script, |_| ()).rsplit("\r\x1b[K").next().unwrap().to_owned()
+}
+
+fn watching(repo: &Sandbox, script: &str, on_output: impl Fn(&str)) -> String {
     let ours = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
     rustix::io::fcntl_setfd(&ours, rustix::io::FdFlags::CLOEXEC).unwrap();
     grantpt(&ours).and_then(|()| unlockpt(&ours)).unwrap();
@@ -24,9 +29,12 @@ fn on_terminal(repo: &Sandbox, script: &str) -> String {
         .stderr(theirs())
         .spawn()
         .unwrap();
-    let mut shown = Vec::new();
+    let (mut terminal, mut shown, mut chunk) = (File::from(ours), Vec::new(), [0; 4096]);
     // Linux ends a terminal's output with an error.
-    let _ = File::from(ours).read_to_end(&mut shown);
+    while let Ok(count @ 1..) = terminal.read(&mut chunk) {
+        shown.extend(&chunk[..count]);
+        on_output(&String::from_utf8_lossy(&shown));
+    }
     child.wait().unwrap();
     String::from_utf8(shown).unwrap().replace("\r\n", "\n")
 }
@@ -73,4 +81,21 @@ fn a_table_fits_the_terminal_and_is_whole_when_piped() {
         "R1  open  a.txt:3  word word word word …\n"
     );
     assert!(repo.crit("list").stdout.contains(long.trim()));
+}
+
+#[test]
+fn a_long_command_shows_progress_and_then_clears_it() {
+    let repo = feature();
+    // The filter ends only once progress has been seen, so nothing here depends on speed.
+    repo.write(".git/info/attributes", "a.txt filter=slow\n");
+    repo.git(
+        "config filter.slow.clean 'for _ in $(seq 600); do [ -e ../seen ] || sleep 0.1; done; cat'",
+    );
+    repo.set_line(3, "three\n");
+    let shown = watching(&repo, "git crit --no-color status", |shown| {
+        if shown.contains("Reading files") {
+            repo.write("../seen", "");
+        }
+    });
+    assert!(shown.contains("\r\x1b[KOn feature"), "{shown:?}");
 }
