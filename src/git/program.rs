@@ -102,7 +102,13 @@ impl Git {
         if output.status.success() {
             return Ok(output.stdout);
         }
-        Err(Error::git(format_args!("run git {name}"), crate::text::lossy(&output.stderr).trim()))
+        let said = crate::text::lossy(&output.stderr);
+        let mut error = Error::git(format_args!("run git {name}"), said.trim());
+        // Of a ref that it could not write, git gives no cause.
+        if said.contains("No space left") || said.contains("couldn't write") {
+            error.hint = Error::io("write", &std::io::ErrorKind::StorageFull.into()).hint;
+        }
+        Err(error)
     }
 
     /// Standard output without its last newline, or None if git said no.

@@ -1,11 +1,18 @@
 //! Never lose a comment, never harm a repository. See docs/reliability.md.
 
 mod branches;
+mod compatibility;
+mod concurrency;
+mod crashes;
 mod damage;
 mod gc;
+mod model;
 mod records;
+mod refs;
 mod secrets;
 mod tampering;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::sandbox::{Sandbox, numbered};
 
@@ -33,4 +40,27 @@ fn in_each_ref_format(test: impl Fn(Sandbox)) {
     if has_reftable() {
         test(started_with("--ref-format=reftable"));
     }
+}
+
+/// Two comments in one command, as `comment --batch` takes them: the store has both or neither.
+fn pair(name: &str) -> String {
+    let line =
+        |half: u32| format!(r#"{{"path":"a.txt","start_line":{half},"body":"{name}/{half}"}}"#);
+    format!("{}\n{}\n", line(1), line(2))
+}
+
+/// The opening comment of every thread by its label, checking that each [`pair`] is whole.
+#[track_caller]
+fn whole_pairs(repo: &Sandbox) -> BTreeMap<String, String> {
+    let listing = repo.json("list --all --all-branches");
+    let threads = listing["threads"].as_array().unwrap();
+    let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
+    let bodies: BTreeMap<String, String> =
+        threads.iter().map(|it| (text(&it["label"]), text(&it["comments"][0]["body"]))).collect();
+    assert_eq!(bodies.len(), threads.len(), "a label was given out twice");
+    let halves = |end: &str| -> BTreeSet<&str> {
+        bodies.values().filter_map(|body| body.strip_suffix(end)).collect()
+    };
+    assert_eq!(halves("/1"), halves("/2"), "half of a command is visible");
+    bodies
 }

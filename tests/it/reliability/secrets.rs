@@ -47,6 +47,28 @@ fn a_purged_secret_is_in_no_object_and_no_thread_is_lost() {
 }
 
 #[test]
+fn a_secret_that_was_committed_leaves_the_store_and_the_review_goes_on() {
+    let repo = started();
+    repo.write("token.txt", SECRET);
+    repo.commit("oops");
+    repo.git("switch -qc work");
+    repo.replace("a.txt", "line 3\n", "read\n");
+    repo.crit("comment a.txt:3 -m Look.");
+    repo.crit("mark --all");
+    repo.sh(
+        "git rm -q token.txt; git commit -q --amend --allow-empty -m clean; git branch -f main",
+    )
+    .ok();
+    repo.crit(&format!("gc --purge {TAIL}"));
+    repo.prune_everything();
+    assert!(!is_in_any_object(&repo, TAIL));
+    repo.replace("a.txt", "read\n", "fixed\n");
+    assert!(repo.crit("diff R1").stdout.contains("-read\n+fixed\n"));
+    assert!(repo.crit("diff-since-review").stdout.contains("-read\n+fixed\n"));
+    repo.expect_health();
+}
+
+#[test]
 fn a_secret_that_only_an_earlier_state_has_is_purged_too() {
     let repo = started();
     repo.crit(&format!("comment -m '{SECRET}'"));

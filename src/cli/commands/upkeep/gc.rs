@@ -90,13 +90,14 @@ fn print(out: &mut Output, collected: &Collected, verb: &str) {
         lines.push(format!("the marks and rounds of {names} (deleted)"));
     }
     lines.iter().for_each(|line| out.line(format_args!("{verb} {line}")));
+    let objects = [(collected.snapshots, "snapshot"), (collected.files, "file version")];
+    let objects = objects.iter().filter(|(number, _)| *number > 0);
+    let objects: Vec<String> = objects.map(|(number, noun)| count(*number, noun)).collect();
     let kept = count(collected.snapshots_left, "snapshot");
-    if lines.is_empty() && collected.snapshots + collected.files == 0 {
+    if !objects.is_empty() {
+        out.line(format_args!("{verb} {}, leaving {kept}.", objects.join(" and ")));
+    } else if lines.is_empty() {
         out.line(format_args!("Nothing to drop; the store keeps {kept}."));
-    } else {
-        let snapshots = count(collected.snapshots, "snapshot");
-        let files = count(collected.files, "file version");
-        out.line(format_args!("{verb} {snapshots} and {files} in all, leaving {kept}."));
     }
 }
 

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# The full-size runs of docs/reliability.md. Needs Linux, for strace and a private 4 MiB file system.
+set -euo pipefail
+
+command -v strace >/dev/null || { apt-get update -qq && apt-get install -y -qq strace; }
+GIT_CRIT_SMALL_DISK=$(mktemp -d)
+export GIT_CRIT_SMALL_DISK
+trap 'rmdir "$GIT_CRIT_SMALL_DISK"' EXIT
+
+cargo test --locked --test it --no-run
+unshare --map-root-user --mount sh -ec '
+    mount -t tmpfs -o size=4m small "$GIT_CRIT_SMALL_DISK"
+    cargo test --locked --test it reliability:: -- --ignored --show-output'
