@@ -1,7 +1,9 @@
 //! Finds objects that are missing from the disk or corrupt on it, and mends those that it can.
 
 use std::fs;
+use std::io::Read;
 
+use flate2::read::ZlibDecoder;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
@@ -99,11 +101,12 @@ impl Repo {
     /// commands, and passes for the object when that is written again.
     pub fn set_corrupt_file_aside(&self, id: Oid) -> Result<()> {
         let file = ObjectFolder::new(self).loose_path(id);
-        let rehashed = |repo: &gix::Repository| {
-            let object = repo.try_find_object(id.0).ok()??;
-            self.hash_of(object.kind, &object.data).ok()
-        };
-        if !file.exists() || self.with(rehashed) == Some(id) {
+        // The file alone decides. One that merely cannot be opened is left where it is.
+        let Ok(deflated) = fs::read(&file) else { return Ok(()) };
+        let (mut content, mut hasher) = (Vec::new(), gix::hash::hasher(self.hash));
+        let inflates = ZlibDecoder::new(&deflated[..]).read_to_end(&mut content).is_ok();
+        hasher.update(&content);
+        if inflates && hasher.try_finalize().is_ok_and(|hash| hash == id.0) {
             return Ok(());
         }
         let folder = self.common_dir().join("crit/corrupt");

@@ -107,33 +107,26 @@ fn readers_do_not_wait_for_a_writer() {
 }
 
 /// Git itself warns that this can corrupt a repository. Whatever it does, a repair must mend it.
-fn write_beside_an_eager_prune(writes: usize) {
-    let repo = started();
-    repo.crit("comment -m First.");
-    let write = |number: &usize| {
-        repo.write("draft.txt", number.to_string());
-        let is_written =
-            repo.crit_with_input("comment --batch", pair(&number.to_string())).code == 0;
-        // The next prune may be damaging it again already.
-        repo.try_crit("verify --repair");
-        is_written
-    };
-    let prune = || drop(repo.try_git("gc -q --prune=now"));
-    let (acknowledged, _) = beside(&[&prune], || (0..writes).filter(write).count());
-    repo.crit("verify --repair");
-    let left = whole_pairs(&repo);
-    assert_eq!(left["R1"], "First.");
-    repo.expect_health();
-    println!(
-        "beside `gc --prune=now`, {acknowledged} writes succeeded and {} are left",
-        left.len() / 2
-    );
-}
-
 #[test]
 #[ignore = "needs minutes"]
 fn full_size_eager_prune() {
-    write_beside_an_eager_prune(40);
+    let (rounds, mut acknowledged, mut left, mut damaged) = (10, 0, 0, 0);
+    for _ in 0..rounds {
+        let repo = started();
+        repo.crit("comment -m First.");
+        let write = |number: &usize| {
+            repo.write("draft.txt", number.to_string());
+            repo.crit_with_input("comment --batch", pair(&number.to_string())).code == 0
+        };
+        let prune = || drop(repo.try_git("gc -q --prune=now"));
+        acknowledged += beside(&[&prune], || (0..10).filter(write).count()).0;
+        damaged += usize::from(repo.json("verify --repair")["found"] != serde_json::json!([]));
+        let stored = whole_pairs(&repo);
+        assert_eq!(stored["R1"], "First.");
+        left += stored.len() / 2;
+        repo.expect_health();
+    }
+    println!("`gc --prune=now` damaged {damaged} of {rounds} stores; {acknowledged} writes succeeded, and repairs left {left}");
 }
 
 fn comment_while_files_churn(comments: usize) {
@@ -153,7 +146,7 @@ fn comment_while_files_churn(comments: usize) {
         match std::fs::symlink_metadata(&path) {
             Ok(it) if it.is_dir() => std::fs::remove_dir_all(&path).unwrap(),
             Ok(_) => std::fs::remove_file(&path).unwrap(),
-            Err(_) if number % 3 == 0 => repo.write(&path, version(number)),
+            Err(_) if number.is_multiple_of(3) => repo.write(&path, version(number)),
             Err(_) => repo.write(path.join("file"), version(number)),
         }
         std::thread::sleep(std::time::Duration::from_micros(100));
