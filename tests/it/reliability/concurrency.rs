@@ -126,7 +126,9 @@ fn full_size_eager_prune() {
         left += stored.len() / 2;
         repo.expect_health();
     }
-    println!("`gc --prune=now` damaged {damaged} of {rounds} stores; {acknowledged} writes succeeded, and repairs left {left}");
+    println!(
+        "`gc --prune=now` damaged {damaged} of {rounds} stores; {acknowledged} writes succeeded, and repairs left {left}"
+    );
 }
 
 fn comment_while_files_churn(comments: usize) {
