@@ -1,10 +1,13 @@
 //! The file's JSON, as agents that are set up for the Review Mirror extension expect it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::MIRROR_FILE;
 use crate::error::{Code, Error, Result};
+use crate::exchange::digest;
 use crate::model::{AuthorKind, Event, Id, Intent, Side, Status, Thread};
 use crate::review::{Review, Shown};
 use crate::text::{decode, lossy};
@@ -61,8 +64,9 @@ pub(super) struct Stamp {
     pub status: Status,
     #[serde(rename = "after")]
     pub statuses: Vec<Id>,
+    /// A digest of each comment's text, by its id.
     #[serde(rename = "had")]
-    pub comments: Vec<String>,
+    pub comments: BTreeMap<String, String>,
     /// The commented lines, for the reader.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     text: Option<String>,
@@ -181,7 +185,10 @@ impl MirrorThread {
             thread: thread.id(),
             status: thread.status(),
             statuses: thread.status_heads(),
-            comments: comments.iter().map(|comment| comment.id.clone()).collect(),
+            comments: comments
+                .iter()
+                .map(|comment| (comment.id.clone(), comment.digest()))
+                .collect(),
             text: opening.anchor.as_ref().map(|anchor| lossy(&anchor.text.0)),
         };
         Self {
@@ -209,6 +216,12 @@ impl MirrorThread {
             updated_at: thread.updated_at().to_string(),
             comments,
         }
+    }
+}
+
+impl MirrorComment {
+    pub fn digest(&self) -> String {
+        digest(&[self.body.as_bytes()])
     }
 }
 

@@ -144,14 +144,15 @@ impl Review {
     ) -> Result<Addition<'m>> {
         // An agent may have copied another thread's anchor into one of its own.
         let stamp = entry.anchor.as_ref().filter(|stamp| stamp.id == id);
-        let was_written: HashSet<&str> =
-            stamp.iter().flat_map(|stamp| &stamp.comments).map(String::as_str).collect();
+
         let mut said = thread.map(Said::in_thread).unwrap_or_default();
         let mut uses: HashMap<&str, usize> = HashMap::default();
         entry.comments.iter().for_each(|comment| *uses.entry(&comment.id).or_default() += 1);
         let (mut replies, mut edits) = (Vec::new(), Vec::new());
         for (position, comment) in entry.comments.iter().enumerate() {
-            if comment.body.trim().is_empty() {
+            let as_written = stamp.and_then(|stamp| stamp.comments.get(&comment.id));
+            // What we wrote is no news, even if `gc` has since removed it from the store.
+            if as_written == Some(&comment.digest()) || comment.body.trim().is_empty() {
                 continue;
             }
             let body = check_message("comment", &comment.body)?;
@@ -159,8 +160,7 @@ impl Review {
             let place = if comment.id.is_empty() { position.to_string() } else { String::new() };
             let other_id =
                 format!("{}#{}", comment.id, digest(&[body.as_bytes(), place.as_bytes()]));
-            let is_ours =
-                was_written.contains(comment.id.as_str()) && uses[comment.id.as_str()] == 1;
+            let is_ours = as_written.is_some() && uses[comment.id.as_str()] == 1;
             let comment_id = match said.get(&comment.id) {
                 _ if said.contains_key(&other_id) => continue,
                 Some(earlier) if earlier.versions.contains(&body) => continue,

@@ -168,6 +168,17 @@ fn threads_that_share_an_id_keep_their_own_lines() {
 }
 
 #[test]
+fn purged_text_does_not_come_back_from_the_file() {
+    let repo = mirrored();
+    repo.crit("reply R1 -m 'The key is hunter2.'");
+    repo.crit("mirror");
+    repo.crit("gc --purge hunter2");
+    repo.crit("mirror");
+    assert!(!repo.crit("list --all --json").stdout.contains("hunter2"));
+    assert!(!repo.read(FILE).contains("hunter2"));
+}
+
+#[test]
 fn a_reply_written_before_a_switch_reaches_its_own_branch() {
     let repo = Sandbox::with(&[("a.txt", &numbered(9))]);
     repo.git("switch -qc feature");

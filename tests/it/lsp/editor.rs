@@ -32,8 +32,7 @@ impl Editor {
         let (sender, messages) = channel();
         std::thread::spawn(move || {
             std::iter::from_fn(|| Message::read(&mut output).ok()?)
-                .try_for_each(|message| sender.send(message))
-                .is_ok()
+                .all(|message| sender.send(message).is_ok())
         });
         let mut editor =
             Self { repo: repo.clone(), server, messages, backlog: Vec::new(), version: 0 };
