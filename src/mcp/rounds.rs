@@ -22,6 +22,7 @@ use crate::review::{ChangeKind, ChangedFile, Filter, Review};
 const WAIT_SECONDS: u64 = 50;
 const MESSAGE_BYTES: usize = 4000;
 const UNCHANGED_LINES: usize = 100;
+const NEXT_ROUND: &str = "Work on each open thread and call handle, then request_review again.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -176,8 +177,12 @@ impl Operation for GetReview {
         let room = PAGE_BYTES - budget::size(&answer.message);
         (answer.threads, answer.next_page) =
             page_of(&got.review, &got.threads, self.page.as_deref(), self.limit, room)?;
+        let is_blocked = got.threads.iter().any(|shown| shown.thread.is_blocking());
         if got.round.is_none() {
             answer.hint = "No review has been requested: call request_review first.".to_owned();
+        } else if answer.verdict == Some(Verdict::Approved) && is_blocked {
+            answer.hint =
+                format!("Threads were opened after this approval. {NEXT_ROUND} {UNTRUSTED}");
         }
         Ok(answer)
     }
@@ -224,11 +229,7 @@ impl Feedback {
         let hint = match verdict {
             None => "No verdict yet, and nothing is lost: call get_review again.".to_owned(),
             Some(Verdict::Approved) => format!("The review is over. {UNTRUSTED}"),
-            Some(Verdict::ChangesRequested) => {
-                format!(
-                    "Work on each open thread and call handle, then request_review again. {UNTRUSTED}"
-                )
-            }
+            Some(Verdict::ChangesRequested) => format!("{NEXT_ROUND} {UNTRUSTED}"),
         };
         Self {
             verdict,

@@ -1,4 +1,4 @@
-//! The agent in `crit.agent`, as a command that is ready to run. No shell ever sees the prompt.
+//! The agent in `crit.agent`, as a command that is ready to run. No shell ever expands the prompt.
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -60,7 +60,7 @@ impl Review {
         let takes_argument = setting.contains(PLACEHOLDER);
         let words = match preset(setting, task, self.repo.common_dir()) {
             Some(arguments) => [words, arguments].concat(),
-            None if takes_argument => words,
+            None if takes_argument => taking_argument(setting, &words)?,
             None => ["sh", "-c", setting].map(str::to_owned).to_vec(),
         };
         let mut command = if takes_argument {
@@ -90,7 +90,7 @@ impl AgentCommand {
             Error::new(
                 Code::BadConfig,
                 format!("the agent '{name}' was not found"),
-                format!("install it, or {SET_AN_AGENT}"),
+                format!("install it, give its path from the repository's root, or {SET_AN_AGENT}"),
             )
         };
         match ended {
@@ -161,17 +161,27 @@ fn with_input(words: &[String], prompt: &str) -> Result<Command> {
     Ok(command)
 }
 
-fn with_argument(words: &[String], prompt: &str) -> Result<Command> {
+/// The shell reads the command, so `~` and variables work, and hands on the prompt as `"$1"`.
+fn taking_argument(setting: &str, words: &[String]) -> Result<Vec<String>> {
     // Inside a longer word it could be part of a script, as in `sh -c 'agent {prompt}'`.
     let is_misplaced = |(position, word): (usize, &String)| {
         word.contains(PLACEHOLDER) && (word != PLACEHOLDER || position == 0)
     };
-    if words.is_empty() || words.iter().enumerate().any(is_misplaced) {
+    let spellings = [PLACEHOLDER, "\"{prompt}\"", "'{prompt}'"];
+    let parts =
+        setting.split(' ').map(|part| if spellings.contains(&part) { "\"$1\"" } else { part });
+    let script = parts.collect::<Vec<_>>().join(" ");
+    if script.contains(PLACEHOLDER) || words.iter().enumerate().any(is_misplaced) {
         return Err(bad_agent(
             "has {prompt} inside another word",
             "make it an argument of its own, or leave it out to get the prompt on standard input",
         ));
-    } else if prompt.len() > LONGEST_ARGUMENT {
+    }
+    Ok(["sh", "-c", &script, "sh", PLACEHOLDER].map(str::to_owned).to_vec())
+}
+
+fn with_argument(words: &[String], prompt: &str) -> Result<Command> {
+    if prompt.len() > LONGEST_ARGUMENT {
         return Err(Error::new(
             Code::TooLarge,
             "the prompt is longer than the 128 KiB that one argument can hold",

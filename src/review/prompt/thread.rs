@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::markdown::{code, fenced, quoted};
 use crate::error::Result;
-use crate::model::{Author, Oid, RepoPath, Side, Thread};
+use crate::model::{Author, Oid, RepoPath, Side, Status, Thread};
 use crate::review::rounds::Sides;
 use crate::review::{Review, Shown};
 use crate::text::blocks::{CONTEXT, Row};
@@ -91,6 +91,8 @@ fn heading(shown: &Shown) -> String {
         (opening.side == Side::Old, ", on the old side"),
         (opening.pinned.is_some(), ", counted in the version under review and not on disk"),
         (shown.location.outdated, ", outdated"),
+        (shown.thread.status() == Status::Handled, ", already handled"),
+        (shown.thread.status() == Status::Resolved, ", already resolved"),
     ];
     let remarks: String =
         remarks.iter().filter(|(holds, _)| *holds).map(|(_, text)| *text).collect();

@@ -3,7 +3,7 @@
 use super::{Sides, Source, stored_at};
 use crate::error::{Code, Error, Result};
 use crate::model::round::{Request, Round};
-use crate::model::{Entry, Side};
+use crate::model::{Anchor, Entry, Side, Thread};
 use crate::review::{BaseSource, Counted, NewThread, Review, Shown, check_message};
 
 const TITLE_CHARACTERS: usize = 200;
@@ -28,9 +28,10 @@ impl Review {
     /// Asks for a review, and voids the round's last verdict. The notes go in with it or not at all.
     pub fn request(&mut self, new: &NewRequest) -> Result<Requested> {
         let title = new.title.as_deref().map(check_title).transpose()?;
-        let (name, sides) = (new.source.name(), self.sides(&new.source)?);
+        let (name, sides) = (self.source_name(&new.source), self.sides(&new.source)?);
         let expected = self.rounds()?.resume(&name).id;
         let notes = Sides { round: Some(expected), ..sides }.count(new.notes.clone());
+        let notes = self.without_repeats(notes)?;
         let prepared = (!notes.is_empty()).then(|| self.prepare_threads(&notes)).transpose()?;
         let files = self.comparison(&sides)?.files.len();
         let (round, threads) = self.write("request", |draft| {
@@ -44,7 +45,7 @@ impl Review {
             } else if round.id != expected && !notes.is_empty() {
                 // Another request or a submit came first, so the notes belong to another round.
                 let notes = Sides { round: Some(round.id), ..sides }.count(new.notes.clone());
-                prepared_again = Some(review.prepare_threads(&notes)?);
+                prepared_again = Some(review.prepare_threads(&review.without_repeats(notes)?)?);
             }
             round.requests.push(Request { at: draft.now, author: review.actor.clone() });
             round.title = title.clone().or(round.title.take());
@@ -69,6 +70,48 @@ impl Review {
             Ok((round, Vec::new()))
         })?;
         Ok(Requested { round, notes: self.show_threads(threads)?, files })
+    }
+
+    /// A request that is run again must not double its notes.
+    fn without_repeats(&self, mut notes: Vec<NewThread>) -> Result<Vec<NewThread>> {
+        if notes.is_empty() {
+            return Ok(notes);
+        }
+        let standing = self.store.threads(&self.repo, |thread| {
+            thread.is_unresolved() && !thread.is_deleted() && self.branch().has(thread)
+        })?;
+        let mut said = foldhash::HashMap::<_, Vec<&Thread>>::default();
+        for thread in &standing.threads {
+            let opening = thread.opening();
+            if let Some(first) = thread.comments().next().filter(|it| *it.author == self.actor) {
+                said.entry((opening.path.clone(), first.body.to_owned())).or_default().push(thread);
+            }
+        }
+        let is_on = |thread: &Thread, new: &Anchor| {
+            let is_there =
+                || self.locate(&[thread]).is_ok_and(|at| at[0].lines == Some(new.range()));
+            thread.opening().anchor.as_ref().is_some_and(|old| {
+                old.text == new.text && (old.twins.or(new.twins).is_none() || is_there())
+            })
+        };
+        let is_repeat = |note: &NewThread| {
+            let body = check_message("comment", &note.body).ok()?;
+            let alike = said.get(&(note.path.clone(), body))?;
+            let lines = self.check_target(note).ok()?;
+            let (side, round) = match note.counted {
+                Counted::Pinned(pinned, side) => (side, pinned.round),
+                Counted::Old => (Side::Old, None),
+                _ => (Side::New, None),
+            };
+            Some(alike.iter().any(|thread| {
+                let old = thread.opening();
+                (old.intent, &old.suggestion) == (note.intent, &note.suggestion)
+                    && (old.side, old.pinned.and_then(|pinned| pinned.round)) == (side, round)
+                    && lines.as_ref().map_or(old.anchor.is_none(), |lines| is_on(thread, lines))
+            }))
+        };
+        notes.retain(|note| is_repeat(note) != Some(true));
+        Ok(notes)
     }
 }
 

@@ -44,6 +44,7 @@ pub struct Sides {
 }
 
 impl Source {
+    /// As typed. A round goes by [`Review::source_name`].
     pub fn name(&self) -> SourceName {
         match self {
             Self::Change => SourceName::Change,
@@ -80,6 +81,25 @@ impl Sides {
 }
 
 impl Review {
+    /// Files are named the same from every folder, so that asking again finds the round.
+    pub fn source_name(&self, source: &Source) -> SourceName {
+        let name = |typed: &String| self.file_name(Path::new(typed));
+        match source.name() {
+            SourceName::Patch(file) if file != "-" => SourceName::Patch(name(&file)),
+            SourceName::Files(files) => SourceName::Files(files.iter().map(name).collect()),
+            other => other,
+        }
+    }
+
+    /// From the root, or absolute outside the repository. A pipe has only the name that was typed.
+    fn file_name(&self, typed: &Path) -> String {
+        let outside = |_| {
+            let full = std::fs::canonicalize(self.context.folder.join(typed));
+            full.as_deref().unwrap_or(typed).display().to_string()
+        };
+        self.path(typed).map_or_else(outside, |path| path.to_text().to_string())
+    }
+
     /// The source as it is now. Its trees may exist only in this `Review`'s memory, so ask again
     /// after opening another. A round's sides are `Sides::from(&round)`.
     pub fn sides(&self, source: &Source) -> Result<Sides> {

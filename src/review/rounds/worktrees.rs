@@ -8,7 +8,8 @@ use crate::review::{Context, Review};
 impl Review {
     /// The review in the worktree of this repository that has this root, or this branch.
     pub fn in_worktree(&self, name: &str) -> Result<Self> {
-        let folder = std::fs::canonicalize(self.context.folder.join(name)).ok();
+        let here = self.repo.workdir().unwrap_or(&self.context.folder);
+        let folder = std::fs::canonicalize(here.join(name)).ok();
         for worktree in self.repo.worktrees() {
             let root = worktree.root()?;
             if folder.as_deref() == Some(root) || worktree.head()?.branch.as_deref() == Some(name) {

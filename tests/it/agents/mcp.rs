@@ -190,3 +190,22 @@ fn another_worktree_can_be_chosen_and_no_path_leaves_it() {
     );
     assert_eq!(repo.thread("R2")["anchor_text"], "../private.txt");
 }
+
+#[test]
+fn an_approval_does_not_hide_a_thread_that_came_after_it() {
+    let repo = edited();
+    repo.crit("submit");
+    repo.crit("comment a.txt:10 -m 'One more thing.'");
+    let answer = Client::new(&repo).call("get_review", json!({}));
+    assert!(answer["hint"].as_str().unwrap().contains("after this approval"));
+    assert!(repo.agent().crit("wait").stderr.contains("after this approval"));
+}
+
+#[test]
+fn a_relative_worktree_starts_at_the_root_like_every_path() {
+    let repo = edited();
+    repo.write("sub/keep", "");
+    repo.git("worktree add -b other ../elsewhere");
+    let status = Client::new(&repo.at("sub")).call("status", json!({ "worktree": "../elsewhere" }));
+    assert_eq!(status["branch"], "other");
+}

@@ -100,3 +100,16 @@ fn over_plain_ssh_the_terminal_gets_an_escape() {
     let delivery = copy("hi\x07", |name| name == "SSH_TTY").unwrap();
     assert_eq!(delivery, Delivery::Escape("\x1b]52;c;aGkH\x07".to_owned()));
 }
+
+#[test]
+fn the_message_of_a_submit_goes_with_its_threads_until_they_are_answered() {
+    let repo = edited();
+    repo.crit("comment a.txt:10 -m Why?");
+    repo.crit("submit -m 'Add tests too.'");
+    assert!(repo.crit("prompt").stdout.contains("> Add tests too."));
+    repo.agent().crit("handle R1 -m Done.");
+    assert!(repo.crit("prompt R1").stdout.contains("`a.txt:10`, already handled"));
+    repo.crit("reply R1 -m 'Not yet.'");
+    repo.crit("comment a.txt:11 -m Later.");
+    assert!(!repo.crit("prompt").stdout.contains("Add tests too."));
+}

@@ -243,3 +243,38 @@ fn bad_requests_and_an_agents_submit_write_nothing() {
     repo.try_crit("diff --round").fails_with("no round");
     assert_eq!(repo.git("for-each-ref refs/crit"), "");
 }
+
+#[test]
+fn a_repeated_request_does_not_double_its_notes() {
+    let repo = edited();
+    let note = |line: usize| format!(r#"{{"path":"a.txt","start_line":{line},"body":"Unsure."}}"#);
+    for line in [10, 10, 11] {
+        repo.agent().crit_with_input("request --notes -", note(line)).ok();
+    }
+    repo.replace("a.txt", "line 2\n", "");
+    repo.agent().crit_with_input("request --notes -", note(9)).ok();
+    assert_eq!(each(&repo.json("list")["threads"], "start_line"), "9 10");
+}
+
+#[test]
+fn a_peek_has_the_message_and_the_hint_of_a_submit_leads_to_approval() {
+    let repo = edited();
+    repo.crit("comment a.txt:10 -m One.");
+    repo.crit("comment a.txt:11 -m Two.");
+    repo.agent().crit("handle R1 R2 -m Done.");
+    let hint = repo.crit("submit -m Nearly.").stderr;
+    assert!(repo.crit("wait --peek").stdout.contains("    Nearly.\n"));
+    assert_eq!(repo.json("wait --peek")["message"], "Nearly.");
+    repo.crit(hint.split('`').nth(1).unwrap().strip_prefix("git crit ").unwrap());
+    assert_eq!(repo.json("submit")["verdict"], "approved");
+}
+
+#[test]
+fn the_same_note_on_a_twin_line_is_no_repeat() {
+    let repo = Sandbox::with(&[("a.txt", "a\n}\nb\n}\nc\n")]);
+    for line in [2, 4, 4] {
+        let note = format!(r#"{{"path":"a.txt","start_line":{line},"body":"Unsure."}}"#);
+        repo.agent().crit_with_input("request --notes -", note).ok();
+    }
+    assert_eq!(each(&repo.json("list")["threads"], "start_line"), "2 4");
+}

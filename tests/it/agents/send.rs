@@ -14,7 +14,11 @@ fn the_prompt_arrives_unexpanded_on_input_or_as_an_argument() {
     let repo = commented().with_stand_in("by-argument", "printf %s \"$2\" > ../got");
     let prompt = repo.crit("prompt").stdout;
     repo.write("sub/keep", "");
-    for command in ["cat > ../got", "by-argument -x \"{prompt}\""] {
+    for command in [
+        "cat > ../got",
+        "by-argument -x \"{prompt}\"",
+        "MODE=1 ~/stand-ins/by-argument -x {prompt} | cat",
+    ] {
         repo.write("../got", "");
         repo.git(&format!("config crit.agent '{command}'"));
         repo.at("sub").crit("send");

@@ -140,3 +140,15 @@ fn pairs_of_files_may_lie_anywhere() {
     repo.try_crit("request --files a.txt a.txt --files ../plan.md a.txt")
         .fails_with("both be called");
 }
+
+#[test]
+fn a_file_is_the_same_source_from_every_folder() {
+    let repo = edited();
+    repo.write("../edit.patch", repo.git("diff").trim_end().to_owned() + "\n");
+    repo.write("sub/b.txt", "b\n");
+    repo.crit("request --patch ../edit.patch");
+    repo.at("sub").crit("request --patch ../../edit.patch");
+    repo.crit("request --files a.txt ./sub/b.txt");
+    repo.at("sub").crit("request --files ../a.txt b.txt");
+    assert_eq!(each(&repo.json("rounds")["rounds"], "requests"), "2 2");
+}

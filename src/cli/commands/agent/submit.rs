@@ -56,9 +56,13 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
             )
         )),
     }
-    if let (true, Some(label)) = (submitted.open.is_empty(), submitted.handled.first()) {
+    if submitted.open.is_empty() && !is_approval {
+        let which = match &submitted.handled[..] {
+            [only] => only.to_string(),
+            _ => "--status handled".to_owned(),
+        };
         out.hint(format!(
-            "only handled threads block: to approve, `git crit resolve {label}` and submit again"
+            "only handled threads block: to approve, `git crit resolve {which}` and submit again"
         ));
     } else if submitted.waiting.is_empty() && !is_approval {
         out.hint(

@@ -81,9 +81,7 @@ fn print_feedback(out: &mut Output, feedback: &Feedback) -> Result<()> {
     };
     let by = threads::speaker(&submission.author);
     out.line(format!("Round {}: {} by {by}", round.number, submission.verdict.words()));
-    for line in submission.message.iter().flat_map(|message| message.lines()) {
-        out.line(format!("    {}", safe::line(line)));
-    }
+    print_message(out, submission.message.as_deref());
     for shown in shown {
         out.line(format!("\n{}", heading(out, shown)));
         threads::conversation(&out.palette, &shown.thread)
@@ -93,7 +91,11 @@ fn print_feedback(out: &mut Output, feedback: &Feedback) -> Result<()> {
     out.line(format!("\nCursor: {}", feedback.cursor));
     let open = shown.iter().map(|shown| &shown.thread).find(|thread| is_work(thread));
     match (submission.verdict, open) {
-        (Verdict::Approved, _) => {}
+        (Verdict::Approved, None) => {}
+        (Verdict::Approved, Some(thread)) => out.hint(format!(
+            "threads were opened after this approval: report each with `git crit handle {} -m SUMMARY`, then `git crit request` again",
+            thread.label
+        )),
         (_, Some(thread)) => out.hint(format!(
             "report each with `git crit handle {} -m SUMMARY`, then `git crit request` again; `git crit prompt` shows their code",
             thread.label
@@ -101,6 +103,12 @@ fn print_feedback(out: &mut Output, feedback: &Feedback) -> Result<()> {
         (_, None) => out.hint("no thread is open: `git crit request` again, and wait"),
     }
     Ok(())
+}
+
+fn print_message(out: &mut Output, message: Option<&str>) {
+    for line in message.into_iter().flat_map(str::lines) {
+        out.line(format!("    {}", safe::line(line)));
+    }
 }
 
 fn is_work(thread: &Thread) -> bool {
@@ -115,6 +123,7 @@ fn heading(out: &Output, shown: &Shown) -> String {
 
 fn print_peek(out: &mut Output, review: &Review, peek: &Peek) {
     let verdict = peek.round.as_ref().and_then(Round::verdict);
+    let message = peek.round.as_ref().and_then(|round| round.standing()?.message.as_deref());
     if out.is_json {
         let line = |news: &News| {
             let thread = &news.shown.thread;
@@ -128,12 +137,14 @@ fn print_peek(out: &mut Output, review: &Review, peek: &Peek) {
             "branch": review.branch().name,
             "round": peek.round.as_ref().map(|round| review.round_view(round)),
             "verdict": verdict,
+            "message": message,
             "threads": peek.threads.iter().map(line).collect::<Vec<_>>(),
             "cursor": peek.cursor.to_string(),
         }));
     }
     if let Some(round) = &peek.round {
         out.line(format!("Round {}: {}", round.number, verdict.map_or("open", Verdict::words)));
+        print_message(out, message);
     }
     for news in &peek.threads {
         out.line(heading(out, &news.shown));
