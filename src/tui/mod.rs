@@ -17,6 +17,7 @@ mod theme;
 mod threads;
 mod worker;
 
+use std::collections::VecDeque;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -99,27 +100,14 @@ struct Screen {
 impl Screen {
     /// Returns the signal that ended it, if one did.
     fn serve(&mut self, read_more_keys: impl Fn()) -> io::Result<Option<i32>> {
-        let mut was_away = false;
+        let (mut typed, mut was_away) = (VecDeque::new(), false);
         loop {
             self.app.after_frame();
-            let mut next = if self.app.is_searching() {
-                self.messages.try_recv().ok()
-            } else {
-                self.messages.recv().ok()
-            };
-            while let Some(message) = next {
+            let is_busy = self.app.is_searching() || !typed.is_empty();
+            let first = if is_busy { None } else { self.messages.recv().ok() };
+            for message in first.into_iter().chain(self.messages.try_iter()) {
                 match message {
-                    Message::Input(events) => {
-                        for event in events {
-                            self.app.input(event);
-                            match self.app.request.take() {
-                                Some(Request::Quit) => return Ok(None),
-                                Some(request) => was_away |= self.grant(request)?,
-                                None => {}
-                            }
-                        }
-                        read_more_keys();
-                    }
+                    Message::Input(events) => typed.extend(events),
                     // These keys were pressed for the editor, which shares our process group.
                     Message::Signal(SIGINT | SIGQUIT) if was_away => {}
                     Message::Signal(signal) => return Ok(Some(signal)),
@@ -132,11 +120,21 @@ impl Screen {
                     }
                     message => self.app.hear(message),
                 }
-                next = self.messages.try_recv().ok();
             }
+            was_away = false;
             self.app.search_on();
+            while let Some(event) = typed.pop_front_if(|event| self.app.is_ready_for(event)) {
+                self.app.input(event);
+                match self.app.request.take() {
+                    Some(Request::Quit) => return Ok(None),
+                    Some(request) => was_away |= self.grant(request)?,
+                    None => {}
+                }
+                if typed.is_empty() {
+                    read_more_keys();
+                }
+            }
             self.terminal.draw(|frame| draw::screen(frame, &mut self.app))?;
-            was_away = was_away && !self.messages.is_empty();
         }
     }
 

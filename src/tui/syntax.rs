@@ -1,5 +1,7 @@
 //! Syntax colours, worked out on a thread of their own for just the lines that are on screen.
 
+use std::collections::BTreeSet;
+
 use crossbeam_channel::{Receiver, Sender};
 use foldhash::HashMap;
 use syntect::easy::ScopeRangeIterator;
@@ -16,8 +18,8 @@ const CHUNK_LINES: usize = 64;
 const MOST_CHUNKS_TO_CATCH_UP: usize = 24;
 const MOST_CHUNKS_KEPT: usize = 1000;
 const LONGEST_LINE: usize = 1000;
-/// A syntax's compiled patterns take megabytes, and are only freed along with the whole set.
-const MOST_SYNTAXES_KEPT: usize = 4;
+/// A syntax's compiled patterns take tens of megabytes, and are only freed along with the whole set.
+const MOST_SYNTAXES_KEPT: usize = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Token {
@@ -130,7 +132,7 @@ struct Progress {
 
 struct Parser {
     syntaxes: SyntaxSet,
-    used: Vec<String>,
+    used: BTreeSet<String>,
     tokens: Vec<(Scope, Token)>,
     progress: HashMap<Oid, Progress>,
 }
@@ -139,7 +141,8 @@ fn serve(wishes: &Receiver<Vec<Wish>>, messages: &Sender<Message>) {
     let mut parser = Parser::new();
     while let Ok(first) = wishes.recv() {
         let latest = wishes.try_iter().last().unwrap_or(first);
-        if parser.used.len() > MOST_SYNTAXES_KEPT {
+        if parser.is_too_full_for(&latest) {
+            drop(parser);
             parser = Parser::new();
         }
         parser.progress.retain(|blob, _| latest.iter().any(|wish| key(wish).0 == *blob));
@@ -169,19 +172,25 @@ impl Parser {
         let token = |(name, token): (&str, Token)| Some((Scope::new(name).ok()?, token));
         Self {
             syntaxes: two_face::syntax::extra_newlines(),
-            used: Vec::new(),
+            used: BTreeSet::new(),
             tokens: TOKENS.into_iter().filter_map(token).collect(),
             progress: HashMap::default(),
         }
+    }
+
+    fn is_too_full_for(&self, wishes: &[Wish]) -> bool {
+        let name = |(side, _): &Wish| {
+            Some(syntax_of(&self.syntaxes, side, side.text.as_ref()?)?.name.clone())
+        };
+        let needed: BTreeSet<String> = wishes.iter().filter_map(name).collect();
+        self.used.union(&needed).count() > MOST_SYNTAXES_KEPT.max(needed.len()).max(self.used.len())
     }
 
     /// The wanted chunk, and those that had to be parsed on the way to it.
     fn parse_to(&mut self, side: &FileSide, wanted: usize) -> Vec<Chunk> {
         let (blob, Some(text)) = (side.entry.id, &side.text) else { return Vec::new() };
         let Some(syntax) = syntax_of(&self.syntaxes, side, text) else { return Vec::new() };
-        if !self.used.contains(&syntax.name) {
-            self.used.push(syntax.name.clone());
-        }
+        self.used.insert(syntax.name.clone());
         let is_near = |chunk: usize| (chunk..=chunk + MOST_CHUNKS_TO_CATCH_UP).contains(&wanted);
         let known = self.progress.remove(&blob).filter(|progress| is_near(progress.next_chunk));
         let mut progress = known.unwrap_or_else(|| Progress {

@@ -8,8 +8,8 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::Message;
 use crate::error::Result;
+use crate::review::Review;
 use crate::review::screen::{Diffs, FilesWatch, Sheet, Wanted};
-use crate::review::{Context, Review};
 
 /// An agent saves several files at once, and one reload should see them all.
 const SETTLING: Duration = Duration::from_millis(40);
@@ -33,7 +33,6 @@ pub(super) struct Worker {
 }
 
 struct Loop {
-    context: Context,
     wanted: Wanted,
     diffs: Arc<Diffs>,
     jobs: Receiver<Job>,
@@ -41,14 +40,9 @@ struct Loop {
 }
 
 impl Worker {
-    pub fn new(
-        context: Context,
-        wanted: Wanted,
-        diffs: Arc<Diffs>,
-        messages: Sender<Message>,
-    ) -> Self {
+    pub fn new(wanted: Wanted, diffs: Arc<Diffs>, messages: Sender<Message>) -> Self {
         let (sender, jobs) = crossbeam_channel::unbounded();
-        let waiting = Some(Loop { context, wanted, diffs, jobs, messages });
+        let waiting = Some(Loop { wanted, diffs, jobs, messages });
         Self { jobs: sender, requests: 0, waiting, tokens: crossbeam_channel::bounded(0) }
     }
 
@@ -82,18 +76,18 @@ impl Worker {
 }
 
 impl Loop {
-    fn run(mut self, first: Arc<Sheet>, jobs: Sender<Job>) {
+    fn run(mut self, mut latest: Arc<Sheet>, jobs: Sender<Job>) {
         let (on_write, messages) = (jobs.clone(), self.messages.clone());
-        let store = first.review().watch_store(move || drop(on_write.send(Job::NoticeChange)));
+        let store = latest.review().watch_store(move || drop(on_write.send(Job::NoticeChange)));
         if let Err(error) = &store {
             let _ = messages.send(Message::Told(Err(error.clone())));
         }
         // Its first call brings whatever happened before the watching began.
-        let _files = FilesWatch::start(&self.context, move |change| {
+        let _files = FilesWatch::start(latest.review().context(), move |change| {
             let _ = change.map_err(|error| messages.send(Message::Told(Err(error))));
             let _ = jobs.send(Job::NoticeChange);
         });
-        drop(first);
+
         let (mut requests, mut rest) = (0, SETTLING);
         while let Ok(job) = self.jobs.recv() {
             let (mut next, mut reload_at) = (Some(job), Instant::now() + rest);
@@ -102,21 +96,21 @@ impl Loop {
                     (requests, reload_at) = (requests + 1, Instant::now());
                 }
                 match job {
-                    Job::Do(task, _token) => {
-                        drop(self.messages.send(task(Review::open(&self.context))))
-                    }
+                    Job::Do(task, _token) => drop(self.messages.send(task(latest.reopen()))),
                     Job::Show(wanted) => self.wanted = wanted,
                     Job::NoticeChange => {}
                 }
                 next = self.jobs.recv_deadline(reload_at).ok();
             }
             let started = Instant::now();
-            let sheet = Sheet::load(&self.context, &self.wanted).map(Arc::new);
+            let sheet =
+                latest.reopen().and_then(|review| Sheet::of(review, &self.wanted)).map(Arc::new);
             // Files that never stop changing get at most half of a processor's time.
             rest = started.elapsed().max(SETTLING);
             let _ = self.messages.send(Message::Loaded { sheet: sheet.clone(), requests });
             if let Ok(sheet) = sheet {
-                self.diffs.prepare(&sheet, || !self.jobs.is_empty());
+                latest = sheet;
+                self.diffs.prepare(&latest, || !self.jobs.is_empty());
             }
         }
     }

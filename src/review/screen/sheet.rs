@@ -8,8 +8,8 @@ use crate::model::round::{Round, Verdict};
 use crate::model::{Label, LeftOut, Pinned, RepoPath, Side};
 use crate::review::rounds::{Sides, Source};
 use crate::review::{
-    ChangedFile, Claims, Comparison, Context, Counted, FileStatus, Filter, Report, Review,
-    ReviewState, Shown, StatusReport,
+    ChangedFile, Claims, Comparison, Counted, FileStatus, Filter, Report, Review, ReviewState,
+    Shown, StatusReport,
 };
 use crate::text::{Text, diff};
 
@@ -86,7 +86,7 @@ impl Origin {
             Self::LatestRound => review.rounds()?.current().filter(is_unfinished).cloned(),
             Self::Round(number) => Some(review.round(Some(*number))?),
             Self::Source(source) => {
-                let (rounds, name) = (review.rounds()?.rounds, source.name());
+                let (rounds, name) = (review.rounds()?.rounds, review.source_name(source));
                 let round = rounds.iter().filter(is_unfinished).find(|round| round.source == name);
                 return Ok((round.cloned(), review.sides(source)?, name.to_string()));
             }
@@ -98,9 +98,9 @@ impl Origin {
 }
 
 impl Sheet {
-    /// Takes a fresh look at the repository.
-    pub fn load(context: &Context, wanted: &Wanted) -> Result<Self> {
-        Self::of(Review::open(context)?, wanted)
+    /// The review as it stands now.
+    pub fn reopen(&self) -> Result<Review> {
+        Review::open(&self.review.context)
     }
 
     /// `review` must not have looked at the working tree yet.

@@ -16,7 +16,7 @@ use super::composer::Composer;
 use super::document::Document;
 use super::files::FilesPane;
 use super::input::{BackgroundAnswer, Heard};
-use super::keys::{Action, key_for};
+use super::keys::{self, Action, key_for};
 use super::picker::Picker;
 use super::search::{Hunt, Outcome, Query};
 use super::syntax::Highlights;
@@ -107,7 +107,7 @@ impl App {
         messages: Sender<Message>,
     ) -> Self {
         wanted.scope = Some(sheet.scope);
-        let (diffs, context) = (Arc::<Diffs>::default(), sheet.review().context().clone());
+        let diffs = Arc::<Diffs>::default();
         let theme = Theme::new(options.colors, options.background.unwrap_or(Background::Dark));
         let mut files = FilesPane::default();
         files.rebuild(&sheet);
@@ -123,7 +123,7 @@ impl App {
             highlights: Highlights::new(messages.clone()),
             areas: Areas::default(),
             request: None,
-            worker: Worker::new(context, wanted.clone(), diffs, messages.clone()),
+            worker: Worker::new(wanted.clone(), diffs, messages.clone()),
             wanted,
             messages,
             hunt: None,
@@ -202,11 +202,18 @@ impl App {
         }
     }
 
+    /// A key that follows a search is meant for the place that it finds, unless it cancels it.
+    pub fn is_ready_for(&self, event: &Event) -> bool {
+        let action = event.as_key_event().and_then(|key| keys::action(&key));
+        self.hunt.is_none() || matches!(action, Some(Action::Escape | Action::Quit))
+    }
+
     pub fn input(&mut self, event: Event) {
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => match self.answer.hear(&key) {
                 Heard::Key => {
                     (self.notice, self.hunt) = (None, None);
+                    self.document.is_pointed_at = false;
                     self.key(key);
                 }
                 Heard::PartOfAnswer => {}

@@ -72,7 +72,7 @@ impl App {
     fn click_in_diff(&mut self, at: Position) {
         let (document, area) = (&mut self.document, self.areas.diff);
         self.mode = Mode::Diff;
-        document.anchor = None;
+        (document.anchor, document.is_pointed_at) = (None, true);
         document.side = if at.x - area.x < area.width / 2 { Side::Old } else { Side::New };
         document.cursor = document.step(document.top, Way::Forward, usize::from(at.y - area.y));
         if let Row::Gap(lines) = &document.section(document.cursor.file).rows[document.cursor.row] {

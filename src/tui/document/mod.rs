@@ -50,6 +50,8 @@ pub(super) struct Document {
     pub width: usize,
     pub height: usize,
     pub is_split: bool,
+    /// The mouse placed the cursor, so the rows must not slide away from under it.
+    pub is_pointed_at: bool,
     /// Ticks that the sheet does not show, each with the content that it is for.
     ticks: HashMap<RepoPath, (Option<Entry>, ReviewState)>,
     /// Folds by hand. Each lasts until its file's tick changes.
@@ -71,6 +73,7 @@ impl Document {
             width: 0,
             height: 1,
             is_split: false,
+            is_pointed_at: false,
             ticks: HashMap::default(),
             folds: HashMap::default(),
             expanded: HashMap::default(),

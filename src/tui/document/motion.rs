@@ -159,7 +159,7 @@ impl Document {
     }
 
     fn margin(&self, height: usize) -> usize {
-        MARGIN.min(height.saturating_sub(1) / 2)
+        if self.is_pointed_at { 0 } else { MARGIN.min(height.saturating_sub(1) / 2) }
     }
 
     /// Scrolls as little as it takes to have this place among the first so many rows.

@@ -18,6 +18,8 @@ use crate::tui::threads;
 
 /// Wider boxes are hard to read.
 pub(in crate::tui) const WIDEST_BOX: usize = 100;
+/// A narrower side has no room for boxes of its own.
+const NARROWEST_BOX: usize = 60;
 
 /// The part of a line that one row shows.
 #[derive(Debug, Clone)]
@@ -38,6 +40,7 @@ pub(in crate::tui) enum Row {
     Thread {
         label: Label,
         part: usize,
+        column: usize,
         text: Box<Line<'static>>,
     },
     Remark(Box<Line<'static>>),
@@ -165,19 +168,30 @@ impl Section {
         if width >= 70 && self.diff.is_some() { self.gutter() - 2 } else { 2 }
     }
 
+    /// The columns of a box about this side, or about no lines.
+    pub fn box_columns(&self, width: usize, side: Option<Side>) -> Range<usize> {
+        let half = if self.is_split && width >= 2 * NARROWEST_BOX { width / 2 } else { 0 };
+        let start = self.indent(width) + if side == Some(Side::New) { half } else { 0 };
+        let end = if side == Some(Side::Old) && half > 0 { half } else { width };
+        start..end.saturating_sub(1).min(start + WIDEST_BOX)
+    }
+
     fn remark(&mut self, plan: &Plan<'_>, text: &str) {
         let rows = prose(text, plan.width.saturating_sub(self.indent(plan.width) + 1));
         let remark = |row| Row::Remark(Box::new(Span::styled(row, plan.theme.faint).into()));
         self.rows.extend(rows.into_iter().map(remark));
     }
 
-    fn thread(&mut self, plan: &Plan<'_>, shown: &Shown, lines: Option<&Range<usize>>) {
-        let width = plan.width.saturating_sub(self.indent(plan.width) + 1).min(WIDEST_BOX);
+    fn thread(&mut self, plan: &Plan<'_>, shown: &Shown, placed: Option<&Placed<'_>>) {
+        let columns = self.box_columns(plan.width, placed.map(|placed| placed.side));
+        let (column, width) = (columns.start, columns.len());
+        let lines = placed.filter(|placed| placed.is_on_them).map(|placed| &placed.lines);
         let (label, now) = (shown.thread.label, plan.sheet.review().context().now());
         let rows = threads::boxed(shown, lines, width, now, plan.theme).into_iter().enumerate();
         self.rows.extend(rows.map(|(part, text)| Row::Thread {
             label,
             part,
+            column,
             text: Box::new(text),
         }));
     }
@@ -260,7 +274,7 @@ impl Section {
             let first = placed.partition_point(|thread| thread.lines.end <= line);
             let here = placed[first..].iter().take_while(|thread| thread.lines.end == line + 1);
             for thread in here.filter(|thread| thread.side == side) {
-                self.thread(plan, thread.shown, Some(&thread.lines).filter(|_| thread.is_on_them));
+                self.thread(plan, thread.shown, Some(thread));
             }
         }
     }

@@ -34,6 +34,12 @@ impl Document {
             document.sheet = sheet;
         };
         self.rearrange_and(change, is_same_view);
+        // Another view does not show that line, so the file is best read from its start.
+        if !is_same_view
+            && matches!(self.section(self.cursor.file).rows[self.cursor.row], Row::Gap(_))
+        {
+            self.jump_to_file(self.cursor.file);
+        }
     }
 
     fn rearrange_and(&mut self, change: impl FnOnce(&mut Self), keeps_line_shown: bool) {

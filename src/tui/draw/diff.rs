@@ -12,7 +12,7 @@ use super::code::Brush;
 use super::{both_ends, cells, files, indented, panels, row_of};
 use crate::review::{ChangeKind, ReviewState};
 use crate::tui::app::{App, Mode};
-use crate::tui::document::{Document, Row, Section, WIDEST_BOX};
+use crate::tui::document::{Document, Row, Section};
 use crate::tui::glyphs::{self, count, fit_path};
 use crate::tui::keys::Way;
 use crate::tui::search::Query;
@@ -24,8 +24,10 @@ const HEADING_REACH: usize = 500;
 pub(super) fn pane(frame: &mut Frame<'_>, app: &mut App) {
     let App { document, composer, highlights, query, .. } = app;
     let (area, theme) = (app.areas.diff, document.theme);
-    let indent = document.section(document.cursor.file).indent(document.width);
-    let box_width = document.width.saturating_sub(indent + 1).min(WIDEST_BOX);
+    let lines = document.selected_lines();
+    let side = lines.as_ref().map(|(side, _)| *side);
+    let columns = document.section(document.cursor.file).box_columns(document.width, side);
+    let (indent, box_width) = (columns.start, columns.len());
     let box_height = composer.as_ref().map_or(0, |composer| {
         panels::composer_height(composer, box_width).min(document.height * 2 / 3)
     });
@@ -35,8 +37,7 @@ pub(super) fn pane(frame: &mut Frame<'_>, app: &mut App) {
     }
 
     let has_cursor = !matches!(app.mode, Mode::Files);
-    let lines = document.selected_lines();
-    let cursor_side = lines.as_ref().map_or(document.side, |(side, _)| *side);
+    let cursor_side = side.unwrap_or(document.side);
     let is_selecting = document.anchor.is_some();
     let mut y = 0;
     for place in document.walk(document.top, Way::Forward) {
@@ -53,8 +54,11 @@ pub(super) fn pane(frame: &mut Frame<'_>, app: &mut App) {
             Row::Header => header(buffer, line, document, place.file),
             Row::Gap(lines) => gap(&section, lines, &theme)
                 .render(indented(line, section.indent(document.width)), buffer),
-            Row::Thread { text, .. } | Row::Remark(text) => {
-                let line = indented(line, section.indent(document.width));
+            Row::Remark(text) => {
+                text.as_ref().render(indented(line, section.indent(document.width)), buffer)
+            }
+            Row::Thread { column, text, .. } => {
+                let line = indented(line, *column);
                 text.as_ref().render(line, buffer);
                 show_matches(buffer, line, text, query, &theme);
             }

@@ -3,7 +3,7 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use super::two_files;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, numbered};
 
 fn gist(repo: &Sandbox, label: &str) -> Value {
     let thread = repo.thread(label);
@@ -46,7 +46,8 @@ fn comments_go_on_lines_ranges_removed_lines_files_and_the_review() {
 #[test]
 fn a_drag_selects_and_a_paste_stays_text() {
     let repo = two_files();
-    let mut screen = repo.screen("");
+    // So low a window that keys would scroll it to keep rows below the cursor.
+    let mut screen = repo.screen_sized("", 80, 9);
     let row = screen.find("line 27").0 + 1;
     screen.keys(&format!("\x1b[<0;20;{row}M\x1b[<32;20;{0}M\x1b[<0;20;{0}m", row + 2));
     screen.keys("c\x1b[200~first\rq\tsecond\x1b[201~\r").sees("Saved R1 on src/a.txt:27-29");
@@ -130,4 +131,12 @@ fn a_comment_that_cannot_be_saved_is_kept() {
     repo.crit("restore R1");
     screen.keys("D\r").sees("Saved.");
     assert_eq!(repo.thread("R1")["comments"][1]["body"], "Long reply");
+}
+
+#[test]
+fn keys_typed_during_a_long_search_wait_for_it() {
+    let repo = Sandbox::new();
+    (0..150).for_each(|file| repo.write(format!("{file}.txt"), numbered(400)));
+    repo.write("last.txt", "hay\nneedle\n");
+    repo.screen("").keys("/needle\rcFound\r").sees("Saved R1 on last.txt:2");
 }

@@ -48,7 +48,7 @@ fn key_latency_and_peak_memory() {
         ("tick", &[" "], 10),
         ("type", &["c", "a", "b", "c", "\x18"], 100),
         ("comment", &["]", "c", "a", "\r"], 20),
-        ("search", &["/", "z", "z", "\r"], 4),
+        ("search", &["/", "z", "z", "\r", "\x1b"], 5),
         ("view", &["w"], 3),
         ("open a file", &["o", "1", "9", "\x03"], 20),
     ];

@@ -2,6 +2,7 @@
 //! `UPDATE_PICTURE=1 cargo test --test it screen::picture`
 
 use std::fmt::Write;
+use std::time::Duration;
 
 use vt100::Color;
 
@@ -61,20 +62,19 @@ fn a_review_under_way() -> Sandbox {
 
 #[test]
 fn the_picture_is_the_real_screen() {
-    let mut screen = a_review_under_way().env("COLORTERM", "truecolor").screen_sized("", 112, 34);
+    let repo = a_review_under_way();
+    let mut screen = repo.env("COLORTERM", "truecolor").screen_sized("", 112, 34);
     screen.keys("/unwrap\r/\x03cRemove the entry, and return an error if it is missing.");
-    screen.sees("is missing.").until("syntax colours", |screen| {
-        let is_coloured = |word, plain| screen.cell(word).fgcolor() != screen.cell(plain).fgcolor();
-        is_coloured("let entry = &", "entry = &") && is_coloured("let entry = s", "entry = s")
-    });
-    let drawn = svg(screen.screen());
+    screen.sees("is missing.");
     if std::env::var_os("UPDATE_PICTURE").is_some() {
-        std::fs::write(PICTURE, &drawn).unwrap();
+        // Syntax colours come in frames of their own.
+        while screen.read_for(Duration::from_secs(3)) {}
+        screen.skip_frames();
+        std::fs::write(PICTURE, svg(screen.screen())).unwrap();
     }
-    assert!(
-        std::fs::read_to_string(PICTURE).unwrap() == drawn,
-        "draw it again with UPDATE_PICTURE=1"
-    );
+    let picture = std::fs::read_to_string(PICTURE).unwrap();
+    let wanted = "docs/review.svg, which UPDATE_PICTURE=1 draws again";
+    screen.until(wanted, |screen| svg(screen.screen()) == picture);
 }
 
 /// Each word and box-drawing character is placed by itself, so any monospace font lines up.

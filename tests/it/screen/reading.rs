@@ -6,9 +6,10 @@ use crate::sandbox::{Sandbox, numbered};
 #[test]
 fn the_layout_follows_the_width_and_the_cursor_stays() {
     let repo = two_files();
+    repo.crit("comment src/b.txt:2 -m 'Why French?'");
     let mut screen = repo.screen("");
     assert_snapshot!("narrow", screen.keys("]j").is_on("line thirty").text());
-    assert_snapshot!("wide", screen.resize(180, 20).sees("M b.txt").is_on("line thirty").text());
+    assert_snapshot!("wide", screen.resize(180, 22).sees("M b.txt").is_on("line thirty").text());
     screen.keys("|").until("one column", |screen| !screen.cursor_row().1.contains("line 30"));
     screen.resize(20, 5).sees("Too small").keys("jk?qc\x18").resize(80, 24).is_on("line thirty");
     assert_snapshot!("help", screen.keys("?").sees("Keys").text());
