@@ -28,6 +28,8 @@ pub(super) struct PendingObjects {
     pub on_disk: HashMap<Oid, (PathBuf, RepoPath)>,
     pub scanned: Vec<Oid>,
     pub scanned_bytes: usize,
+    /// What an earlier look held. Scanned content that is the same takes no more memory.
+    pub earlier: HashMap<Oid, (Kind, Arc<Vec<u8>>)>,
 }
 
 impl Repo {
@@ -47,6 +49,12 @@ impl Repo {
         let id = self.hash_of(kind, &bytes)?;
         locked(&self.pending.0).held.insert(id, (kind, Arc::new(bytes)));
         Ok(id)
+    }
+
+    /// For a program that keeps one look at the working tree while it takes the next.
+    pub fn share_memory_with(&self, earlier: &Self) {
+        let held = locked(&earlier.pending.0).held.clone();
+        locked(&self.pending.0).earlier = held;
     }
 
     /// Like [`hold`](Self::hold), within a budget. Past it, blobs that will be saved are saved
@@ -69,7 +77,8 @@ impl Repo {
         }
         pending.scanned_bytes += bytes.len();
         pending.scanned.push(id);
-        pending.held.insert(id, (Kind::Blob, Arc::new(bytes)));
+        let content = pending.earlier.remove(&id).unwrap_or_else(|| (Kind::Blob, Arc::new(bytes)));
+        pending.held.insert(id, content);
         if pending.scanned_bytes > SCANNED_BYTES_HELD {
             let scanned = std::mem::take(&mut pending.scanned);
             pending.scanned_bytes = 0;

@@ -100,7 +100,9 @@ impl Origin {
 impl Sheet {
     /// The review as it stands now.
     pub fn reopen(&self) -> Result<Review> {
-        Review::open(&self.review.context)
+        let review = Review::open(&self.review.context)?;
+        review.repo.share_memory_with(&self.review.repo);
+        Ok(review)
     }
 
     /// `review` must not have looked at the working tree yet.
