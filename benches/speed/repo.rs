@@ -8,7 +8,11 @@ use serde_json::{Value, json};
 
 use crate::Bench;
 
-pub const CRIT: &str = env!("CARGO_BIN_EXE_git-crit");
+/// `GIT_CRIT_BINARY` names another build to measure.
+pub const CRIT: &str = match option_env!("GIT_CRIT_BINARY") {
+    Some(binary) => binary,
+    None => env!("CARGO_BIN_EXE_git-crit"),
+};
 pub const LINES: usize = 600;
 
 pub struct Repo {

@@ -2,14 +2,15 @@
 
 use std::fmt::Write;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::measure::{median, time};
 use crate::repo::{Repo, source};
 use crate::{Bench, servers};
 
-/// Reading comes first, so that it sees the shape as it was built. FILE is a changed file.
-const COMMANDS: [&str; 30] = [
+/// Reading comes first, so that it sees the shape as it was built. FILE is a changed file,
+/// and LAST a thread with a suggestion.
+const COMMANDS: [&str; 34] = [
     "status",
     "list --json",
     "list",
@@ -40,7 +41,14 @@ const COMMANDS: [&str; 30] = [
     "submit",
     "wait",
     "mark --all",
+    "mirror",
+    "apply LAST",
+    "revert LAST",
+    "import ../findings.rdjsonl",
 ];
+
+/// What takes more milliseconds than this is named as soon as its shape is done.
+const SLOW: f64 = 300.0;
 
 type Shape = (&'static str, fn(&Bench) -> Option<Repo>);
 
@@ -67,12 +75,23 @@ pub fn run(bench: &Bench) {
     for (name, build) in SHAPES.iter().filter(|(name, _)| bench.wants(&format!("wide {name}"))) {
         eprintln!("Measuring: {name}");
         let Some(repo) = build(bench) else { continue };
-        repo.sh("sync");
+        let finding = |comment: &Value| json!({"message": comment["body"], "location": {"path": comment["path"], "range": {"start": {"line": comment["start_line"]}}}});
+        repo.write(
+            "../findings.rdjsonl",
+            &repo
+                .comments(1000)
+                .iter()
+                .map(|comment| format!("{}\n", finding(comment)))
+                .collect::<String>(),
+        );
+        let last = repo.sh("echo good > suggested.rs; git crit comment suggested.rs:1 --suggest better -m Better.; sync");
+        let last = last.split(' ').next().unwrap_or_default();
         let (reading, writing) = COMMANDS
             .split_at(COMMANDS.iter().position(|command| command.contains("FILE")).unwrap_or(0));
         let measure = |command: &str, runs: usize| {
-            let taken =
-                (0..runs).map(|_| time(repo.crit(&command.replace("FILE", &repo.changed[0]))));
+            let taken = (0..runs).map(|_| {
+                time(repo.crit(&command.replace("FILE", &repo.changed[0]).replace("LAST", last)))
+            });
             (command.split(" -m").next().unwrap_or(command).to_owned(), median(taken.collect()))
         };
         let mut column: Vec<(String, f64)> =
@@ -81,6 +100,10 @@ pub fn run(bench: &Bench) {
         // A second `resolve` or `delete` would have nothing to do.
         column.extend(writing.iter().map(|command| measure(command, 1)));
         column.extend(servers::mcp(&repo));
+        column
+            .iter()
+            .filter(|(_, taken)| *taken > SLOW)
+            .for_each(|(work, taken)| eprintln!("  {work}: {taken:.0} ms"));
         columns.push((name, column));
     }
     let Some((_, first)) = columns.first() else { return };
