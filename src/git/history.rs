@@ -85,6 +85,38 @@ impl Repo {
         Ok((listing.lines().filter_map(|line| line.parse().ok()).collect(), boundary))
     }
 
+    /// The commits after `since`, up to `tip`, that are no merges. Newest first.
+    pub fn plain_commits(&self, since: Option<Oid>, tip: Oid) -> Result<Vec<Oid>> {
+        let listing = self
+            .git(["rev-list", "--no-merges", "--topo-order", &range(since, tip), "--"])
+            .answer()?;
+        Ok(listing.unwrap_or_default().lines().filter_map(|line| line.parse().ok()).collect())
+    }
+
+    /// The commits after `since`, up to `tip`, that delete any of these files. Oldest first.
+    pub fn commits_deleting(
+        &self,
+        paths: &[&RepoPath],
+        since: Option<Oid>,
+        tip: Oid,
+    ) -> Result<Vec<Oid>> {
+        let options = [
+            "log",
+            "--stdin",
+            "--reverse",
+            "--diff-filter=D",
+            "--no-renames",
+            "--no-patch",
+            "--no-show-signature",
+            "--format=%H",
+        ];
+        let listing = self
+            .git_with(&["log.follow=false"], options)
+            .input(log_input(paths, since, tip))
+            .answer()?;
+        Ok(listing.unwrap_or_default().lines().filter_map(|line| line.parse().ok()).collect())
+    }
+
     /// Each content that the commits after `since`, up to `tip`, gave these files. None is a deletion.
     pub fn contents_since(
         &self,
@@ -92,10 +124,7 @@ impl Repo {
         since: Option<Oid>,
         tip: Oid,
     ) -> Result<Vec<(RepoPath, Option<Oid>)>> {
-        let mut input = format!("{}\n--\n", range(since, tip)).into_bytes();
-        for path in paths.iter().filter(|path| !path.as_bytes().contains(&b'\n')) {
-            input.extend([path.as_bytes(), b"\n"].concat());
-        }
+        let input = log_input(paths, since, tip);
         let options = [
             "--stdin",
             "--raw",
@@ -135,6 +164,23 @@ impl Repo {
     }
 }
 
+/// A range and paths, as `git log --stdin` takes them.
+fn log_input(paths: &[&RepoPath], since: Option<Oid>, tip: Oid) -> Vec<u8> {
+    let mut input = format!("{}\n--\n", range(since, tip)).into_bytes();
+    for path in paths.iter().filter(|path| !path.as_bytes().contains(&b'\n')) {
+        input.extend([path.as_bytes(), b"\n"].concat());
+    }
+    input
+}
+
 fn range(since: Option<Oid>, tip: Oid) -> String {
     since.map_or(tip.to_string(), |since| format!("{since}..{tip}"))
+}
+
+/// The name at the start of a revision such as `main~2` or `refs/heads/a@b@{1}`.
+pub fn name_in_revision(revision: &str) -> &str {
+    let name = revision.strip_prefix("refs/heads/").unwrap_or(revision);
+    let name =
+        name.split(['~', '^']).next().and_then(|name| name.split("@{").next()).unwrap_or_default();
+    if name == "@" { "HEAD" } else { name }
 }

@@ -15,6 +15,7 @@ mod scan;
 mod trees;
 
 pub use disk::FileContent;
+pub use history::name_in_revision;
 pub use objects::Kind;
 pub use program::Git;
 pub use refs::{Head, LogEntry};

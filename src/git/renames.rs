@@ -40,6 +40,7 @@ impl Repo {
             (only(|delta| (delta.old, delta.new)), only(|delta| (delta.new, delta.old)));
 
         let mut renames = pair_off(identical(&gone, &added), &mut gone, &mut added);
+        renames.extend(pair_off(self.namesakes(&gone, &added, prints)?, &mut gone, &mut added));
         if !gone.is_empty() && !added.is_empty() {
             let of = |files: &[File<'_>]| -> Result<Vec<Arc<Fingerprint>>> {
                 files.par_iter().map(|(_, entry)| self.fingerprint(*entry, prints)).collect()
@@ -50,6 +51,39 @@ impl Repo {
             renames.extend(pair_off(similarity::alike(&old, &new), &mut gone, &mut added));
         }
         Ok(renames)
+    }
+
+    /// As in git, a file that kept its name and most of its content need not be compared with all others.
+    fn namesakes(
+        &self,
+        gone: &[File<'_>],
+        added: &[File<'_>],
+        prints: &Fingerprints,
+    ) -> Result<Vec<(usize, usize, usize)>> {
+        const CONVINCING_PERCENT: usize = 90;
+        let mut by_name: HashMap<&[u8], [Vec<usize>; 2]> = HashMap::default();
+        for (side, files) in [gone, added].into_iter().enumerate() {
+            files.iter().enumerate().for_each(|(position, (path, _))| {
+                by_name.entry(path.name()).or_default()[side].push(position)
+            });
+        }
+        let pairs: Vec<(usize, usize)> = by_name
+            .values()
+            .filter(|[old, new]| old.len() == 1 && new.len() == 1)
+            .map(|[old, new]| (old[0], new[0]))
+            .collect();
+        let score = |&(old, new): &(usize, usize)| {
+            Ok((
+                old,
+                new,
+                self.fingerprint(gone[old].1, prints)?
+                    .likeness(&*self.fingerprint(added[new].1, prints)?),
+            ))
+        };
+        let mut scored: Vec<(usize, usize, usize)> =
+            pairs.par_iter().map(score).collect::<Result<_>>()?;
+        scored.retain(|(.., percent)| *percent >= CONVINCING_PERCENT);
+        Ok(scored)
     }
 
     fn fingerprint(&self, entry: Entry, prints: &Fingerprints) -> Result<Arc<Fingerprint>> {

@@ -106,6 +106,15 @@ impl Thread {
             })
     }
 
+    /// It was closed with a change in its region, and that change was meant for it.
+    pub fn is_resolved_with_a_fix(&self) -> bool {
+        !self.is_unresolved()
+            && self.after().is_some_and(|after| after.changed)
+            && self.opening().intent != Intent::Question
+            && !self.is_declined()
+            && !self.is_deleted()
+    }
+
     /// The after snapshot, with the event that took it.
     pub fn after_event(&self) -> Option<(&Event, &After)> {
         // Handling again replaces the snapshot, even with none.

@@ -139,7 +139,7 @@ impl Review {
         Ok(self.repo.find_ref(full_name)?.map(|commit| (short.to_owned(), commit)))
     }
 
-    fn default_branch_names(&self) -> Result<Vec<String>> {
+    pub(super) fn default_branch_names(&self) -> Result<Vec<String>> {
         let mut names = Vec::new();
         for remote in self.repo.remote_names() {
             let target = self.repo.symbolic_target(&format!("refs/remotes/{remote}/HEAD"))?;

@@ -8,7 +8,8 @@ use super::{BaseSource, Review};
 use crate::error::Result;
 use crate::git::{Kind, TreeEdit};
 use crate::model::{BasePoint, Entry, Oid, RepoPath};
-use crate::text::{Text, diff, merge};
+use crate::text::merge::{self, Merged};
+use crate::text::{Text, diff};
 
 /// The two base trees between which upstream made its edits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,27 +47,66 @@ impl Review {
         }
         site.base_moves.get((then, head, later), || {
             // Pushing moves the base too, over commits that are the agent's and may never have been read.
-            let own = self.commits_made_on(&site.branch);
-            let mut commit = later.commit;
-            while let Some(ours) = commit.filter(|commit| own.contains(commit)) {
-                commit = self.repo.parents(ours).pop();
-            }
+            let own = match self.base_of(site)?.source {
+                BaseSource::Upstream => self.commits_made_here(),
+                _ => self.commits_made_on(&site.branch),
+            };
+            let below_own = |mut commit: Option<Oid>| {
+                while let Some(ours) = commit.filter(|commit| own.contains(commit)) {
+                    commit = self.repo.parents(ours).pop();
+                }
+                commit
+            };
             let was_already_there = |commit: &Oid| {
                 head.or(then.commit).is_some_and(|head| self.repo.is_ancestor(*commit, head))
             };
-            let Some(commit) = commit.filter(|commit| !was_already_there(commit)) else {
+            let Some(commit) = below_own(later.commit).filter(|commit| !was_already_there(commit))
+            else {
                 return Ok(None);
             };
-            let to = if Some(commit) == later.commit {
-                later.tree
-            } else {
-                self.repo.tree_of(Some(commit))?
+            let tree_of = |commit: Option<Oid>, base: BasePoint| {
+                if commit == base.commit { Ok(base.tree) } else { self.repo.tree_of(commit) }
             };
-            Ok([then.tree, to]
-                .iter()
-                .all(|tree| self.repo.has_object(*tree))
-                .then_some(BaseMove { from: then.tree, to }))
+            // A `--base` among the branch's own commits is no state of upstream, unless it was pushed since.
+            let since = if then.commit.is_some_and(|then| self.repo.is_ancestor(then, commit)) {
+                then.commit
+            } else {
+                below_own(then.commit)
+            };
+            let by = BaseMove { from: tree_of(since, then)?, to: tree_of(Some(commit), later)? };
+            if !self.repo.has_object(by.from) || !self.repo.has_object(by.to) {
+                return Ok(None);
+            }
+            let pushed =
+                if own.is_empty() { Vec::new() } else { self.repo.plain_commits(since, commit)? };
+            self.without_commits(by, pushed.into_iter().filter(|commit| own.contains(commit)))
+                .map(Some)
         })
+    }
+
+    /// The move less what these commits did, newest first. Where that cannot be told apart, none of
+    /// the file's edits count as upstream's.
+    fn without_commits(
+        &self,
+        mut by: BaseMove,
+        commits: impl Iterator<Item = Oid>,
+    ) -> Result<BaseMove> {
+        let mut entangled = BTreeSet::new();
+        for commit in commits {
+            let undo = BaseMove {
+                from: self.repo.tree_of(Some(commit))?,
+                to: self.repo.tree_of(self.repo.parents(commit).pop())?,
+            };
+            let undone = self.carry_tree(by.to, undo)?;
+            entangled.extend(undone.conflicts);
+            by.to = undone.tree;
+        }
+        let mut edit = TreeEdit::default();
+        entangled
+            .iter()
+            .zip(self.repo.files_at(by.from, &entangled)?)
+            .for_each(|(path, entry)| edit.set(path, entry));
+        Ok(BaseMove { to: self.repo.edit_tree(by.to, &edit)?, ..by })
     }
 
     pub(super) fn carry_tree(&self, tree: Oid, by: BaseMove) -> Result<CarriedTree> {
@@ -140,17 +180,18 @@ impl Review {
             return Ok(None);
         };
         merge::merge(&old, &ours, &new)
-            .map(|merged| Ok(Entry { id: self.repo.hold(Kind::Blob, merged.bytes())?, mode }))
+            .filter(|merged| merged.conflicts.is_empty())
+            .map(|merged| Ok(Entry { id: self.repo.hold(Kind::Blob, merged.text.bytes())?, mode }))
             .transpose()
     }
 
-    /// One file as it was on disk, with upstream's edits in it. None if they conflict with its own.
+    /// One file as it was on disk, with upstream's edits in it. None if they cannot be merged at all.
     pub(super) fn carry_text(
         &self,
         text: &Arc<Text>,
         paths: [&RepoPath; 2],
         by: BaseMove,
-    ) -> Result<Option<Arc<Text>>> {
+    ) -> Result<Option<Merged>> {
         let read = |tree: Oid| -> Result<Option<Arc<Text>>> {
             let entry = self.tree_entry(tree, paths[0])?.or(self.tree_entry(tree, paths[1])?);
             Ok(entry
@@ -160,10 +201,9 @@ impl Review {
         };
         let (old, new) = (read(by.from)?, read(by.to)?);
         if old == new {
-            return Ok(Some(text.clone()));
+            return Ok(Some(Merged { text: text.clone(), conflicts: Vec::new() }));
         }
         let (Some(old), Some(new)) = (old, new) else { return Ok(None) };
-        Ok(merge::merge(&diff::in_endings_of(text, &old), text, &diff::in_endings_of(text, &new))
-            .map(Arc::new))
+        Ok(merge::merge(&diff::in_endings_of(text, &old), text, &diff::in_endings_of(text, &new)))
     }
 }

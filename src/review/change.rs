@@ -208,12 +208,16 @@ impl Review {
         let Some((event, after)) = thread.after_event().filter(|_| site.worktree.is_some()) else {
             return Ok(false);
         };
-        match path_now {
-            Some(path) => Ok(self
-                .compare_with_after(site, thread, self.moment_now(site, path)?)?
-                .is_some_and(|compared| compared.is_changed_within())),
-            None => self.differs_now(site, &after.capture, event.head),
-        }
+        let is_fixed_elsewhere = !self.should_have_fix(site.branch.id, thread);
+        let Some(path) = path_now else {
+            return Ok(!is_fixed_elsewhere && self.differs_now(site, &after.capture, event.head)?);
+        };
+        let now = self.moment_now(site, path)?;
+        // A fix that was made on another branch and has not arrived here is not a second change.
+        Ok(self
+            .compare_with_after(site, thread, now.clone())?
+            .is_some_and(|since| since.is_changed_within())
+            && !(is_fixed_elsewhere && self.lacks_fix(site, thread, now)?))
     }
 
     fn differs_now(&self, site: &Site, then: &Capture, head: Option<Oid>) -> Result<bool> {
@@ -279,18 +283,13 @@ impl Review {
         Ok(Some((self.compare(old, new, left_out)?, upstream)))
     }
 
-    /// The thread's hunks between the whole before and after versions. None if there is no change.
-    pub(super) fn uncut_change(
+    /// From the before snapshot to the after snapshot, or to now if there is none.
+    pub(super) fn compare_fix(
         &self,
         site: &Site,
         thread: &Thread,
         path_now: &RepoPath,
-    ) -> Result<Option<FileDiff>> {
-        self.compare_fix(site, thread, path_now)?.diff(&self.repo)
-    }
-
-    /// From the before snapshot to the after snapshot, or to now if there is none.
-    fn compare_fix(&self, site: &Site, thread: &Thread, path_now: &RepoPath) -> Result<Compared> {
+    ) -> Result<Compared> {
         let after =
             self.after_moment(thread)?.map_or_else(|| self.moment_now(site, path_now), Ok)?;
         self.compare_with_before(site, thread, after)

@@ -6,6 +6,8 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::Review;
+use super::moment::Compared;
+use super::site::Site;
 use crate::error::Result;
 use crate::model::{Intent, Label, RepoPath, Thread};
 use crate::progress::Step;
@@ -17,6 +19,8 @@ struct Claim {
     label: Label,
     region: Range<usize>,
     hunks: Vec<Range<usize>>,
+    /// How many lines the region had.
+    lines_before: usize,
 }
 
 /// The changes that threads asked for, by file.
@@ -61,25 +65,7 @@ impl Review {
         let claim = |(thread, path): (&&Thread, Option<RepoPath>)| {
             step.advance();
             let Some(path) = path.filter(|path| wanted.contains(path)) else { return Ok(None) };
-            // Whatever was done to the region after the report is no part of the answer.
-            let now = self.moment_now(&site, &path)?;
-            if self
-                .compare_with_after(&site, thread, now.clone())?
-                .is_some_and(|since| since.is_changed())
-            {
-                return Ok(None);
-            }
-            let region = self.compare_with_before(&site, thread, now)?.region;
-            Ok(region.filter(|region| region.is_changed()).map(|region| {
-                (
-                    path,
-                    Claim {
-                        label: thread.label,
-                        hunks: region.hunks.into_iter().map(|hunk| hunk.new).collect(),
-                        region: region.after,
-                    },
-                )
-            }))
+            Ok(self.claim_of(&site, thread, &path)?.map(|claim| (path, claim)))
         };
         let mut claims = Claims::default();
         for (path, claim) in threads
@@ -95,6 +81,27 @@ impl Review {
         claims.0.values_mut().for_each(|claims| claims.sort_by_key(|claim| claim.region.start));
         Ok(claims)
     }
+
+    fn claim_of(&self, site: &Site, thread: &Thread, path: &RepoPath) -> Result<Option<Claim>> {
+        let now = self.moment_now(site, path)?;
+        let since = self.compare_with_after(site, thread, now.clone())?;
+        let compared = self.compare_with_before(site, thread, now)?;
+        // Whatever was done to the region after the report is no part of the answer.
+        let is_void = since.as_ref().is_some_and(Compared::is_changed_within)
+            || compared.deletes_more_than_selected();
+        let Some(mut region) = compared.region.filter(|_| !is_void) else { return Ok(None) };
+        if let Some(later) = since.and_then(|since| since.region) {
+            region
+                .hunks
+                .retain(|hunk| !later.hunks.iter().any(|later| meet(&later.new, &hunk.new)));
+        }
+        Ok(region.is_changed().then(|| Claim {
+            label: thread.label,
+            lines_before: region.before.len(),
+            hunks: region.hunks.into_iter().map(|hunk| hunk.new).collect(),
+            region: region.after,
+        }))
+    }
 }
 
 impl Claims {
@@ -104,19 +111,19 @@ impl Claims {
 
     /// The threads that this hunk of a diff to the working tree answers.
     pub fn answered_by(&self, file: &FileDiff, hunk: &Hunk) -> Vec<Label> {
-        let meets =
-            |lines: &Range<usize>| lines.start <= hunk.new.end && hunk.new.start <= lines.end;
         let in_file = self.0.get(file.path()).into_iter().flatten();
         let near: Vec<&Claim> = in_file
             .take_while(|claim| claim.region.start <= hunk.new.end)
-            .filter(|claim| claim.hunks.iter().any(meets))
+            .filter(|claim| claim.hunks.iter().any(|lines| meet(lines, &hunk.new)))
             .collect();
         // A hunk that reaches past the regions holds more than was asked for.
         let covered_to = near.iter().fold(hunk.new.start, |end, claim| {
             if claim.region.start <= end { end.max(claim.region.end) } else { end }
         });
+        let is_covered = covered_to >= hunk.new.end
+            && hunk.old.len() <= near.iter().map(|claim| claim.lines_before).sum();
         let mut labels: Vec<Label> =
-            near.iter().filter(|_| covered_to >= hunk.new.end).map(|claim| claim.label).collect();
+            near.iter().filter(|_| is_covered).map(|claim| claim.label).collect();
         labels.sort();
         labels
     }
@@ -137,4 +144,8 @@ impl Claims {
         Some(file.only(&hunks))
             .filter(|rest| file.old.is_some() && file.new.is_some() && rest.is_changed())
     }
+}
+
+fn meet(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start <= b.end && b.start <= a.end
 }

@@ -8,30 +8,37 @@ use super::moment::Moment;
 use super::site::Site;
 use super::{Review, Shown};
 use crate::error::Result;
-use crate::model::{Acceptance, Entry, Oid, RepoPath, Status, Thread};
+use crate::model::{Acceptance, Branch, Entry, Id, Intent, Oid, RepoPath, Thread};
 
 impl Review {
-    /// Whether it was resolved with a change that this branch should have. A fix made on another
-    /// branch counts only if this one was cut afterwards.
-    fn has_fix(&self, site_id: crate::model::Id, thread: &Thread) -> bool {
-        let Some((event, after)) =
-            thread.after_event().filter(|_| thread.status() == Status::Resolved)
-        else {
-            return false;
-        };
-        let was_cut_later = |branch: &crate::model::Branch| {
+    /// Whether this branch should have what the after snapshot has. A fix made on another branch
+    /// counts only if this one was cut afterwards.
+    pub(super) fn should_have_fix(&self, branch: Id, thread: &Thread) -> bool {
+        let Some((event, after)) = thread.after_event() else { return false };
+        let was_cut_later = |branch: &Branch| {
             branch.recorded_at > event.at
                 && branch.inherits.iter().any(|from| from.branch == after.branch)
         };
-        after.changed
-            && !thread.is_deleted()
-            && (after.branch == site_id || self.branch_by_id(site_id).is_some_and(was_cut_later))
+        after.branch == branch || self.branch_by_id(branch).is_some_and(was_cut_later)
+    }
+
+    /// Whether the region is as it was before the fix. If the fix rewrote the selected lines, it is
+    /// they that count, whatever has become of their neighbours.
+    pub(super) fn lacks_fix(&self, site: &Site, thread: &Thread, moment: Moment) -> Result<bool> {
+        let compared = self.compare_with_before(site, thread, moment)?;
+        if !compared.is_changed() || compared.is_changed_within() {
+            return Ok(!compared.is_changed());
+        }
+        let fix =
+            self.after_moment(thread)?.map(|after| self.compare_with_before(site, thread, after));
+        Ok(fix.transpose()?.is_some_and(|fix| fix.alters_selection()))
     }
 
     /// The part of the test for a regression that needs no file.
     pub(super) fn may_have_regressed(&self, thread: &Thread) -> bool {
         thread.opening().path.is_some()
-            && self.has_fix(self.site_id_of(thread), thread)
+            && thread.is_resolved_with_a_fix()
+            && self.should_have_fix(self.site_id_of(thread), thread)
             && !thread.accepts(Acceptance::Regression)
     }
 
@@ -42,8 +49,11 @@ impl Review {
             .collect();
         suspects.par_iter_mut().try_for_each(|shown| {
             let (thread, site) = (&shown.thread, self.site_of(&shown.thread)?);
-            shown.regressed = site.worktree.is_some()
-                && !self.is_changed_now(&site, thread, shown.location.path.as_ref())?
+            let Some(path) = shown.location.path.as_ref().filter(|_| site.worktree.is_some())
+            else {
+                return Ok(());
+            };
+            shown.regressed = self.lacks_fix(&site, thread, self.moment_now(&site, path)?)?
                 && !self.has_fix_reached_base(&site, thread)?;
             Ok(())
         })
@@ -114,7 +124,9 @@ impl Review {
     /// The part of the test for an uncommitted fix that needs no file.
     pub(super) fn may_be_uncommitted(&self, site: &Site, thread: &Thread) -> bool {
         site.worktree.is_some()
-            && self.has_fix(site.branch.id, thread)
+            && thread.is_resolved_with_a_fix()
+            && thread.opening().intent != Intent::Note
+            && self.should_have_fix(site.branch.id, thread)
             && !thread.accepts(Acceptance::UncommittedFix)
     }
 
@@ -149,8 +161,8 @@ impl Review {
             base: self.base_of(site).ok().map(|base| base.point),
             ..self.moment_in(thread, tree, Some(path))?
         };
-        let is_uncommitted = !self.compare_with_before(site, thread, committed)?.is_changed()
-            && self.is_changed_now(site, thread, Some(path))?;
+        let is_uncommitted = self.lacks_fix(site, thread, committed)?
+            && !self.lacks_fix(site, thread, self.moment_now(site, path)?)?;
         Ok(is_uncommitted.then(|| path.clone()).into_iter().collect())
     }
 

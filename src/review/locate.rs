@@ -204,8 +204,11 @@ impl Review {
                     let then = self
                         .snapshot_of(capture)?
                         .or(self.base_of(site).ok().map(|base| base.point.tree));
-                    for (from, entry, to) in
-                        then.map(|then| self.fates(site, then)).transpose()?.into_iter().flatten()
+                    for (from, entry, to) in then
+                        .map(|then| self.fates(site, then, thread.events()[0].head))
+                        .transpose()?
+                        .into_iter()
+                        .flatten()
                     {
                         answers.extend((from == *path).then(|| (key.clone(), to.clone())));
                         answers.entry((from, entry.id)).or_insert(to);
@@ -221,7 +224,12 @@ impl Review {
     }
 
     /// The files of a snapshot that are no longer there, and where each went.
-    fn fates(&self, site: &Site, then: Oid) -> Result<Vec<(RepoPath, Entry, Option<RepoPath>)>> {
+    fn fates(
+        &self,
+        site: &Site,
+        then: Oid,
+        head: Option<Oid>,
+    ) -> Result<Vec<(RepoPath, Entry, Option<RepoPath>)>> {
         let now = self.look(site)?;
         let renames = self.renames_between(then, now.seen)?;
         let mut fates = Vec::new();
@@ -233,6 +241,24 @@ impl Review {
                 to = self.renames_between(then, now.staged)?.get(&delta.path).cloned();
             }
             fates.push((delta.path, entry, to));
+        }
+        // And one that was rewritten after a committed rename is recognisable in that commit.
+        let lost: Vec<&RepoPath> =
+            fates.iter().filter(|(.., to)| to.is_none()).map(|(path, ..)| path).collect();
+        if let Some(tip) = site.head.filter(|tip| Some(*tip) != head && !lost.is_empty()) {
+            let mut committed: HashMap<RepoPath, RepoPath> = HashMap::default();
+            for commit in self.repo.commits_deleting(&lost, head, tip)? {
+                let parent = self.repo.tree_of(self.repo.parents(commit).pop())?;
+                committed.extend(
+                    self.renames_between(parent, self.repo.tree_of(Some(commit))?)?
+                        .as_ref()
+                        .clone(),
+                );
+            }
+            for (path, _, to) in fates.iter_mut().filter(|(.., to)| to.is_none()) {
+                let Some(renamed) = committed.remove(path) else { continue };
+                *to = self.repo.file_at(now.seen, &renamed)?.map(|_| renamed);
+            }
         }
         Ok(fates)
     }

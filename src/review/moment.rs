@@ -11,7 +11,7 @@ use crate::git::{FileContent, Repo};
 use crate::model::{BasePoint, Capture, Entry, Mode, Oid, RepoPath, Thread, Version};
 use crate::text::diff::Hunk;
 use crate::text::patch::{FileDiff, FileSide};
-use crate::text::region::{Region, Revision};
+use crate::text::region::{Region, Revision, touching};
 use crate::text::{Text, diff};
 
 /// A thread's file at one moment.
@@ -72,6 +72,18 @@ impl Compared {
             !hunk.old.is_empty() && (hunk.old.end == lines.start || hunk.old.start == lines.end)
         };
         !region.hunks.iter().all(is_neighbour)
+    }
+
+    /// Whether any of the selected lines themselves was changed.
+    pub fn alters_selection(&self) -> bool {
+        let (Some(region), Some(lines)) = (&self.region, &self.selected) else { return false };
+        region.hunks.iter().any(|hunk| hunk.old.start < lines.end && lines.start < hunk.old.end)
+    }
+
+    /// Whether the file is gone, though only some of its lines were selected.
+    pub fn deletes_more_than_selected(&self) -> bool {
+        let (Some(revision), Some(lines)) = (&self.revision, &self.selected) else { return false };
+        self.after.file.is_none() && lines.len() < revision.before.len()
     }
 
     /// Both whole versions, with only the region's hunks. None if nothing changed.
@@ -209,17 +221,22 @@ impl Review {
         let Some(carried) = self.carry_text(&text, [&before.path, &after.path], by)? else {
             return Ok(Compared { upstream: Upstream::Conflict, ..plain });
         };
-        let upstream_hunks = diff::hunks(&text, &carried);
+        let upstream_hunks = diff::hunks(&text, &carried.text);
         let region = plain.region.as_ref().map(|region| &region.before);
-        // If upstream stayed clear of the region, the patch keeps the real before version's context.
-        if upstream_hunks.is_empty()
-            || region.is_some_and(|lines| {
-                crate::text::region::touching(&upstream_hunks, lines).is_empty()
-            })
-        {
+        let is_in = |hunks: &[Hunk], lines: Option<Range<usize>>| {
+            lines.map_or(!hunks.is_empty(), |lines| !touching(hunks, &lines).is_empty())
+        };
+        if is_in(
+            &carried.conflicts,
+            region.map(|lines| diff::follow(&upstream_hunks, lines.clone())),
+        ) {
+            return Ok(Compared { upstream: Upstream::Conflict, ..plain });
+        } else if !is_in(&upstream_hunks, region.cloned()) {
+            // Upstream stayed clear of the region, so the patch keeps the real before version's context.
             return Ok(plain);
         }
-        let before = Moment { file: Some(FileContent::new(file.mode, carried)), ..before.clone() };
+        let before =
+            Moment { file: Some(FileContent::new(file.mode, carried.text)), ..before.clone() };
         compare(
             before,
             selected.map(|lines| diff::follow(&upstream_hunks, lines)),

@@ -67,6 +67,9 @@ pub struct Review {
     pub(super) seen: Seen,
 }
 
+/// A path, and the two commits between which its history was searched.
+type HistorySearch = (RepoPath, Option<Oid>, Oid);
+
 /// What has been read so far. None of it depends on the store, so it outlasts a write.
 #[derive(Default)]
 pub(super) struct Seen {
@@ -76,10 +79,11 @@ pub(super) struct Seen {
     pub versions: Memo<Version, FileContent, TEXTS_REMEMBERED>,
     /// By the addresses of the two texts, which the value keeps alive.
     pub revisions: Memo<(usize, usize), (Arc<Revision>, Arc<Text>), TEXTS_REMEMBERED>,
+    /// By branch.
+    pub absorbed: Memo<Id, bool>,
     /// By tree and path.
     pub entries: Memo<(Oid, RepoPath), Option<Entry>>,
-    /// By path, and the two commits between which history was searched.
-    pub histories: Memo<(RepoPath, Option<Oid>, Oid), Arc<Vec<Oid>>>,
+    pub histories: Memo<HistorySearch, Arc<Vec<Oid>>>,
     pub renames: Memo<(Oid, Oid), Arc<foldhash::HashMap<RepoPath, RepoPath>>>,
     pub fingerprints: Fingerprints,
 }

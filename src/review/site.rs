@@ -70,9 +70,27 @@ impl Review {
         })
     }
 
-    /// Where a thread is looked at: here if this branch has it, and else on its own branch.
+    /// Where a thread is looked at: here if this branch has it or its work, and else on its own branch.
     pub(super) fn site_id_of(&self, thread: &Thread) -> Id {
-        if self.branch().has(thread) { self.scope } else { thread.opening().branch }
+        let home = thread.opening().branch;
+        if self.branch().has(thread) || self.is_absorbed(home) { self.scope } else { home }
+    }
+
+    /// Whether a branch was merged into this one and then deleted, so that its work is here.
+    fn is_absorbed(&self, id: Id) -> bool {
+        let is_absorbed = || {
+            let (Some(head), Some(gone)) = (
+                self.here()?.head,
+                self.branch_by_id(id).filter(|branch| branch.gone_at.is_some()),
+            ) else {
+                return Ok(false);
+            };
+            Ok(self
+                .own_commits(gone)?
+                .into_iter()
+                .any(|commit| self.repo.is_ancestor(commit, head)))
+        };
+        self.seen.absorbed.get(id, is_absorbed).unwrap_or(false)
     }
 
     pub(super) fn site_of(&self, thread: &Thread) -> Result<Arc<Site>> {

@@ -11,47 +11,50 @@ const LEAST_PERCENT: usize = 50;
 /// A line in more new files than this says nothing about which one to look at.
 const COMMON_LINE: usize = 20;
 
-/// A file's distinct lines by hash, each with the bytes it accounts for.
+/// The hashes of a file's lines, in order of their value, each with the line's length.
 #[derive(Debug, Default)]
 pub struct Fingerprint {
-    lines: HashMap<u64, usize>,
+    lines: Vec<(u32, u32)>,
     size: usize,
 }
 
 impl Fingerprint {
     pub fn new(text: &Text) -> Self {
-        let mut print = Self::default();
-        for content in text.contents() {
-            let hash = foldhash::quality::FixedState::default().hash_one(content);
-            *print.lines.entry(hash).or_default() += content.len() + 1;
-            print.size += content.len() + 1;
-        }
-        print
+        let hasher = foldhash::quality::FixedState::default();
+        let mut lines: Vec<(u32, u32)> = text
+            .contents()
+            .map(|content| (hasher.hash_one(content) as u32, content.len() as u32 + 1))
+            .collect();
+        lines.sort_unstable_by_key(|&(hash, length)| u64::from(hash) << 32 | u64::from(length));
+        Self { size: lines.iter().map(|&(_, length)| length as usize).sum(), lines }
     }
 
     /// How much of the larger file is in both, in percent.
-    fn likeness(&self, other: &Self) -> usize {
-        let shared: usize = self
-            .lines
-            .iter()
-            .filter_map(|(hash, bytes)| Some(*other.lines.get(hash)?.min(bytes)))
-            .sum();
+    pub fn likeness(&self, other: &Self) -> usize {
+        let (mut ours, mut theirs, mut shared) = (0, 0, 0);
+        while let (Some(a), Some(b)) = (self.lines.get(ours), other.lines.get(theirs)) {
+            shared += if a == b { a.1 as usize } else { 0 };
+            (ours, theirs) = (ours + usize::from(a <= b), theirs + usize::from(b <= a));
+        }
         shared * 100 / self.size.max(other.size).max(1)
+    }
+
+    fn distinct_lines(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.lines.chunk_by(PartialEq::eq).map(|same| same[0])
     }
 }
 
 /// Every `(old, new, percent)` that is alike enough to be a rename.
 pub fn alike(old: &[&Fingerprint], new: &[&Fingerprint]) -> Vec<(usize, usize, usize)> {
-    let mut holders: HashMap<u64, Vec<usize>> = HashMap::default();
+    let mut holders: HashMap<(u32, u32), Vec<usize>> = HashMap::default();
     for (position, print) in new.iter().enumerate() {
-        print.lines.keys().for_each(|&hash| holders.entry(hash).or_default().push(position));
+        print.distinct_lines().for_each(|line| holders.entry(line).or_default().push(position));
     }
     let mut pairs = Vec::new();
     for (position, print) in old.iter().enumerate() {
         let telling = print
-            .lines
-            .keys()
-            .filter_map(|hash| holders.get(hash))
+            .distinct_lines()
+            .filter_map(|line| holders.get(&line))
             .filter(|files| files.len() <= COMMON_LINE);
         let mut candidates: Vec<usize> = telling.flatten().copied().collect();
         candidates.sort_unstable();

@@ -124,6 +124,18 @@ impl Review {
         if branch.gone_at.is_some() { &made - &in_branch_log } else { &made | &in_branch_log }
     }
 
+    /// The commits that the reflogs say were made in this repository, on any branch.
+    pub(in crate::review) fn commits_made_here(&self) -> HashSet<Oid> {
+        let in_worktrees = self.repo.worktrees().flat_map(|worktree| worktree.reflog("HEAD"));
+        let recorded = self
+            .branches
+            .index
+            .branches
+            .iter()
+            .flat_map(|branch| branch.own_commits.iter().copied());
+        in_worktrees.filter(made_a_commit).map(|entry| entry.to).chain(recorded).collect()
+    }
+
     /// Every commit known to be this branch's own.
     pub(in crate::review) fn own_commits(&self, branch: &Branch) -> Result<HashSet<Oid>> {
         let mut own = self.commits_made_on(branch);

@@ -151,11 +151,9 @@ impl<'a> Adopter<'a> {
         }
         let Some(cut_at) = cut_at else { return self.unborn_parent(name, birth) };
         let source = birth.source().unwrap_or("HEAD");
-        let typed = source.trim_start_matches("refs/heads/").split(['~', '^', '@']).next();
-        let is_from_head = matches!(typed, Some("HEAD" | "")) && !source.starts_with("@{-");
-        if let Some(typed) = typed.filter(|_| !is_from_head)
-            && let Some(parents) = self.branch_called(typed, birth.second(), cut_at)?
-        {
+        let typed = crate::git::name_in_revision(source);
+        let is_from_head = matches!(typed, "HEAD" | "") && !source.starts_with("@{-");
+        if !is_from_head && let Some(parents) = self.branch_called(typed, birth.second(), cut_at)? {
             return Ok(parents);
         }
         if let Some(trail) = self.trail(name, birth, cut_at) {

@@ -7,7 +7,7 @@ use super::{Plan, Rewritten};
 use crate::error::{Code, Error, Result};
 use crate::git::FileContent;
 use crate::model::{Intent, Label, RepoPath, Status, StatusChange, Thread, Time};
-use crate::review::Review;
+use crate::review::{Review, Upstream};
 use crate::text::Text;
 use crate::text::patch::{FileDiff, FileSide};
 use crate::text::rewrite::{self, Edit};
@@ -122,9 +122,17 @@ impl Review {
             };
             match path {
                 Some(path) if only_in.is_some_and(|paths| !paths.contains(&path)) => {}
-                Some(path) => fixes
-                    .extend(self.uncut_change(&site, thread, &path)?.map(|diff| fix(path, diff))),
+                Some(path) => {
+                    let compared = self.compare_fix(&site, thread, &path)?;
+                    if only_in.is_none() {
+                        check_is_all_its_own(thread.label, compared.upstream)?;
+                    }
+                    fixes.extend(compared.diff(&self.repo)?.map(|diff| fix(path, diff)));
+                }
                 None => {
+                    let upstream =
+                        self.between_snapshots(&site, thread)?.map(|(_, upstream)| upstream);
+                    check_is_all_its_own(thread.label, upstream.unwrap_or_default())?;
                     for diff in self.file_diffs(&self.everything_changed(thread)?.files)? {
                         let on_disk = FileDiff::new(
                             self.as_checked_out(diff.old)?,
@@ -222,6 +230,17 @@ impl Review {
         }
         Ok(waiting)
     }
+}
+
+fn check_is_all_its_own(label: Label, upstream: Upstream) -> Result<()> {
+    if upstream != Upstream::Conflict {
+        return Ok(());
+    }
+    Err(Error::new(
+        Code::Conflict,
+        format!("the change of {label} is mixed with upstream's edits, which would be undone too"),
+        format!("see it with `git crit diff {label}` and undo it by hand; nothing was changed"),
+    ))
 }
 
 fn check_not_shared(named: &[(Fix, Vec<Edit>)], unnamed: &[(&Fix, Vec<Edit>)]) -> Result<()> {

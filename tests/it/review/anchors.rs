@@ -104,3 +104,14 @@ fn a_deleted_file_is_not_mistaken_for_another() {
     assert_eq!(repo.place("R1"), "outdated", "two equal successors");
     assert_eq!(repo.try_crit("gate").code, 1, "an outdated thread still blocks");
 }
+
+#[test]
+fn a_committed_rename_is_followed_through_a_later_rewrite() {
+    let repo = feature();
+    repo.crit("comment a.txt:10 -m x");
+    repo.git("mv a.txt b.txt");
+    repo.commit("rename");
+    repo.write("b.txt", "all new\nline 10\n");
+    repo.commit("rewrite");
+    assert_eq!(repo.place("R1"), "b.txt:2-2");
+}

@@ -226,3 +226,42 @@ fn the_log_tells_who_did_what() {
         (&json!("R2"), &json!("commented"), &json!("2027-01-02T10:01:00Z"))
     );
 }
+
+#[test]
+fn a_thread_does_not_cover_for_deletions_beyond_its_lines() {
+    let repo = reviewed();
+    (20..=24).for_each(|line| repo.set_line(line, ""));
+    repo.crit("comment a.txt:19 -m x");
+    repo.set_line(19, "nineteen\n");
+    assert!(repo.changed_lines("diff-since-review --unclaimed").contains("-line 22"));
+    repo.git("rm -qf a.txt");
+    assert!(repo.crit("diff-since-review --unclaimed").stdout.contains("deleted file"));
+}
+
+#[test]
+fn a_fix_keeps_its_claim_when_the_next_thread_is_fixed_beside_its_region() {
+    let repo = feature();
+    for (target, line, label) in [("5-7", 5, "R1"), ("8", 8, "R2")] {
+        repo.crit(&format!("comment a.txt:{target} -m x"));
+        repo.set_line(line, "fixed\n");
+        repo.agent().crit(&format!("handle {label} -m Fixed."));
+    }
+    assert_calm(&repo);
+}
+
+#[test]
+fn a_regression_shows_whatever_became_of_the_next_line() {
+    let repo = reviewed();
+    fix(&repo, "R1", "five");
+    repo.crit("resolve R1");
+    repo.replace("a.txt", "good five\nline 6", "bad five\nsix");
+    assert_eq!(alarms(&repo)[2], json!(["R1"]));
+}
+
+#[test]
+fn a_fix_in_a_childs_worktree_is_no_second_change_on_the_parent() {
+    let repo = reviewed();
+    repo.git("worktree add -q ../child");
+    fix(&repo.at("../child"), "R1", "five");
+    assert_eq!(alarms(&repo), json!([[], [], [], 0]));
+}

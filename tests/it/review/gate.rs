@@ -180,3 +180,57 @@ fn resolving_again_accepts_an_uncommitted_fix() {
     assert!(repo.crit("resolve R1").stderr.contains("no longer needs its fix to be committed"));
     repo.git("push -q origin feature");
 }
+
+#[test]
+fn an_uncommitted_fix_is_held_beside_a_committed_neighbour_and_through_a_merge() {
+    let repo = gated();
+    repo.crit("comment work.txt:2 -m x");
+    repo.replace("work.txt", "last", "neighbour");
+    repo.commit("the next line");
+    repo.replace("work.txt", "risky", "safe");
+    repo.crit("resolve R1");
+    assert_held(&repo, "feature");
+    repo.git("worktree add -q ../main main");
+    repo.at("../main").git("merge -q feature");
+    assert!(assert_held(&repo.at("../main"), "main").contains("not committed"));
+}
+
+#[test]
+fn notes_and_declined_threads_have_no_fix_to_commit() {
+    let repo = gated();
+    repo.crit("comment --note -m Nice.");
+    repo.crit("comment work.txt:2 -m x");
+    repo.replace("work.txt", "last", "scratch");
+    repo.agent().crit("handle R2 --declined -m No.");
+    repo.crit("resolve R1 R2");
+    repo.git("push -q origin feature");
+}
+
+#[test]
+fn an_at_sign_is_part_of_a_branchs_name() {
+    let repo = gated();
+    repo.git("switch -q -c feature@2");
+    repo.crit("comment a.txt:2 -m x");
+    assert_held(&repo, "feature@2");
+}
+
+#[test]
+fn the_default_branchs_published_commits_are_no_news() {
+    let repo = gated();
+    repo.sh("git push -q origin feature; git switch -q main; git commit -q --allow-empty -m more; git push -q").ok();
+    repo.crit("comment other.txt:1 -m 'For later.'");
+    repo.sh("git switch -q feature; git merge -q -m m main; git push -q origin feature").ok();
+}
+
+#[test]
+fn a_merged_and_deleted_branchs_thread_is_worked_on_where_it_blocks() {
+    let repo = gated();
+    repo.crit("comment work.txt:2 -m x");
+    repo.sh("git switch -q main; git merge -q feature; git branch -d feature").ok();
+    repo.replace("work.txt", "risky", "safe");
+    repo.agent().crit("handle R1 -m done");
+    assert_eq!(
+        (repo.place("R1"), repo.changed_lines("diff R1")),
+        ("outdated".into(), "-risky line|+safe line".into())
+    );
+}

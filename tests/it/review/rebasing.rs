@@ -153,3 +153,49 @@ fn naming_a_later_base_hides_nothing() {
     repo.commit("by the agent");
     assert_eq!(repo.changed_lines("diff-since-review --base HEAD"), "-line 9|+never read");
 }
+
+#[test]
+fn own_commits_stay_in_view_under_later_ones_of_upstream() {
+    for on_a_branch in [false, true] {
+        let repo = feature();
+        repo.git("switch -q main");
+        repo.add_remote();
+        repo.crit("mark --all");
+        repo.git(if on_a_branch { "switch -q -c topic" } else { "switch -q main" });
+        repo.set_line(5, "never read\n");
+        repo.commit("by the agent");
+        repo.sh("git checkout -q -B main; git push -q; git clone -q ../origin.git ../theirs").ok();
+        let theirs = repo.at("../theirs");
+        theirs.set_line(20, "theirs\n");
+        theirs.sh("git commit -qam theirs; git push -q").ok();
+        repo.git("pull -q");
+        assert_eq!(repo.changed_lines("diff-since-review"), "-line 5|+never read");
+    }
+}
+
+#[test]
+fn a_conflict_counts_only_for_the_threads_that_it_touches() {
+    let repo = with_work();
+    repo.crit("comment a.txt:5 -m x");
+    repo.crit("comment a.txt:20 -m y");
+    upstream(&repo, || {
+        repo.set_line(5, "theirs\n");
+        repo.set_line(20, "theirs too\n");
+    });
+    repo.git("rebase -q -X ours main");
+    repo.agent().crit("handle R1 R2 -m done");
+    assert_eq!(repo.thread("R1")["change"]["upstream"], "conflict");
+    repo.try_crit("revert R1").fails_with("mixed with upstream's edits");
+    repo.try_crit("revert R2").fails_with("no change to revert");
+}
+
+#[test]
+fn a_mark_made_under_another_base_survives_a_rebase() {
+    let repo = with_work();
+    repo.set_line(9, "second\n");
+    repo.commit("second");
+    repo.crit("mark --all --base HEAD~");
+    upstream(&repo, || repo.set_line(20, "theirs\n"));
+    repo.git("rebase -q main");
+    assert_eq!(repo.files(), ["a.txt modified reviewed"]);
+}

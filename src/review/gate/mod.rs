@@ -1,13 +1,18 @@
 //! Decides whether a push may go ahead.
 
-use std::collections::BTreeMap;
+mod merged;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::merged::Outgoing;
 use super::site::Site;
 use super::{GatePolicy, Review, Shown};
 use crate::error::{Code, Error, Result};
+use crate::git::name_in_revision;
 use crate::model::{Id, Label, Oid, RepoPath, Status, Thread};
 use crate::store::damaged;
 
@@ -88,14 +93,6 @@ impl Push {
     }
 }
 
-/// One commit on its way out, and the branch that it counts as.
-struct Outgoing {
-    branch: Option<Id>,
-    commit: Option<Oid>,
-    /// What the remote's ref has now, if that is known here.
-    remote: Option<Oid>,
-}
-
 impl Review {
     pub(super) fn holds_a_push(&self, thread: &Thread) -> bool {
         thread.is_blocking()
@@ -125,22 +122,13 @@ impl Review {
             let Some(commit) = self.repo.peel_to_commit(local) else { continue };
             let remote = push.remote.and_then(|remote| self.repo.peel_to_commit(remote));
             let mut pushed = Outgoing { branch: None, commit: Some(commit), remote };
-            let name = push
-                .local_ref
-                .trim_start_matches("refs/heads/")
-                .split(['~', '^', '@'])
-                .next()
-                .unwrap_or_default();
+            let name = name_in_revision(&push.local_ref);
             if self.repo.branch_tip(name)?.is_some() {
                 pushed.branch = Some(self.branch_named(name)?);
             } else if self.head.commit.is_some_and(|head| self.repo.is_ancestor(commit, head)) {
                 // A tag or remote-tracking ref on commits that are out already publishes no work.
                 let publishes = !push.local_ref.starts_with("refs/")
-                    || !self
-                        .repo
-                        .commits_beyond(commit, &known(&pushed, Some(remote_name)))?
-                        .0
-                        .is_empty();
+                    || !self.news(&pushed, Some(remote_name))?.commits.is_empty();
                 pushed.branch = publishes.then_some(self.scope);
             }
             outgoing.push(pushed);
@@ -152,14 +140,9 @@ impl Review {
         if outgoing.is_empty() {
             return Ok(GateVerdict::default());
         }
-        let has_fix = |thread: &Thread| {
-            !thread.is_unresolved()
-                && !thread.is_deleted()
-                && thread.after().is_some_and(|after| after.changed)
-        };
-        let stored = self
-            .store
-            .threads(&self.repo, |thread| self.holds_a_push(thread) || has_fix(thread))?;
+        let stored = self.store.threads(&self.repo, |thread| {
+            self.holds_a_push(thread) || thread.is_resolved_with_a_fix()
+        })?;
         if stored.unreadable > 0 {
             return Err(damaged(format_args!(
                 "{} of its records cannot be read, and any might be a blocking thread",
@@ -178,10 +161,26 @@ impl Review {
             reasons.extend(
                 own.iter().map(|thread| (thread.label, (GateReason::Unresolved, Vec::new()))),
             );
-            for thread in self.carried_along(pushed, remote_name, &foreign)? {
-                reasons.entry(thread.label).or_insert((GateReason::Merged, Vec::new()));
+            let mut fix_sites: Vec<Arc<Site>> = site.iter().cloned().collect();
+            let other_branches: BTreeSet<Id> = fixed
+                .iter()
+                .filter_map(|thread| Some(thread.after()?.branch))
+                .filter(|id| Some(*id) != pushed.branch)
+                .collect();
+            if !foreign.is_empty() || !other_branches.is_empty() {
+                let news = self.news(pushed, remote_name)?;
+                for thread in self.carried_along(&news, &foreign)? {
+                    reasons.entry(thread.label).or_insert((GateReason::Merged, Vec::new()));
+                }
+                // A merged branch may have left its fix uncommitted in a worktree of its own.
+                for id in other_branches {
+                    let other = self.site(id)?;
+                    if other.worktree.is_some() && self.sends_commits_of(&news, &other)? {
+                        fix_sites.push(other);
+                    }
+                }
             }
-            if let Some(site) = site {
+            for site in fix_sites {
                 let uncommitted =
                     self.uncommitted_fixes(&site, &fixed, self.repo.tree_of(pushed.commit)?)?;
                 reasons.extend(
@@ -189,8 +188,8 @@ impl Review {
                         .into_iter()
                         .map(|(label, files)| (label, (GateReason::UncommittedFix, files))),
                 );
-                pushed_sites.push(site);
             }
+            pushed_sites.extend(site);
         }
         let may_be_mentioned = |thread: &Thread| {
             pushed_sites.iter().any(|site| site.branch.has(thread))
@@ -229,127 +228,5 @@ impl Review {
             threads.par_iter().zip(paths).map(check).collect::<Result<_>>()?;
         found.retain(|(_, files)| !files.is_empty());
         Ok(found)
-    }
-
-    /// Those of other branches' threads whose commits, text or fix this push would send.
-    fn carried_along<'t>(
-        &self,
-        pushed: &Outgoing,
-        remote_name: Option<&str>,
-        foreign: &[&'t Thread],
-    ) -> Result<Vec<&'t Thread>> {
-        let Some(commit) = pushed.commit.filter(|_| !foreign.is_empty()) else {
-            return Ok(Vec::new());
-        };
-        let (new_commits, boundary) =
-            self.repo.commits_beyond(commit, &known(pushed, remote_name))?;
-        if new_commits.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut groups: BTreeMap<Id, BTreeMap<Option<Oid>, Vec<&Thread>>> = BTreeMap::new();
-        foreign.iter().for_each(|thread| {
-            groups
-                .entry(thread.opening().branch)
-                .or_default()
-                .entry(thread.events()[0].head)
-                .or_default()
-                .push(thread)
-        });
-        let mut carried = Vec::new();
-        for (id, by_head) in groups {
-            let site = self.site(id)?;
-            if !self.own_commits(&site.branch)?.is_disjoint(&new_commits) {
-                carried.extend(by_head.into_values().flatten());
-                continue;
-            }
-            for (head, threads) in by_head {
-                // Text that the other branch got from the pushed one is not that branch's work.
-                let fork = [head, site.branch.cut_at]
-                    .into_iter()
-                    .flatten()
-                    .find_map(|theirs| self.repo.merge_base(commit, &[theirs]));
-                let out_already = pushed.remote.map_or(boundary.clone(), |remote| vec![remote]);
-                let earlier: Vec<Oid> = out_already
-                    .into_iter()
-                    .chain(fork)
-                    .map(|commit| self.repo.tree_of(Some(commit)))
-                    .collect::<Result<_>>()?;
-                carried.extend(self.introduced(
-                    &site,
-                    &threads,
-                    self.repo.tree_of(Some(commit))?,
-                    &earlier,
-                )?);
-            }
-        }
-        Ok(carried)
-    }
-
-    /// The threads whose text or fix is in `tree` and in none of the `earlier` ones.
-    fn introduced<'t>(
-        &self,
-        site: &Site,
-        threads: &[&'t Thread],
-        tree: Oid,
-        earlier: &[Oid],
-    ) -> Result<Vec<&'t Thread>> {
-        let traces = |tree: Oid| -> Result<Vec<[bool; 2]>> {
-            let locations = self.locate_in_tree(tree, threads)?;
-            let trace = |(thread, location): (&&Thread, super::Location)| {
-                let has_text = match (&thread.opening().anchor, &thread.opening().path) {
-                    // A comment on removed lines is about their removal.
-                    (Some(_), _) => {
-                        location.outdated == (thread.opening().side == crate::model::Side::Old)
-                    }
-                    (None, Some(_)) => !self
-                        .compare_with_before(site, thread, self.moment_in(thread, tree, None)?)?
-                        .is_changed(),
-                    (None, None) => self.has_reviewed_work(thread, tree)?,
-                };
-                Ok([
-                    has_text,
-                    thread.opening().path.is_some() && self.tree_has_fix(site, thread, tree)?,
-                ])
-            };
-            threads.iter().zip(locations).map(trace).collect()
-        };
-        let mut new = traces(tree)?;
-        for &tree in earlier {
-            new.iter_mut()
-                .zip(traces(tree)?)
-                .for_each(|(new, old)| *new = [new[0] && !old[0], new[1] && !old[1]]);
-        }
-        Ok(threads
-            .iter()
-            .zip(new)
-            .filter(|(_, new)| new.contains(&true))
-            .map(|(thread, _)| *thread)
-            .collect())
-    }
-
-    /// For a thread on the whole review: whether the tree has any changed file as it was reviewed.
-    fn has_reviewed_work(&self, thread: &Thread, tree: Oid) -> Result<bool> {
-        for capture in
-            [&thread.opening().before].into_iter().chain(thread.after().map(|after| &after.capture))
-        {
-            let (Some(base), Some(snapshot)) = (capture.base, self.snapshot_of(capture)?) else {
-                continue;
-            };
-            let work = self.repo.diff_trees(base.tree, snapshot)?;
-            let there = self.repo.files_at(tree, work.iter().map(|delta| &delta.path))?;
-            if work.iter().zip(there).any(|(delta, there)| there.is_some() && there == delta.new) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-}
-
-/// What the remote has already, as revisions for `git rev-list`.
-fn known(pushed: &Outgoing, remote_name: Option<&str>) -> Vec<String> {
-    match (pushed.remote, remote_name.filter(|name| !name.contains([':', '/']))) {
-        (Some(remote), _) => vec![remote.to_string()],
-        (None, Some(name)) => vec![format!("--remotes={name}")],
-        (None, None) => vec!["--remotes".to_owned()],
     }
 }
