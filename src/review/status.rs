@@ -73,6 +73,20 @@ impl Review {
         })
     }
 
+    /// How many files are reviewed, and how many there are.
+    pub fn progress(&self) -> Result<(usize, usize)> {
+        let site = self.here()?;
+        let marks = self.standings(&site)?;
+        let files = self.files_to_review(&site, &marks)?.files;
+        Ok((
+            files
+                .iter()
+                .filter(|file| ReviewState::of(file, &marks) == ReviewState::Reviewed)
+                .count(),
+            files.len(),
+        ))
+    }
+
     pub(super) fn files_to_review(&self, site: &Site, marks: &Standings) -> Result<Comparison> {
         self.with_marked_files(site, self.whole_change()?, marks)
     }

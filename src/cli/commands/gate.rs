@@ -14,6 +14,9 @@ use crate::review::views::path_text;
 use crate::review::{Blocker, Context, GateReason, GateVerdict, Push, Review};
 use crate::setup::agents::{Client, stop};
 
+/// More would only scroll the reason for a refused push off the screen.
+const MOST_LISTED: usize = 50;
+
 /// Check whether a push may go ahead; the pre-push hook runs this
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -39,9 +42,10 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
         None => pushed_under_pre_commit(&mut invocation.context),
     };
     let mut review = invocation.open()?;
+    let most = if invocation.out.is_json { usize::MAX } else { MOST_LISTED };
     let verdict = match &pushed {
-        Some((remote, lines)) => review.gate_pushes(remote, &Push::parse_all(lines)?)?,
-        None => review.gate_branch()?,
+        Some((remote, lines)) => review.gate_pushes(remote, &Push::parse_all(lines)?, most)?,
+        None => review.gate_branch(most)?,
     };
     let out = &mut invocation.out;
     if !verdict.passes() {
@@ -56,10 +60,19 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
         out.hint("push branches by name and not with --mirror; to make a backup on purpose, add --no-verify");
     }
     if !verdict.blockers.is_empty() {
-        out.note(format!("The push is held by {}:", count(verdict.blockers.len(), "thread")));
+        out.note(format!(
+            "The push is held by {}:",
+            count(verdict.blockers.len() + verdict.unlisted, "thread")
+        ));
         let rows: Vec<Vec<Cell>> =
             verdict.blockers.iter().map(|blocker| row(out, &review, blocker)).collect();
         table::print(out, &rows);
+        if verdict.unlisted > 0 {
+            out.note(format!(
+                "And {} more; `git crit gate --json` lists them all.",
+                verdict.unlisted
+            ));
+        }
     } else if pushed.is_none() {
         out.note("Nothing is blocking a push.");
     }

@@ -72,6 +72,8 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
         ));
     }
     note_the_rest(out, &review, &listing);
+    // The process is about to end, and freeing many threads one by one would only delay that.
+    std::mem::forget(listing);
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use clap::Args;
 use crate::cli::Invocation;
 use crate::cli::render::{self, count};
 use crate::error::Result;
-use crate::review::{Marked, Review, ReviewState};
+use crate::review::{Marked, Review};
 
 /// Record that you have read files as they are now
 #[derive(Args)]
@@ -39,17 +39,14 @@ pub(super) fn report(
     did: &str,
     why_not: &str,
 ) -> Result<()> {
-    let (out, status) = (&mut invocation.out, review.status()?);
+    let out = &mut invocation.out;
     if out.is_json {
+        let status = review.status()?;
         out.json(&review.status_view(&status, review.thread_summary(&status)?));
         return Ok(());
     }
-    let reviewed = status.files.iter().filter(|file| file.review == ReviewState::Reviewed).count();
-    out.line(format!(
-        "{did} {}; {reviewed}/{} reviewed",
-        count(marked.files.len(), "file"),
-        status.files.len()
-    ));
+    let (reviewed, all) = review.progress()?;
+    out.line(format!("{did} {}; {reviewed}/{all} reviewed", count(marked.files.len(), "file")));
     marked.untouched.iter().for_each(|path| out.note(format!("{} {why_not}.", out.path(path))));
     render::note_left_out(out, &marked.left_out);
     Ok(())

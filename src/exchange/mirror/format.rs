@@ -23,6 +23,8 @@ pub(super) struct Mirror {
     base_branch: Option<String>,
     #[serde(skip_deserializing)]
     merge_base: Option<String>,
+    /// The branch that it was written for.
+    pub branch: Option<String>,
     pub threads: Vec<MirrorThread>,
 }
 
@@ -165,6 +167,7 @@ impl Mirror {
             version: Some(VERSION),
             merge_base: base.as_ref().and_then(|base| Some(base.point.commit?.to_string())),
             base_branch: base.map(|base| base.name),
+            branch: review.branch().name.clone(),
             threads: threads.iter().map(MirrorThread::of).collect(),
         }
     }

@@ -42,7 +42,8 @@ impl Review {
         }
         let fresh: Vec<&Addition<'_>> =
             plan.additions.iter().filter(|addition| addition.thread.is_none()).collect();
-        let new: Vec<NewThread> = fresh.iter().map(|addition| self.new_thread(addition)).collect();
+        let new: Vec<NewThread> =
+            fresh.iter().map(|addition| self.new_thread(copy, addition)).collect();
         let prepared = (!new.is_empty()).then(|| self.prepare_threads(&new)).transpose()?;
         let handled = plan.additions.iter().filter(|one| one.verdict == Some(Status::Handled));
         let afters =
@@ -207,7 +208,11 @@ impl Review {
         Author::agent(name.or(self.context().agent.as_deref()).unwrap_or("agent"))
     }
 
-    fn new_thread(&self, Addition { entry, replies, .. }: &Addition<'_>) -> NewThread {
+    fn new_thread(
+        &self,
+        copy: &Mirror,
+        Addition { entry, replies, .. }: &Addition<'_>,
+    ) -> NewThread {
         let NewReply { author, body, origin } = replies[0].clone();
         let is_question = entry.intent == Some(MirrorIntent::Comment);
         let mut new = NewThread {
@@ -225,6 +230,8 @@ impl Review {
             .filter(|path| !path.is_root() && self.counted_text(path, &Counted::Worktree).is_ok());
         let counted = if entry.side == Some(Side::Old) { Counted::Old } else { Counted::Worktree };
         let text = path.as_ref().and_then(|path| self.counted_text(path, &counted).ok()?);
+        // After a switch, lines that were counted on the other branch would be a guess on this one.
+        let text = text.filter(|_| copy.branch.is_none() || copy.branch == self.branch().name);
         let lines = entry.range.and_then(|range| {
             Some(range.start_line.checked_sub(1)?..range.end_line.unwrap_or(range.start_line))
         });

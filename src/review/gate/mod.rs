@@ -50,6 +50,8 @@ pub struct Blocker {
 #[derive(Debug, Default)]
 pub struct GateVerdict {
     pub blockers: Vec<Blocker>,
+    /// How many more there are than were asked for.
+    pub unlisted: usize,
     /// These are mentioned, and do not block.
     pub regressed: Vec<Shown>,
     /// The push includes the private store.
@@ -101,17 +103,23 @@ impl Review {
     }
 
     /// Checks the branch in scope, as if it were pushed to its upstream.
-    pub fn gate_branch(&self) -> Result<GateVerdict> {
+    pub fn gate_branch(&self, most_listed: usize) -> Result<GateVerdict> {
         let upstream = self.branch().name.as_ref().and_then(|name| self.repo.upstream_of(name));
         let remote = upstream.map(|name| self.repo.find_ref(&name)).transpose()?.flatten();
         self.judge(
             &[Outgoing { branch: Some(self.scope), commit: self.here()?.head, remote }],
             None,
+            most_listed,
         )
     }
 
     /// Checks what is being pushed, whatever is checked out.
-    pub fn gate_pushes(&mut self, remote_name: &str, pushes: &[Push]) -> Result<GateVerdict> {
+    pub fn gate_pushes(
+        &mut self,
+        remote_name: &str,
+        pushes: &[Push],
+        most_listed: usize,
+    ) -> Result<GateVerdict> {
         let (mut outgoing, mut sends_store) = (Vec::new(), false);
         for push in pushes {
             let Some(local) = push.local else { continue };
@@ -133,10 +141,15 @@ impl Review {
             }
             outgoing.push(pushed);
         }
-        Ok(GateVerdict { sends_store, ..self.judge(&outgoing, Some(remote_name))? })
+        Ok(GateVerdict { sends_store, ..self.judge(&outgoing, Some(remote_name), most_listed)? })
     }
 
-    fn judge(&self, outgoing: &[Outgoing], remote_name: Option<&str>) -> Result<GateVerdict> {
+    fn judge(
+        &self,
+        outgoing: &[Outgoing],
+        remote_name: Option<&str>,
+        most_listed: usize,
+    ) -> Result<GateVerdict> {
         if outgoing.is_empty() {
             return Ok(GateVerdict::default());
         }
@@ -191,6 +204,8 @@ impl Review {
             }
             pushed_sites.extend(site);
         }
+        let first_unlisted = reasons.keys().nth(most_listed.max(1)).copied();
+        let unlisted = first_unlisted.map_or(0, |label| reasons.split_off(&label).len());
         let may_be_mentioned = |thread: &Thread| {
             pushed_sites.iter().any(|site| site.branch.has(thread))
                 && self.may_have_regressed(thread)
@@ -199,7 +214,7 @@ impl Review {
             .into_iter()
             .chain(fixed)
             .filter(|thread| reasons.contains_key(&thread.label) || may_be_mentioned(thread));
-        let mut verdict = GateVerdict::default();
+        let mut verdict = GateVerdict { unlisted, ..GateVerdict::default() };
         for shown in self.show_threads(mentioned.collect())? {
             match reasons.remove(&shown.thread.label) {
                 Some((reason, files)) => verdict.blockers.push(Blocker { shown, reason, files }),

@@ -357,3 +357,14 @@ fn no_comment_is_ever_lost_or_doubled() {
         }
     }
 }
+
+#[test]
+fn lines_counted_on_another_branch_are_not_taken_for_this_ones() {
+    let repo = mirrored();
+    let thread = json!({ "id": "t1", "file": "a.txt", "range": { "startLine": 5 }, "comments": [said("c1", "New.")] });
+    edit(&repo, |copy| push(&mut copy["threads"], thread));
+    repo.git("switch -q -c other");
+    repo.crit("mirror");
+    let thread = repo.thread("R2");
+    assert_eq!((&thread["path"], &thread["start_line"]), (&json!("a.txt"), &Value::Null));
+}

@@ -234,3 +234,13 @@ fn a_merged_and_deleted_branchs_thread_is_worked_on_where_it_blocks() {
         ("outdated".into(), "-risky line|+safe line".into())
     );
 }
+
+#[test]
+fn a_long_list_is_cut_short_for_people_only() {
+    let repo = feature();
+    repo.crit_with_input("comment --batch", "{\"body\": \"x\"}\n".repeat(60)).ok();
+    let ran = repo.try_crit("gate");
+    assert_eq!((ran.code, ran.stdout.lines().count()), (1, 50));
+    assert!(ran.stderr.contains("60 threads") && ran.stderr.contains("And 10 more"));
+    assert_eq!(repo.try_crit("gate --json").json()["threads"].as_array().unwrap().len(), 60);
+}
