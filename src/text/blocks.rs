@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Text;
 use super::diff::Hunk;
 
 /// The lines of context that git shows.
@@ -51,6 +52,16 @@ pub fn blocks(hunks: &[Hunk], old_len: usize, also: &[Range<usize>], context: us
         }
     };
     wanted.into_iter().map(block).collect()
+}
+
+/// As in git, a hunk's heading is the last of the lines above it that starts with a letter.
+pub fn heading(text: &Text, above: Range<usize>) -> Option<&[u8]> {
+    const REACH: usize = 500;
+    let is_heading = |line: &&[u8]| {
+        line.first().is_some_and(|&c| c.is_ascii_alphabetic() || c == b'_' || c == b'$')
+    };
+    let line = above.rev().take(REACH).map(|line| text.content(line)).find(is_heading)?;
+    Some(&line[..line.len().min(200)])
 }
 
 impl Block {

@@ -68,10 +68,7 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
             verdict.blockers.iter().map(|blocker| row(out, &review, blocker)).collect();
         table::print(out, &rows);
         if verdict.unlisted > 0 {
-            out.note(format!(
-                "And {} more; `git crit gate --json` lists them all.",
-                verdict.unlisted
-            ));
+            out.note(format!("And {} more; see `git crit list --all-branches`.", verdict.unlisted));
         }
     } else if pushed.is_none() {
         out.note("Nothing is blocking a push.");

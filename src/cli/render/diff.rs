@@ -149,10 +149,10 @@ pub(in crate::cli) fn readable(out: &mut Output, file: &FileDiff, extras: &Extra
     extras.at_top.iter().for_each(|line| out.line(line));
     for block in blocks::blocks(&file.hunks, file.old_text().len(), &extras.also, blocks::CONTEXT) {
         let hunks = &file.hunks[block.hunks.clone()];
-        out.line(
-            paint(palette.frag, block.header())
-                + &paint(palette.label, remark(extras.claims, file, hunks)),
-        );
+        let heading = blocks::heading(file.old_text(), 0..block.old.start)
+            .map(|line| format!(" {}", safe::file_line(line)));
+        let remark = paint(palette.label, remark(extras.claims, file, hunks));
+        out.line(paint(palette.frag, block.header()) + &remark + &heading.unwrap_or_default());
         for row in block.rows(&file.hunks) {
             out.line(row_text(out, file, hunks, row));
             if !file.line(row).ends_with(b"\n") {

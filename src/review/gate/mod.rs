@@ -204,6 +204,7 @@ impl Review {
             }
             pushed_sites.extend(site);
         }
+        // One is always listed, since a verdict with no blocker passes.
         let first_unlisted = reasons.keys().nth(most_listed.max(1)).copied();
         let unlisted = first_unlisted.map_or(0, |label| reasons.split_off(&label).len());
         let may_be_mentioned = |thread: &Thread| {

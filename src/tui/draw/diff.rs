@@ -18,9 +18,6 @@ use crate::tui::keys::Way;
 use crate::tui::search::Query;
 use crate::tui::theme::Theme;
 
-/// How far above a gap's end its heading is looked for.
-const HEADING_REACH: usize = 500;
-
 pub(super) fn pane(frame: &mut Frame<'_>, app: &mut App) {
     let App { document, composer, highlights, query, .. } = app;
     let (area, theme) = (app.areas.diff, document.theme);
@@ -137,18 +134,13 @@ fn header(buffer: &mut Buffer, area: Rect, document: &Document, position: usize)
     both_ends(buffer, area, &left, &facts);
 }
 
-/// As in git, a hunk's heading is the nearest line above it that starts with a letter.
 fn gap(section: &Section, lines: &Range<usize>, theme: &Theme) -> Line<'static> {
     let text =
         section.diff.as_ref().map(|diff| diff.new_text()).filter(|text| lines.end < text.len());
-    let is_heading = |line: &&[u8]| {
-        line.first().is_some_and(|&c| c.is_ascii_alphabetic() || c == b'_' || c == b'$')
-    };
-    let heading = text.and_then(|text| {
-        lines.clone().rev().take(HEADING_REACH).map(|line| text.content(line)).find(is_heading)
-    });
-    let heading =
-        heading.map(|line| glyphs::plain(&line[..line.len().min(200)])).unwrap_or_default();
+    let heading = text
+        .and_then(|text| crate::text::blocks::heading(text, lines.clone()))
+        .map(glyphs::plain)
+        .unwrap_or_default();
     Line::from(vec![
         Span::styled(format!("⋯ {}  ", count(lines.len(), "line")), theme.accent),
         Span::styled(heading, theme.faint),

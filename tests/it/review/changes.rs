@@ -137,7 +137,7 @@ fn diff_prints_threads_under_their_lines() {
      line 3
      line 4
      line 5
-    @@ -27,4 +27,4 @@
+    @@ -27,4 +27,4 @@ line 26
      line 27
      line 28
      line 29

@@ -20,7 +20,7 @@ const MOST_LISTED: usize = 30;
 #[command(after_help = "Examples:
   ruff check --output-format sarif | git crit import --changed-only -
   gh api --paginate repos/OWNER/REPO/pulls/12/comments | git crit import -
-  git crit import --root /home/runner/work/app/app results.sarif")]
+  git crit import --root /ci/checkout results.sarif")]
 pub(in crate::cli) struct Arguments {
     /// The report, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
