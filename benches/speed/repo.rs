@@ -69,7 +69,7 @@ impl Repo {
             );
             repo.sh(&format!("{unpack} && git init -q -b main && git -c core.bigFileThreshold=1 add -f . && git commit -qm linux && git repack -dq && touch ../ready"));
         }
-        repo.sh("git checkout -qf -B work main && git clean -qfd");
+        repo.sh("git checkout -qf -B work main && git clean -qfdx");
         let sources = repo.sh("git ls-files '*.c'");
         let is_long = |path: &&str| repo.read(path).lines().count() >= LINES;
         let changed =

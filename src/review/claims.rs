@@ -29,7 +29,7 @@ pub struct Claims(HashMap<RepoPath, Vec<Claim>>);
 
 /// Only a person's request for a change on lines can claim: a note, a question, an agent's own
 /// thread or a broad "add tests" must not hide anything.
-pub(super) fn can_claim(thread: &Thread) -> bool {
+fn can_claim(thread: &Thread) -> bool {
     let opening = thread.opening();
     let is_answered_with_nothing =
         thread.is_declined() || thread.after().is_some_and(|after| !after.changed);
@@ -43,24 +43,25 @@ pub(super) fn can_claim(thread: &Thread) -> bool {
 impl Review {
     /// The claims of this branch's threads on these files.
     pub fn claims(&self, files: &[super::ChangedFile]) -> Result<Claims> {
-        if files.is_empty() {
-            return Ok(Claims::default());
-        }
-        let threads = self
+        self.claims_of(&self.claimants()?, files)
+    }
+
+    pub(super) fn claimants(&self) -> Result<Vec<Thread>> {
+        Ok(self
             .store
             .threads(&self.repo, |thread| self.branch().has(thread) && can_claim(thread))?
-            .threads;
-        self.claims_of(&threads.iter().collect::<Vec<_>>(), files)
+            .threads)
     }
 
     pub(super) fn claims_of(
         &self,
-        threads: &[&Thread],
+        threads: &[Thread],
         files: &[super::ChangedFile],
     ) -> Result<Claims> {
+        let threads: Vec<&Thread> = threads.iter().filter(|_| !files.is_empty()).collect();
         let site = self.here()?;
         let wanted: foldhash::HashSet<&RepoPath> = files.iter().map(|file| &file.path).collect();
-        let paths = self.current_paths(threads)?;
+        let paths = self.current_paths(&threads)?;
         let step = Step::begin("Matching hunks with threads", threads.len());
         let claim = |(thread, path): (&&Thread, Option<RepoPath>)| {
             step.advance();

@@ -109,6 +109,11 @@ impl Filter {
 impl Review {
     /// In the order of their labels. Regressed threads are listed along with the unresolved ones.
     pub fn list(&self, filter: &Filter) -> Result<Listing> {
+        self.complete_listing(filter, self.candidates(filter)?)
+    }
+
+    /// The part of a listing that needs only the store: the threads that may be in it, and the counts.
+    pub(super) fn candidates(&self, filter: &Filter) -> Result<(Vec<Thread>, Listing)> {
         let grep = filter.grep.as_ref().map(|text| text.to_lowercase());
         let branch = self.branch();
         let passed_over = Mutex::new(Listing::default());
@@ -132,18 +137,21 @@ impl Review {
         };
         let found = self.store.threads(&self.repo, wanted)?;
         let counts = passed_over.into_inner().expect("counting does not panic");
-        let mut threads = self.show_threads(found.threads)?;
+        Ok((found.threads, Listing { unreadable: found.unreadable, ..counts }))
+    }
+
+    pub(super) fn complete_listing(
+        &self,
+        filter: &Filter,
+        (threads, counts): (Vec<Thread>, Listing),
+    ) -> Result<Listing> {
+        let mut threads = self.show_threads(threads)?;
         let candidates = threads.len();
         threads.retain(|shown| {
             (shown.regressed || filter.takes_status(shown.thread.status()))
                 && filter.takes_place(shown)
         });
-        Ok(Listing {
-            hidden: counts.hidden + candidates - threads.len(),
-            threads,
-            unreadable: found.unreadable,
-            ..counts
-        })
+        Ok(Listing { hidden: counts.hidden + candidates - threads.len(), threads, ..counts })
     }
 
     /// Works out where these threads are, and whether they have regressed.

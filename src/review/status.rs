@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::marks::Standings;
 use super::site::Site;
-use super::{Base, ChangedFile, Comparison, Filter, Listing, Review, ReviewState};
+use super::{Base, ChangedFile, Comparison, Filter, Listing, Review, ReviewState, SinceReview};
 use crate::error::Result;
 use crate::model::{Label, LeftOut, LeftOutReason, RepoPath, Status};
 
@@ -50,12 +50,15 @@ pub struct ThreadSummary {
 impl Review {
     pub fn status(&self) -> Result<StatusReport> {
         let site = self.here()?;
-        let Comparison { files, left_out } = self.whole_change()?;
+        // Reading the index keeps only one core busy, so the store is read meanwhile.
+        let filter = Filter::default();
+        let (change, candidates) = rayon::join(|| self.whole_change(), || self.candidates(&filter));
+        let Comparison { files, left_out } = change?;
         let marks = self.standings(&site)?;
         let files = self
             .with_marked_files(&site, Comparison { files, left_out: left_out.clone() }, &marks)?
             .files;
-        let listing = self.list(&Filter::default())?;
+        let listing = self.complete_listing(&filter, candidates?)?;
         let mut threads: HashMap<&RepoPath, usize> = HashMap::default();
         for shown in listing.threads.iter().filter(|shown| shown.thread.is_unresolved()) {
             shown.location.path.iter().for_each(|path| *threads.entry(path).or_default() += 1);
@@ -152,17 +155,21 @@ impl Review {
                 .extend(thread.lacks_requested_change().then_some(thread.label));
             summary.changed_since_handled.extend(changed_again.then_some(thread.label));
         }
-        let marks = self.standings(&site)?;
-        let mut since = self.unread(&site, &marks)?;
-        if since.review_point.is_none() {
-            since.comparison.files.retain(|file| file.paths().any(|path| marks.contains_key(path)));
+        summary.unclaimed_hunks = self.unclaimed_hunks(&site)?;
+        Ok(summary)
+    }
+
+    fn unclaimed_hunks(&self, site: &Site) -> Result<usize> {
+        let marks = self.standings(site)?;
+        let (since, claimants) = rayon::join(|| self.unread(site, &marks), || self.claimants());
+        let SinceReview { comparison: Comparison { mut files, .. }, review_point, .. } = since?;
+        if review_point.is_none() {
+            files.retain(|file| file.paths().any(|path| marks.contains_key(path)));
         }
-        let claims = self.claims(&since.comparison.files)?;
+        let claims = self.claims_of(&claimants?, &files)?;
         let count = |file: &ChangedFile| {
             Ok(claims.unclaimed(&self.file_diff(file)?).map_or(0, |rest| rest.hunks.len().max(1)))
         };
-        summary.unclaimed_hunks =
-            since.comparison.files.par_iter().map(count).sum::<Result<usize>>()?;
-        Ok(summary)
+        files.par_iter().map(count).sum()
     }
 }
