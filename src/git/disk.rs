@@ -170,6 +170,11 @@ impl Repo {
         Ok(path)
     }
 
+    /// Whether anything has this name in the working tree, even a folder or a broken symlink.
+    pub fn is_on_disk(&self, path: &RepoPath) -> bool {
+        self.workdir().is_some_and(|root| root.join(path.as_path()).symlink_metadata().is_ok())
+    }
+
     pub fn tree_file(&self, tree: Oid, path: &RepoPath) -> Result<Option<FileContent>> {
         self.file_at(tree, path)?.map(|entry| self.entry_content(entry)).transpose()
     }

@@ -34,6 +34,11 @@ impl Review {
         self.base_of(&*self.here()?).cloned()
     }
 
+    /// For work that can do without a base, and so must not fail on one that is set wrongly.
+    pub(super) fn base_point(&self, site: &Site) -> Option<BasePoint> {
+        self.base_of(site).ok().map(|base| base.point)
+    }
+
     pub(crate) fn base_of<'s>(&self, site: &'s Site) -> Result<&'s Base> {
         site.base.get_or_init(|| self.find_base(site)).as_ref().map_err(Clone::clone)
     }

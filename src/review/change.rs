@@ -223,7 +223,7 @@ impl Review {
     fn differs_now(&self, site: &Site, then: &Capture, head: Option<Oid>) -> Result<bool> {
         let now = Capture {
             snapshot: Some(self.look(site)?.snapshot),
-            base: self.base_of(site).ok().map(|base| base.point),
+            base: self.base_point(site),
             ..Capture::default()
         };
         Ok(self
@@ -243,8 +243,7 @@ impl Review {
                 self.left_out_of(&after.capture)?,
             ),
             None => {
-                let (now, base) =
-                    (self.look(site)?, self.base_of(site).ok().map(|base| base.point));
+                let (now, base) = (self.look(site)?, self.base_point(site));
                 (
                     Capture { snapshot: Some(now.seen), base, ..Capture::default() },
                     now.left_out.clone(),

@@ -157,10 +157,8 @@ impl Review {
                 .collect());
         };
         // Upstream's edits are no fix, in the commit any more than in the working tree.
-        let committed = Moment {
-            base: self.base_of(site).ok().map(|base| base.point),
-            ..self.moment_in(thread, tree, Some(path))?
-        };
+        let committed =
+            Moment { base: self.base_point(site), ..self.moment_in(thread, tree, Some(path))? };
         let is_uncommitted = self.lacks_fix(site, thread, committed)?
             && !self.lacks_fix(site, thread, self.moment_now(site, path)?)?;
         Ok(is_uncommitted.then(|| path.clone()).into_iter().collect())

@@ -201,9 +201,8 @@ impl Review {
                     continue;
                 };
                 if !answers.contains_key(&key) {
-                    let then = self
-                        .snapshot_of(capture)?
-                        .or(self.base_of(site).ok().map(|base| base.point.tree));
+                    let then =
+                        self.snapshot_of(capture)?.or(self.base_point(site).map(|base| base.tree));
                     for (from, entry, to) in then
                         .map(|then| self.fates(site, then, thread.events()[0].head))
                         .transpose()?

@@ -1,6 +1,7 @@
 //! Marks: the content of each file as the person read it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -229,10 +230,7 @@ impl Review {
         let without: Vec<RepoPath> = paths.iter().filter(|path| !has(path)).cloned().collect();
         for path in &without {
             let site = self.here()?;
-            let is_on_disk = self
-                .worktree_of(&site)
-                .and_then(|repo| repo.workdir())
-                .is_some_and(|root| root.join(path.as_path()).symlink_metadata().is_ok());
+            let is_on_disk = self.worktree_of(&site).is_some_and(|repo| repo.is_on_disk(path));
             let is_in = |tree| Ok::<_, Error>(self.repo.entry_at(tree, path)?.is_some());
             if !is_on_disk
                 && !is_in(self.base_of(&site)?.point.tree)?
@@ -249,7 +247,11 @@ impl Review {
     }
 
     /// Every mark, carried onto today's base.
-    pub(super) fn standings(&self, site: &Site) -> Result<Standings> {
+    pub(super) fn standings(&self, site: &Site) -> Result<Arc<Standings>> {
+        site.standings.get((), || self.carry_marks(site).map(Arc::new))
+    }
+
+    fn carry_marks(&self, site: &Site) -> Result<Standings> {
         let base = self.base_of(site)?.point;
         let mut by_move: BTreeMap<Option<BaseMove>, Vec<&Mark>> = BTreeMap::new();
         for mark in &self.reading(site)?.marks {

@@ -133,7 +133,7 @@ impl Review {
         Ok(Moment {
             path: path.clone(),
             file: self.file_now(site, path)?,
-            base: self.base_of(site).ok().map(|base| base.point),
+            base: self.base_point(site),
             head: site.head,
         })
     }

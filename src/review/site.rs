@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::carry::BaseMove;
+use super::marks::Standings;
 use super::memo::Memo;
 use super::{Base, Review};
 use crate::error::{Code, Error, Result};
@@ -19,6 +20,7 @@ pub(crate) struct Site {
     pub head: Option<Oid>,
     reading: OnceLock<Result<Reading>>,
     pub(super) base: OnceLock<Result<Base>>,
+    pub(super) standings: Memo<(), Arc<Standings>>,
     /// By the earlier base, the commit checked out then, and the later base.
     pub(super) base_moves: Memo<(BasePoint, Option<Oid>, BasePoint), Option<BaseMove>>,
 }
@@ -65,6 +67,7 @@ impl Review {
                 head,
                 reading: OnceLock::new(),
                 base: OnceLock::new(),
+                standings: Memo::default(),
                 base_moves: Memo::default(),
             }))
         })
@@ -163,7 +166,7 @@ impl Review {
             snapshot: Some(scan.snapshot),
             left_out: (!scan.left_out.is_empty()).then(listed).transpose()?,
             // A base that is set wrongly must not cost a comment.
-            base: self.base_of(site).ok().map(|base| base.point),
+            base: self.base_point(site),
             file: None,
         };
         Ok((capture, scan))

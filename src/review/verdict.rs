@@ -123,7 +123,7 @@ impl Review {
             let file = self.file_now(site, path)?;
             versions
                 .insert(path, file.as_ref().map(|file| self.repo.hold_version(file)).transpose()?);
-            let is_on_disk = worktree.root()?.join(path.as_path()).symlink_metadata().is_ok();
+            let is_on_disk = worktree.is_on_disk(path);
             as_read.extend(
                 file.filter(|file| {
                     is_on_disk && file.text.is_some() && file.mode != Mode::Submodule

@@ -161,8 +161,7 @@ impl Review {
         };
         let on_disk =
             target.file.clone().filter(|file| file.text.is_some() && file.mode != Mode::Submodule);
-        let is_on_disk =
-            self.require_worktree(site)?.root()?.join(path.as_path()).symlink_metadata().is_ok();
+        let is_on_disk = self.require_worktree(site)?.is_on_disk(path);
         Ok((
             members.iter().map(place).collect(),
             on_disk.filter(|_| is_on_disk || matches!(counted, Counted::Seen(_))),
