@@ -4,8 +4,7 @@
 set -euo pipefail
 tools=$PWD/target/checks/agent-clients
 mkdir -p "$tools"
-[ -x "$tools/node_modules/.bin/codex" ] ||
-    npm install --silent --prefix "$tools" @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
+npm install --silent --prefix "$tools" @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
 # shellcheck source=.ci/scratch.sh
 . .ci/scratch.sh
 PATH=$tools/node_modules/.bin:$PATH

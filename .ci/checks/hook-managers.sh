@@ -4,12 +4,9 @@ set -euo pipefail
 tools=$PWD/target/checks/hook-managers
 mkdir -p "$tools"
 # lefthook's install script would set itself up in this project's own repository.
-[ -x "$tools/node_modules/.bin/lefthook" ] ||
-    npm install --silent --ignore-scripts --prefix "$tools" husky@9 lefthook@2
-[ -x "$tools/python/bin/pre-commit" ] || {
-    python3 -m venv "$tools/python"
-    "$tools/python/bin/pip" install --quiet 'pre-commit>=4,<5'
-}
+npm install --silent --ignore-scripts --prefix "$tools" husky@9.1.7 lefthook@2.3.3
+python3 -m venv "$tools/python"
+"$tools/python/bin/pip" install --quiet pre-commit==4.7.0
 # shellcheck source=.ci/scratch.sh
 . .ci/scratch.sh
 PATH=$tools/node_modules/.bin:$tools/python/bin:$PATH

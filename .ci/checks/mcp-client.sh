@@ -4,6 +4,6 @@ set -euo pipefail
 
 tools="$PWD/target/mcp-client"
 npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$tools" \
-    @modelcontextprotocol/client@2.6.0 ajv@8
+    @modelcontextprotocol/client@2.6.0 ajv@8.21.0
 cp .ci/checks/mcp-client.mjs "$tools/"
 node "$tools/mcp-client.mjs"

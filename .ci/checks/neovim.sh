@@ -3,7 +3,8 @@
 set -euo pipefail
 
 # Debian's Neovim is older than that set-up needs.
-prefix="$PWD/target/neovim"
+version=0.12.2
+prefix="$PWD/target/neovim-$version"
 [ -x "$prefix/bin/nvim" ] ||
-    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge nvim
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "nvim==$version"
 NVIM_BINARY="$prefix/bin/nvim" cargo test --locked --test it lsp::neovim:: -- --ignored

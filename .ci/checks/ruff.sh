@@ -2,6 +2,7 @@
 # Imports what the real Ruff prints.
 set -euo pipefail
 
-prefix="$PWD/target/ruff"
-[ -x "$prefix/bin/ruff" ] || python3 -m pip install --quiet --target "$prefix" ruff
+version=0.17.8
+prefix="$PWD/target/ruff-$version"
+[ -x "$prefix/bin/ruff" ] || python3 -m pip install --quiet --target "$prefix" "ruff==$version"
 PATH="$prefix/bin:$PATH" cargo test --locked --test it exchange::ruff:: -- --ignored

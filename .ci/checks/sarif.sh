@@ -4,10 +4,9 @@ set -euo pipefail
 
 tools="$PWD/target/sarif"
 schema="$tools/package/lib/schemas/sarif-2.1.0-rtm.5.json"
-if [ ! -e "$schema" ]; then
-    python3 -m pip install --quiet --upgrade --target "$tools" check-jsonschema
-    (cd "$tools" && tar xzf "$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)")
-fi
+python3 -m venv "$tools/python"
+"$tools/python/bin/pip" install --quiet check-jsonschema==0.40.0
+(cd "$tools" && tar xzf "$(npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0)")
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -22,4 +21,4 @@ done
 "$GIT_CRIT_BINARY" --human resolve R1 >/dev/null 2>&1
 "$GIT_CRIT_BINARY" export --all --format sarif >review.json
 grep --quiet '"fixes"' review.json
-PYTHONPATH="$tools" python3 -m check_jsonschema --regex-variant python --schemafile "$schema" review.json
+"$tools/python/bin/check-jsonschema" --regex-variant python --schemafile "$schema" review.json
