@@ -4,4 +4,4 @@ set -euo pipefail
 
 apt-get update -qq
 apt-get install -qq --yes git-lfs
-cargo test --locked --test it files::lfs:: -- --ignored
+.ci/run-ignored-tests files::lfs::

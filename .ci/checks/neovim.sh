@@ -7,4 +7,4 @@ version=0.12.2
 prefix="$PWD/target/neovim-$version"
 [ -x "$prefix/bin/nvim" ] ||
     micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "nvim==$version"
-NVIM_BINARY="$prefix/bin/nvim" cargo test --locked --test it lsp::neovim:: -- --ignored
+NVIM_BINARY="$prefix/bin/nvim" .ci/run-ignored-tests lsp::neovim::

@@ -14,4 +14,4 @@ trap 'rmdir "$GIT_CRIT_SMALL_DISK"' EXIT
 cargo test --locked --test it --no-run
 unshare --map-root-user --mount sh -ec '
     mount -t tmpfs -o size=4m small "$GIT_CRIT_SMALL_DISK"
-    cargo test --locked --test it reliability:: -- --ignored --show-output "$@"' sh "${skip[@]}"
+    .ci/run-ignored-tests reliability:: --show-output "$@"' sh "${skip[@]}"
