@@ -37,7 +37,7 @@ async function wholeRound(mode, revision, cwd) {
 
   /** @type {(name: string, args: Record<string, unknown>) => Promise<any>} */
   const call = async (name, args) => {
-    const tool = tools.find((tool) => tool.name === name) ?? assert.fail(`no tool ${name}`);
+    const tool = tools.find((offered) => offered.name === name) ?? assert.fail(`no tool ${name}`);
     assert.ok(schemas.validate(tool.inputSchema, args), schemas.errorsText());
     const result = await client.callTool({ name, arguments: args });
     assert.ok(!result.isError, JSON.stringify(result));
