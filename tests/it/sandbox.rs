@@ -1,11 +1,10 @@
 //! A real repository in an emptied environment.
 
 use std::ffi::OsStr;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use assert_cmd::Command;
 use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_git-crit");
@@ -133,12 +132,17 @@ impl Sandbox {
 
     /// A program with nothing of this machine's environment but the PATH, which has our binary first.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        Command::from_std(self.std_command(program))
+    }
+
+    /// The same, for a test that needs the live process, or sets its streams or its user.
+    pub fn std_command(&self, program: impl AsRef<OsStr>) -> std::process::Command {
         let path = format!(
             "{}:{}",
             Path::new(BINARY).parent().unwrap().display(),
             std::env::var("PATH").unwrap()
         );
-        let mut command = Command::new(program);
+        let mut command = std::process::Command::new(program);
         command.current_dir(&self.dir).env_clear().env("PATH", path).env("HOME", self.home());
         command.envs([("GIT_CONFIG_NOSYSTEM", "1"), ("TZ", "UTC"), ("LC_ALL", "C.UTF-8")]);
         command.env("GIT_CEILING_DIRECTORIES", self.home()).envs(self.env.iter().cloned());
@@ -146,18 +150,7 @@ impl Sandbox {
     }
 
     pub fn run(&self, command: &mut Command, input: &[u8]) -> Ran {
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut stdin = child.stdin.take().unwrap();
-        let output = std::thread::scope(|scope| {
-            // The command need not read its input.
-            scope.spawn(move || stdin.write_all(input));
-            child.wait_with_output().unwrap()
-        });
+        let output = command.write_stdin(input).output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Ran {
             code: output.status.code().unwrap_or(-1),

@@ -25,7 +25,7 @@ impl Client {
     }
 
     pub fn speaking(repo: &Sandbox, version: &'static str) -> Self {
-        let mut command = repo.command(BINARY);
+        let mut command = repo.std_command(BINARY);
         let mut server =
             command.arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let answers = BufReader::new(server.stdout.take().unwrap());

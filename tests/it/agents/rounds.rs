@@ -7,7 +7,7 @@ use super::{each, edited, eventually, waiters};
 use crate::sandbox::{BINARY, Sandbox};
 
 fn start_waiting(repo: &Sandbox, name: &str) -> Child {
-    let mut command = repo.command(BINARY);
+    let mut command = repo.std_command(BINARY);
     command
         .args(["wait", "--json", "--timeout", "60", "--agent", name])
         .stdout(Stdio::piped())
@@ -96,7 +96,7 @@ fn a_killed_or_timed_out_wait_loses_nothing() {
 fn a_wait_may_start_before_anything_was_written() {
     let repo = edited();
     let mut waiter = repo
-        .command(BINARY)
+        .std_command(BINARY)
         .args(["wait", "--timeout", "60"])
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())

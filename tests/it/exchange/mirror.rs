@@ -251,7 +251,7 @@ fn eventually(mut holds: impl FnMut() -> bool) {
 #[test]
 fn watching_follows_both_sides_and_outlasts_a_broken_or_removed_file() {
     let repo = mirrored();
-    let mut command = repo.command(BINARY);
+    let mut command = repo.std_command(BINARY);
     let mut watcher = Watcher(
         command
             .args(["mirror", "--watch"])

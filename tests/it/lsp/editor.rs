@@ -22,7 +22,7 @@ pub struct Editor {
 impl Editor {
     pub fn start(repo: &Sandbox) -> Self {
         let mut server = repo
-            .command(BINARY)
+            .std_command(BINARY)
             .arg("lsp")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -24,7 +24,7 @@ fn kill_at_random(repo: &Sandbox, kills: usize) {
         repo.write("draft.txt", attempt.to_string());
         repo.write("../batch", pair(&attempt.to_string()));
         let input = std::fs::File::open(repo.dir.join("../batch")).unwrap();
-        let mut command = repo.command(BINARY);
+        let mut command = repo.std_command(BINARY);
         command.args(["comment", "--batch"]).stdin(input).stdout(Stdio::null()).process_group(0);
         let mut child = command.spawn().unwrap();
         std::thread::sleep(write_takes.mul_f64(random.f64() * 1.2));
@@ -154,11 +154,11 @@ fn a_read_only_git_folder_can_be_read_and_refuses_writes_with_advice() {
         repo.sh(r#"chown -R 65534:65534 "$HOME""#).ok();
     }
     let run = |arguments: &str| {
-        let mut command = repo.command(repo.home().join("git-crit"));
+        let mut command = repo.std_command(repo.home().join("git-crit"));
         if is_root {
             command.uid(65534).gid(65534);
         }
-        repo.run(command.args(arguments.split(' ')), b"")
+        repo.run(assert_cmd::Command::from_std(command).args(arguments.split(' ')), b"")
     };
     for command in ["list", "status", "diff", "diff-since-review", "gate", "verify", "gc -n"] {
         run(command).ok();

@@ -22,7 +22,7 @@ fn watching(repo: &Sandbox, script: &str, on_output: impl Fn(&str)) -> String {
     let theirs = || File::options().read(true).write(true).open(name.to_str().unwrap()).unwrap();
     let mut child = repo
         .env("TERM", "xterm")
-        .command("sh")
+        .std_command("sh")
         .args(["-c", script])
         .stdin(theirs())
         .stdout(theirs())

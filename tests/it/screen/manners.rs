@@ -22,7 +22,7 @@ fn it_says_why_it_cannot_start() {
             "dark, light or auto",
         ),
     ] {
-        let mut command = sandbox.command(BINARY);
+        let mut command = sandbox.std_command(BINARY);
         command.args(arguments);
         let mut screen = Pty::start(command, 200, 24);
         assert_eq!(screen.ends().code(), Some(2));
@@ -54,7 +54,7 @@ fn the_terminal_is_restored_after_a_panic() {
         unreachable!("a panic on any thread ends the program");
     }
     let sandbox = Sandbox::without_repo().env("PANIC_ON_THE_SCREEN", "1");
-    let mut command = sandbox.command(std::env::current_exe().unwrap());
+    let mut command = sandbox.std_command(std::env::current_exe().unwrap());
     command.args(["--nocapture", "the_terminal_is_restored_after_a_panic"]);
     let mut screen = Pty::start(command, 80, 24);
     assert_eq!(screen.writes("\x1b[?1049h").ends().code(), Some(101));

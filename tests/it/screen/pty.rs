@@ -39,7 +39,7 @@ impl Sandbox {
     }
 
     pub fn screen_sized(&self, arguments: &str, columns: u16, rows: u16) -> Pty {
-        let mut command = self.command(BINARY);
+        let mut command = self.std_command(BINARY);
         command.arg("review").args(shell_words::split(arguments).unwrap());
         let mut screen = Pty::start(command, columns, rows);
         screen.sees(" reviewed");
