@@ -1,5 +1,4 @@
 use std::os::unix::process::ExitStatusExt;
-use std::time::Duration;
 
 use rustix::process::Signal;
 use vt100::Color;
@@ -89,6 +88,8 @@ fn colours_follow_the_terminal() {
 #[cfg(target_os = "linux")]
 #[test]
 fn idle_it_sleeps_even_while_ignored_folders_change() {
+    use std::time::Duration;
+
     let repo = two_files();
     repo.write(".gitignore", "target/\n");
     repo.write("target/debug/first", "");
