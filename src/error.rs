@@ -41,11 +41,14 @@ pub struct Error {
     pub hint: String,
 }
 
-impl Error {
-    pub fn new(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: hint.into() }
+impl Code {
+    /// `message` names the cause, and `hint` the next step.
+    pub fn error(self, message: impl Into<String>, hint: impl Into<String>) -> Error {
+        Error { code: self, message: message.into(), hint: hint.into() }
     }
+}
 
+impl Error {
     /// A failed file operation. `doing` completes "cannot …".
     pub fn io(doing: impl fmt::Display, cause: &std::io::Error) -> Self {
         let hint = match cause.kind() {
@@ -54,13 +57,12 @@ impl Error {
             }
             _ => "check the path and its permissions, then run the command again",
         };
-        Self::new(Code::Io, format!("cannot {doing}: {cause}"), hint)
+        Code::Io.error(format!("cannot {doing}: {cause}"), hint)
     }
 
     /// A failure inside git or gix. `doing` completes "cannot …".
     pub fn git(doing: impl fmt::Display, cause: impl fmt::Display) -> Self {
-        Self::new(
-            Code::Git,
+        Code::Git.error(
             format!("cannot {doing}: {cause:#}"),
             "check the repository with `git status` and `git fsck`, then run the command again",
         )

@@ -5,9 +5,14 @@ pub mod lsp;
 pub mod mcp;
 pub mod tui;
 
+pub mod agent;
 pub mod exchange;
-pub mod review;
 pub mod setup;
+
+pub mod analysis;
+pub mod document;
+pub mod ops;
+pub mod workspace;
 
 pub mod git;
 pub mod store;
@@ -15,6 +20,8 @@ pub mod store;
 pub mod model;
 pub mod text;
 
+mod atomic_file;
+mod cache;
 pub mod error;
-pub mod limits;
-pub mod progress;
+mod limits;
+mod progress;

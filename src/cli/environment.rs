@@ -1,8 +1,9 @@
-//! What the environment says about where we are and who is speaking.
+//! What the environment and the common options say about where we are and who is speaking.
 
-use super::Common;
+use clap::{Args, ColorChoice};
+
 use crate::error::{Code, Error, Result};
-use crate::review::Context;
+use crate::workspace::Context;
 
 /// Variables that agents set in their shells. `CLAUDECODE` is not one: a person's IDE terminal has it too.
 const AGENT_SHELLS: [(&str, &str); 6] = [
@@ -15,7 +16,7 @@ const AGENT_SHELLS: [(&str, &str); 6] = [
 ];
 
 /// A variable that is set and not empty.
-pub(super) fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
@@ -33,7 +34,7 @@ fn git_settings() -> Vec<String> {
     shell_words::split(&pieces.collect::<String>()).unwrap_or_default()
 }
 
-pub(super) fn context(common: &Common) -> Result<Context> {
+pub fn context(common: &Common) -> Result<Context> {
     let detected = || {
         let by_shell = || {
             AGENT_SHELLS
@@ -44,8 +45,7 @@ pub(super) fn context(common: &Common) -> Result<Context> {
         variable("GIT_CRIT_AGENT").or_else(|| variable("AI_AGENT")).or_else(by_shell)
     };
     let bad_time = |cause: jiff::Error| {
-        Error::new(
-            Code::BadConfig,
+        Code::BadConfig.error(
             format!("GIT_CRIT_NOW is not a time: {cause}"),
             "unset it, or write it as 2027-01-02T10:00:00Z",
         )
@@ -55,7 +55,7 @@ pub(super) fn context(common: &Common) -> Result<Context> {
             .map_err(|cause| Error::io("find the current folder", &cause))?,
         follows_git_environment: true,
         git_settings: git_settings(),
-        agent: common.agent.clone().or_else(detected).filter(|_| !common.human),
+        agent: if common.human { None } else { common.agent.clone().or_else(detected) },
         login_name: variable("USER").or_else(|| variable("LOGNAME")),
         base: common.base.clone(),
         branch: common.branch.clone(),
@@ -64,4 +64,30 @@ pub(super) fn context(common: &Common) -> Result<Context> {
             .transpose()?
             .map(Into::into),
     })
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Common {
+    /// Print JSON, and errors as JSON too
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Speak as this agent
+    #[arg(long, global = true, value_name = "NAME", conflicts_with = "human", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    agent: Option<String>,
+    /// Speak as a person, even in an agent's shell
+    #[arg(long, global = true)]
+    human: bool,
+    /// Act on this branch's review, even if the branch was deleted
+    #[arg(long, global = true, value_name = "NAME")]
+    branch: Option<String>,
+    /// Start the change at the merge-base with this revision
+    #[arg(long, global = true, value_name = "REV")]
+    base: Option<String>,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", num_args = 0..=1, require_equals = true, default_missing_value = "always")]
+    pub color: Option<ColorChoice>,
+    /// The same as --color=never
+    #[arg(long, global = true, hide = true)]
+    pub no_color: bool,
 }

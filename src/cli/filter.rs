@@ -6,12 +6,14 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
-use crate::error::{Code, Error, Result};
+use crate::analysis;
+use crate::error::{Code, Result};
 use crate::model::{AuthorKind, Intent, Label, RepoPath, Status, Thread};
-use crate::review::{Filter, Review};
+use crate::ops::{self, Filter};
+use crate::workspace::{Workspace, typed_path};
 
 /// Parses a value by the name that it has in JSON.
-pub(super) fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+pub fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     names: &'static [&'static str],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(names).try_map(|name| {
@@ -21,7 +23,7 @@ pub(super) fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
 
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
-pub(super) struct FilterArgs {
+pub struct FilterArgs {
     /// Only threads with this status; several may be given
     #[arg(long, value_delimiter = ',', value_parser = one_of::<Status>(&["open", "handled", "resolved"]))]
     status: Vec<Status>,
@@ -68,8 +70,8 @@ impl FilterArgs {
     /// The threads that a bulk command acts on, unless they were named. `verb` is the command.
     pub fn pick(
         &self,
-        review: &Review,
-        words: &Words,
+        workspace: &Workspace,
+        words: &ThreadsAndPaths,
         all: bool,
         verb: &str,
     ) -> Result<Option<Vec<Thread>>> {
@@ -80,9 +82,7 @@ impl FilterArgs {
             } else {
                 format!("nothing says which threads to {verb}")
             };
-            return Err(Error::new(
-                Code::Usage,
-                message,
+            return Err(Code::Usage.error(message,
                 format!(
                     "name them, as in `git crit {verb} R1 R2`, or pick them with paths, --status or --all"
                 ),
@@ -90,13 +90,13 @@ impl FilterArgs {
         }
         let filter = self.filter(words.paths.clone(), all);
         let picked = || {
-            let listed = review.list(&filter)?.threads;
+            let listed = ops::list(workspace, &filter)?.threads;
             if listed.is_empty() {
-                review.check_paths(&words.paths, &Default::default())?;
+                analysis::check_paths(workspace, &words.paths, &Default::default())?;
             }
             Ok(listed
                 .into_iter()
-                .map(|shown| shown.thread)
+                .map(|located| located.thread)
                 .filter(|thread| filter.takes_status(thread.status()))
                 .collect())
         };
@@ -106,27 +106,27 @@ impl FilterArgs {
 
 /// Arguments that may each be a thread or a path.
 #[derive(Default)]
-pub(super) struct Words {
+pub struct ThreadsAndPaths {
     pub threads: Vec<String>,
     pub paths: Vec<RepoPath>,
 }
 
-impl Words {
+impl ThreadsAndPaths {
     /// A word that has a thread's form is one, unless it is no label and a file has that name.
     /// `./R1` names a file.
-    pub fn sort(review: &Review, words: &[OsString]) -> Result<Self> {
+    pub fn sort(workspace: &Workspace, words: &[OsString]) -> Result<Self> {
         let mut sorted = Self::default();
         for word in words {
             let is_file = std::path::Path::new(word).symlink_metadata().is_ok();
             let names_thread = |word: &&str| {
                 word.parse::<Label>().is_ok()
                     || (!is_file
-                        && Review::may_name_thread(word.split('.').next().unwrap_or_default())
+                        && ops::may_name_thread(word.split('.').next().unwrap_or_default())
                         && word.split('.').skip(1).all(|number| number.parse::<usize>().is_ok()))
             };
             match word.to_str().filter(names_thread) {
                 Some(name) => sorted.threads.push(name.to_owned()),
-                None => sorted.paths.push(review.path(word)?),
+                None => sorted.paths.push(typed_path(workspace, word)?),
             }
         }
         Ok(sorted)
@@ -134,6 +134,6 @@ impl Words {
 }
 
 /// The labels of the threads with these names, which must exist.
-pub(super) fn labels(review: &Review, names: &[String]) -> Result<Vec<Label>> {
-    Ok(review.threads_named(names)?.iter().map(|thread| thread.label).collect())
+pub fn labels(workspace: &Workspace, names: &[String]) -> Result<Vec<Label>> {
+    Ok(ops::threads_named(workspace, names)?.iter().map(|thread| thread.label).collect())
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-pub(super) const GROUPS: [(&str, &[&str]); 6] = [
+pub const GROUPS: [(&str, &[&str]); 6] = [
     ("Read the change", &["status", "diff", "diff-since-review", "mark", "unmark", "review"]),
     (
         "Threads",
@@ -30,7 +30,7 @@ Example:
 
 `git crit COMMAND -h` has each command's options and an example.";
 
-pub(super) fn grouped(command: clap::Command) -> clap::Command {
+pub fn grouped(command: clap::Command) -> clap::Command {
     let styles = command.get_styles();
     let (heading, literal) = (styles.get_header(), styles.get_literal());
     let mut template = String::from("{about}\n\n{usage-heading} {usage}\n");

@@ -1,21 +1,26 @@
 //! Messages come as in git: `-m`, `-F FILE`, `-F -`, or else the editor.
 
-use std::io::{IsTerminal, Read};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
+use super::input::read_input;
 use super::progress;
 use crate::error::{Code, Error, Result};
-use crate::limits::{COMMENT_BYTES, KIB, MIB};
-use crate::review::{GitProgram, Review};
+use crate::limits::{COMMENT_BYTES, MIB};
+use crate::model::Id;
+use crate::ops;
+use crate::text::lines::lossy;
+use crate::text::safe;
+use crate::workspace::Workspace;
 
 /// Lines that start with `#` are Markdown here, so the instructions are cut off instead.
 const SCISSORS: &str = "# ------------------------ >8 ------------------------";
 const INSTRUCTION: &str = "# Write above this line. An empty text changes nothing.";
 
 #[derive(Args)]
-pub(super) struct MessageArgs {
+pub struct MessageArgs {
     /// The text; several are joined as paragraphs
     #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
     message: Vec<String>,
@@ -46,31 +51,30 @@ impl MessageArgs {
     /// the editor's first text and the help below it. What was typed survives a failure.
     pub fn with_text<T>(
         &self,
-        review: &mut Review,
-        form: impl FnOnce(&Review) -> Result<(String, String)>,
-        command: impl FnOnce(&mut Review, &str) -> Result<T>,
+        workspace: &mut Workspace,
+        form: impl FnOnce(&Workspace) -> Result<(String, String)>,
+        command: impl FnOnce(&mut Workspace, &str) -> Result<T>,
     ) -> Result<T> {
         if let Some(text) = self.given()? {
-            return command(review, &text);
+            return command(workspace, &text);
         }
-        let (start, help) = form(review)?;
+        let (start, help) = form(workspace)?;
         let has_terminal = std::io::stdin().is_terminal()
             && (std::io::stdout().is_terminal() || std::io::stderr().is_terminal());
-        let editor = if has_terminal { review.git_program(GitProgram::Editor)? } else { None };
+        let editor = if has_terminal { workspace.git_program("GIT_EDITOR")? } else { None };
         let editor = editor.ok_or_else(|| {
-            Error::new(
-                Code::BadMessage,
+            Code::BadMessage.error(
                 "no message was given, and there is no terminal for an editor",
                 "give it with -m TEXT, -F FILE or -F -",
             )
         })?;
-        let draft = new_draft(review, &start, &help)?;
+        let draft = new_draft(workspace, &start, &help)?;
         let typed =
             run_editor(&editor, &draft).and_then(|()| read_input(&draft, 16 * MIB, COMMENT_BYTES));
-        let result = typed.and_then(|typed| command(review, above_scissors(&typed)));
+        let result = typed.and_then(|typed| command(workspace, above_scissors(&typed)));
         let is_blank = || {
             std::fs::read(&draft)
-                .is_ok_and(|typed| above_scissors(&crate::text::lossy(&typed)).trim().is_empty())
+                .is_ok_and(|typed| above_scissors(&lossy(&typed)).trim().is_empty())
         };
         if result.is_ok() || is_blank() {
             let _ = std::fs::remove_file(&draft);
@@ -93,13 +97,13 @@ fn above_scissors(text: &str) -> &str {
         .map_or(text, |(above, _)| above)
 }
 
-fn new_draft(review: &Review, start: &str, help: &str) -> Result<PathBuf> {
-    let help: String = crate::text::safe::lines(help)
+fn new_draft(workspace: &Workspace, start: &str, help: &str) -> Result<PathBuf> {
+    let help: String = safe::lines(help)
         .lines()
         .map(|line| format!("# {line}").trim_end().to_owned() + "\n")
         .collect();
-    let folder = review.drafts_folder();
-    let draft = folder.join(format!("{}.md", crate::model::Id::random()));
+    let folder = ops::drafts_folder(workspace);
+    let draft = folder.join(format!("{}.md", Id::random()));
     std::fs::create_dir_all(&folder)
         .and_then(|()| {
             std::fs::write(&draft, format!("{start}\n\n{SCISSORS}\n{INSTRUCTION}\n#\n{help}"))
@@ -108,7 +112,7 @@ fn new_draft(review: &Review, start: &str, help: &str) -> Result<PathBuf> {
     Ok(draft)
 }
 
-pub(super) fn run_editor(editor: &str, file: &Path) -> Result<()> {
+pub fn run_editor(editor: &str, file: &Path) -> Result<()> {
     // The file is an argument, so that the shell does not expand its name.
     progress::stop();
     let status = std::process::Command::new("sh")
@@ -116,52 +120,12 @@ pub(super) fn run_editor(editor: &str, file: &Path) -> Result<()> {
         .arg(file)
         .status();
     progress::start();
-    match status.map_err(|cause| Error::io("start the editor", &cause))?.success() {
-        true => Ok(()),
-        false => Err(Error::new(
-            Code::BadMessage,
+    if status.map_err(|cause| Error::io("start the editor", &cause))?.success() {
+        Ok(())
+    } else {
+        Err(Code::BadMessage.error(
             format!("the editor '{editor}' failed"),
             "choose another with `git config core.editor`, or use -m",
-        )),
+        ))
     }
-}
-
-/// A file, or standard input for `-`, as text. Reading stops as soon as it is past `most_bytes`.
-pub(super) fn read_input(file: &Path, most_bytes: u64, stated_limit: u64) -> Result<String> {
-    let is_stdin = file == Path::new("-");
-    let name = if is_stdin { "standard input".to_owned() } else { file.display().to_string() };
-    let failed = |cause: std::io::Error| Error::io(format_args!("read {name}"), &cause);
-    let source: Box<dyn Read> = if is_stdin {
-        if std::io::stdin().is_terminal() {
-            progress::stop();
-        }
-        Box::new(std::io::stdin())
-    } else {
-        Box::new(std::fs::File::open(file).map_err(failed)?)
-    };
-    let mut bytes = Vec::new();
-    source.take(most_bytes + 1).read_to_end(&mut bytes).map_err(failed)?;
-    if bytes.len() as u64 > most_bytes {
-        let limit = if stated_limit >= MIB {
-            format!("{} MiB", stated_limit / MIB)
-        } else {
-            format!("{} KiB", stated_limit / KIB)
-        };
-        return Err(Error::new(
-            Code::TooLarge,
-            format!("{name} is larger than the limit of {limit}"),
-            "shorten it, or give it in several parts",
-        ));
-    }
-    let text = crate::text::decode(&bytes).filter(|text| !text.contains('\0'));
-    text.map(Into::into).ok_or_else(|| {
-        let line = 1 + bytes.utf8_chunks().next().map_or(0, |start| {
-            start.valid().split('\0').next().unwrap_or_default().matches('\n').count()
-        });
-        Error::new(
-            Code::BadInput,
-            format!("{name} is not UTF-8 text, from line {line} on"),
-            "save it as UTF-8 and try again",
-        )
-    })
 }

@@ -4,20 +4,26 @@ mod commands;
 mod environment;
 mod filter;
 mod help;
+mod input;
+mod install_target;
+mod invocation;
 mod message;
 mod output;
+mod palette;
 mod progress;
 mod render;
+mod source;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Args, ColorChoice, CommandFactory, FromArgMatches, Parser};
+use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser};
 
-use self::commands::Command;
+use self::environment::Common;
+use self::invocation::Invocation;
 use self::output::Output;
-use crate::error::{Code, Error, Result};
-use crate::review::{Context, Review};
+use crate::error::Code;
+use crate::workspace::Context;
 
 /// These run until something outside ends them, so their taking long is no news.
 const OPEN_ENDED: [&str; 7] = ["review", "wait", "send", "ask", "mcp", "lsp", "mirror"];
@@ -27,50 +33,9 @@ const OPEN_ENDED: [&str; 7] = ["review", "wait", "send", "ask", "mcp", "lsp", "m
 #[command(name = "git-crit", bin_name = "git crit", version, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<commands::Command>,
     #[command(flatten)]
     common: Common,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Options of every command")]
-struct Common {
-    /// Print JSON, and errors as JSON too
-    #[arg(long, global = true)]
-    json: bool,
-    /// Speak as this agent
-    #[arg(long, global = true, value_name = "NAME", conflicts_with = "human", value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    agent: Option<String>,
-    /// Speak as a person, even in an agent's shell
-    #[arg(long, global = true)]
-    human: bool,
-    /// Act on this branch's review, even if the branch was deleted
-    #[arg(long, global = true, value_name = "NAME")]
-    branch: Option<String>,
-    /// Start the change at the merge-base with this revision
-    #[arg(long, global = true, value_name = "REV")]
-    base: Option<String>,
-    /// When to use colour
-    #[arg(long, global = true, value_name = "WHEN", num_args = 0..=1, require_equals = true, default_missing_value = "always")]
-    color: Option<ColorChoice>,
-    /// The same as --color=never
-    #[arg(long, global = true, hide = true)]
-    no_color: bool,
-}
-
-/// What every command is given.
-struct Invocation {
-    context: Context,
-    out: Output,
-}
-
-impl Invocation {
-    /// Opens the review, and takes git's colour settings from its repository.
-    fn open(&mut self) -> Result<Review> {
-        let review = Review::open(&self.context)?;
-        self.out.follow_settings(&review);
-        Ok(review)
-    }
 }
 
 /// The whole definition, from which help, man pages and completions are made.
@@ -108,7 +73,7 @@ fn run(arguments: &[OsString]) -> ExitCode {
         cli.common.json,
         if cli.common.no_color { Some(ColorChoice::Never) } else { cli.common.color },
     );
-    let mut invocation = Invocation { context: Context::default(), out };
+    let mut invocation = Invocation { context: Context::default(), out, definition };
     let result = environment::context(&cli.common).and_then(|context| {
         invocation.context = context;
         cli.command.unwrap_or_default().run(&mut invocation)
@@ -130,5 +95,5 @@ fn refuse(refusal: &clap::Error, wants_json: bool) -> ExitCode {
         .map(|tip| tip.trim_start_matches("tip: "))
         .collect();
     let hint = [&advice[..], &["add -h to see the options and an example"]].concat().join("\n");
-    Output::new(wants_json, None).finish(Err(Error::new(Code::Usage, message, hint)))
+    Output::new(wants_json, None).finish(Err(Code::Usage.error(message, hint)))
 }

@@ -9,17 +9,18 @@ use clap::ColorChoice;
 use serde::Serialize;
 
 use super::environment::variable;
+use super::palette::Palette;
 use super::progress;
-use super::render::Palette;
+use crate::document::{self, Envelope};
 use crate::error::{Error, Result};
-use crate::model::RepoPath;
-use crate::review::{GitProgram, Review};
+use crate::model::{LeftOut, RepoPath};
 use crate::text::safe;
+use crate::workspace::{Workspace, typed_path};
 
 /// How much is gathered before it is written.
 const CHUNK: usize = 1 << 16;
 
-pub(super) struct Output {
+pub struct Output {
     pub is_json: bool,
     /// A person is reading, directly or through a pager.
     pub is_terminal: bool,
@@ -48,13 +49,14 @@ impl Output {
         }
     }
 
-    pub fn follow_settings(&mut self, review: &Review) {
-        self.folder =
-            review.path(".").map(|folder| folder.as_path().to_owned()).unwrap_or_default();
+    pub fn follow_settings(&mut self, workspace: &Workspace) {
+        self.folder = typed_path(workspace, ".")
+            .map(|folder| folder.as_path().to_owned())
+            .unwrap_or_default();
         let is_on = |keys: &[&str]| {
             let set = keys
                 .iter()
-                .find_map(|key| review.git_setting(key))
+                .find_map(|key| workspace.git_setting(key))
                 .map(|value| value.to_lowercase());
             match (self.color, set.as_deref()) {
                 (Some(ColorChoice::Always), _) => true,
@@ -67,7 +69,7 @@ impl Output {
         };
         let (text, diffs) =
             (is_on(&["color.crit", "color.ui"]), is_on(&["color.crit", "color.diff", "color.ui"]));
-        self.palette = Palette::new(text, diffs, |key| review.git_setting(key));
+        self.palette = Palette::new(text, diffs, |key| workspace.git_setting(key));
     }
 
     /// The columns that a table may fill. Piped output is never cut.
@@ -89,13 +91,12 @@ impl Output {
     }
 
     /// Sends what follows through git's pager, if a person is reading.
-    pub fn page(&mut self, review: &Review) -> Result<()> {
+    pub fn page(&mut self, workspace: &Workspace) -> Result<()> {
         if self.is_json || !io::stdout().is_terminal() {
             return Ok(());
         }
-        let Some(pager) = review
-            .git_program(GitProgram::Pager)?
-            .filter(|pager| !pager.is_empty() && pager != "cat")
+        let Some(pager) =
+            workspace.git_program("GIT_PAGER")?.filter(|pager| !pager.is_empty() && pager != "cat")
         else {
             return Ok(());
         };
@@ -142,6 +143,17 @@ impl Output {
         };
         self.bytes(&safe::json(encoded.expect("views are plain data")));
         self.bytes(b"\n");
+    }
+
+    /// `{"version", "branch"}`, and the fields of `more`.
+    pub fn answer(&mut self, workspace: &Workspace, more: impl Serialize) {
+        self.json(&Envelope::of(workspace, more));
+    }
+
+    pub fn note_left_out(&mut self, left_out: &[LeftOut]) {
+        if let Some(text) = document::left_out_text(left_out, |path| self.path(path)) {
+            self.note(text);
+        }
     }
 
     /// A remark for a person. With `--json` there are none.

@@ -11,7 +11,7 @@ const INTERVAL: Duration = Duration::from_millis(100);
 /// Dropping the sender ends the thread.
 static SHOWING: Mutex<Option<(mpsc::Sender<()>, JoinHandle<()>)>> = Mutex::new(None);
 
-pub(super) fn start() {
+pub fn start() {
     if !std::io::stderr().is_terminal()
         || super::environment::variable("TERM").is_none_or(|term| term == "dumb")
     {
@@ -33,7 +33,7 @@ pub(super) fn start() {
 }
 
 /// Clears the line. Call it before anything else uses the terminal.
-pub(super) fn stop() {
+pub fn stop() {
     if let Some((sender, thread)) = SHOWING.lock().unwrap_or_else(PoisonError::into_inner).take() {
         drop(sender);
         let _ = thread.join();

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::conversation::line_span;
+use crate::document;
 use crate::model::RepoPath;
-use crate::review::NewThread;
+use crate::ops::NewThread;
 
 const MEANT_FOR: &str = "\n\nWritten on ";
 
 /// How near a new thread is to the place that was asked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Placement {
+pub enum Placement {
     AsAsked,
     /// Its lines were not found.
     OnFile,
@@ -20,13 +20,13 @@ pub(super) enum Placement {
 
 /// Puts a thread on its whole file, or without one on the whole review, and has its text say where
 /// it was meant to be.
-pub(super) fn fall_back(
+pub fn fall_back(
     new: &mut NewThread,
     file: Option<RepoPath>,
     named: &str,
     lines: Option<&Range<usize>>,
 ) -> Placement {
-    let lines = lines.map(|lines| format!(":{}", line_span(lines))).unwrap_or_default();
+    let lines = lines.map(|lines| format!(":{}", document::line_span(lines))).unwrap_or_default();
     let (placement, missing) = match file {
         Some(_) => (Placement::OnFile, "those lines were not found"),
         None => (Placement::OnReview, "that file is not in the working tree"),
@@ -37,6 +37,6 @@ pub(super) fn fall_back(
 }
 
 /// A text as it was before [`fall_back`] added to it.
-pub(super) fn given_words(body: &str) -> Option<&str> {
+pub fn given_words(body: &str) -> Option<&str> {
     body.rsplit_once(MEANT_FOR).map(|(given, _)| given)
 }

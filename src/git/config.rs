@@ -1,16 +1,43 @@
 //! Git's settings, and the ids that tie branches to their reviews.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs::File;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Repo;
+use super::repo::Repo;
 use crate::error::{Code, Error, Result};
 use crate::model::Id;
 
 impl Repo {
     pub fn config_string(&self, key: &str) -> Option<String> {
         self.with(|repo| repo.config_snapshot().string(key).map(|value| value.to_string()))
+    }
+
+    /// Every value of a setting that may be given several times. None if it is not set.
+    pub fn config_strings(&self, key: &str) -> Option<Vec<String>> {
+        let values = self.with(|repo| repo.config_snapshot().plumbing().strings(key));
+        values.map(|values| values.iter().map(ToString::to_string).collect())
+    }
+
+    /// What `git var` gives, such as the editor's or the pager's command.
+    pub fn var(&self, name: &str) -> Result<Option<String>> {
+        self.git(["var", name]).answer()
+    }
+
+    /// Whether this setting comes from the user's or the system's file, and so is every repository's.
+    pub fn is_set_for_all(&self, key: &str) -> Result<bool> {
+        let setting = self.git(["config", "--show-scope", "--get", key]).answer()?;
+        Ok(setting.is_some_and(|line| line.starts_with("global") || line.starts_with("system")))
+    }
+
+    /// Where git looks for hooks. It may be relative to the top of the working tree.
+    pub fn hooks_folder(&self) -> Result<PathBuf> {
+        let mut answer = self.git(["rev-parse", "--git-path", "hooks"]).run()?;
+        answer.pop_if(|last| *last == b'\n');
+        Ok(OsString::from_vec(answer).into())
     }
 
     pub fn config_bool(&self, key: &str) -> Result<Option<bool>> {
@@ -27,8 +54,7 @@ impl Repo {
     }
 
     pub fn bad_setting(&self, key: &str, wanted: &str) -> Error {
-        Error::new(
-            Code::BadConfig,
+        Code::BadConfig.error(
             format!(
                 "{key} is '{}', and must be {wanted}",
                 self.config_string(key).unwrap_or_default()
@@ -85,7 +111,7 @@ impl Repo {
         let (key, id) = (format!("branch.{name}.critId"), id.to_string());
         for _ in 0..5 {
             let set = self.git(["config", "--local", "--replace-all", &key, &id]);
-            if set.uninterrupted(our_lock)?.answer()?.is_some() {
+            if set.uninterrupted(our_lock)?.output()?.status.success() {
                 return Ok(true);
             }
             std::thread::sleep(Duration::from_millis(20));

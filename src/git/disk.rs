@@ -11,11 +11,12 @@ use std::sync::Arc;
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 
-use super::{Kind, Repo};
+use super::pending::Kind;
+use super::repo::Repo;
 use crate::error::{Error, Result};
 use crate::limits::TEXT_FILE_BYTES;
 use crate::model::{Entry, Mode, Oid, RepoPath, Version};
-use crate::text::Text;
+use crate::text::lines::Text;
 
 /// A file from the disk, a tree or the store. A symlink's text is its target's name.
 #[derive(Debug, Clone)]
@@ -44,7 +45,7 @@ impl FileContent {
 
 /// What git found out about the file system when the repository was made.
 #[derive(Clone, Copy)]
-pub(super) struct DiskTraits {
+pub struct DiskTraits {
     pub symlink: bool,
     pub executable_bit: bool,
     pub ignore_case: bool,
@@ -63,25 +64,31 @@ impl DiskTraits {
 }
 
 /// What opening a path without following links found.
-pub(super) enum Opened {
+pub enum DiskEntry {
     File(File, fs::Metadata),
     Symlink(Vec<u8>),
     Nothing,
 }
 
 /// Never follows a link in the last component, and never waits on a pipe.
-pub(super) fn open(path: &Path) -> io::Result<Opened> {
+pub(super) fn open(path: &Path) -> io::Result<DiskEntry> {
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     match rustix::fs::open(path, flags, rustix::fs::Mode::empty()) {
         Ok(descriptor) => {
             let file = File::from(descriptor);
             let metadata = file.metadata()?;
-            Ok(if metadata.is_file() { Opened::File(file, metadata) } else { Opened::Nothing })
+            Ok(if metadata.is_file() {
+                DiskEntry::File(file, metadata)
+            } else {
+                DiskEntry::Nothing
+            })
         }
         Err(Errno::LOOP | Errno::MLINK) => Ok(fs::read_link(path)
-            .map_or(Opened::Nothing, |target| Opened::Symlink(target.into_os_string().into_vec()))),
+            .map_or(DiskEntry::Nothing, |target| {
+                DiskEntry::Symlink(target.into_os_string().into_vec())
+            })),
         Err(Errno::NOENT | Errno::NOTDIR | Errno::NXIO | Errno::NAMETOOLONG | Errno::INVAL) => {
-            Ok(Opened::Nothing)
+            Ok(DiskEntry::Nothing)
         }
         Err(cause) => Err(cause.into()),
     }
@@ -95,7 +102,7 @@ pub(super) fn read_whole(file: File, metadata: &fs::Metadata) -> io::Result<Vec<
 }
 
 /// A name with each accent and its letter as one character.
-pub(super) fn composed(name: &[u8]) -> Cow<'_, [u8]> {
+pub fn composed(name: &[u8]) -> Cow<'_, [u8]> {
     match str::from_utf8(name).map(|name| gix::utils::str::precompose(name.into())) {
         Ok(Cow::Owned(name)) => name.into_bytes().into(),
         _ => name.into(),
@@ -106,98 +113,97 @@ pub(super) fn file_mode(permissions: u32) -> Mode {
     if permissions & 0o100 == 0 { Mode::File } else { Mode::Executable }
 }
 
-impl Repo {
-    /// The file at a path, ignored or not. None if there is none, or if the path leads through a
-    /// symlink or upwards: git does not go there either, and it might leave the repository.
-    pub fn disk_file(&self, path: &RepoPath) -> Result<Option<FileContent>> {
-        let root = self.root()?;
-        let failed = |cause: io::Error| Error::io(format_args!("read {path}"), &cause);
-        let is_plain =
-            |name: std::path::Component<'_>| matches!(name, std::path::Component::Normal(_));
-        let mut folders =
-            path.as_path().ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
-        if !path.as_path().components().all(is_plain)
-            || folders.any(|folder| root.join(folder).is_symlink())
-        {
-            return Ok(None);
+/// The file at a path, ignored or not. None if there is none, or if the path leads through a
+/// symlink or upwards: git does not go there either, and it might leave the repository.
+pub fn disk_file(repo: &Repo, path: &RepoPath) -> Result<Option<FileContent>> {
+    let root = repo.root()?;
+    let failed = |cause: io::Error| Error::io(format_args!("read {path}"), &cause);
+    let is_plain = |name: std::path::Component<'_>| matches!(name, std::path::Component::Normal(_));
+    let mut folders =
+        path.as_path().ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
+    if !path.as_path().components().all(is_plain)
+        || folders.any(|folder| root.join(folder).is_symlink())
+    {
+        return Ok(None);
+    }
+    Ok(match open(&root.join(path.as_path())).map_err(failed)? {
+        DiskEntry::Nothing => None,
+        DiskEntry::Symlink(target) => {
+            Some(FileContent::new(Mode::Symlink, Arc::new(Text::new(target))))
         }
-        Ok(match open(&root.join(path.as_path())).map_err(failed)? {
-            Opened::Nothing => None,
-            Opened::Symlink(target) => {
-                Some(FileContent::new(Mode::Symlink, Arc::new(Text::new(target))))
-            }
-            Opened::File(_, metadata) if metadata.len() > TEXT_FILE_BYTES => Some(FileContent {
-                mode: file_mode(metadata.mode()),
-                text: None,
-                id: Some(self.stamp(&metadata)?),
-            }),
-            Opened::File(file, metadata) => {
-                let text = Text::new(read_whole(file, &metadata).map_err(failed)?);
-                Some(FileContent::new(file_mode(metadata.mode()), Arc::new(text)))
-            }
-        })
-    }
-
-    /// Hashing gigabytes would stall every command, so size and time stand for the content.
-    pub(super) fn stamp(&self, file: &fs::Metadata) -> Result<Oid> {
-        let stamp = format!("{} {}.{}", file.len(), file.mtime(), file.mtime_nsec());
-        self.hash_of(Kind::Blob, stamp.as_bytes())
-    }
-
-    /// A typed path as the disk spells it, where only its accents' encoding differs or, on a disk
-    /// that ignores it, its letter case. Otherwise one file could enter a snapshot under two names.
-    pub fn respelled(&self, typed: &RepoPath) -> Result<RepoPath> {
-        let (disk, mut path) = (DiskTraits::of(self)?, RepoPath::default());
-        let Some(root) =
-            self.workdir().filter(|_| disk.ignore_case || !typed.as_bytes().is_ascii())
-        else {
-            return Ok(typed.clone());
-        };
-        for name in typed.components() {
-            let inside = fs::read_dir(root.join(path.as_path())).into_iter().flatten().flatten();
-            let wanted = composed(name);
-            let alike: Vec<Vec<u8>> = inside
-                .map(|entry| entry.file_name().into_vec())
-                .filter(|found| match disk.ignore_case {
-                    true => composed(found).eq_ignore_ascii_case(&wanted),
-                    false => composed(found) == wanted,
-                })
-                .collect();
-            let name = if let [only] = &alike[..] { only } else { name };
-            path =
-                if disk.precompose_unicode { path.join(&composed(name)) } else { path.join(name) };
+        DiskEntry::File(_, metadata) if metadata.len() > TEXT_FILE_BYTES => Some(FileContent {
+            mode: file_mode(metadata.mode()),
+            text: None,
+            id: Some(file_stamp(repo, &metadata)?),
+        }),
+        DiskEntry::File(file, metadata) => {
+            let text = Text::new(read_whole(file, &metadata).map_err(failed)?);
+            Some(FileContent::new(file_mode(metadata.mode()), Arc::new(text)))
         }
-        Ok(path)
-    }
+    })
+}
 
-    /// Whether anything has this name in the working tree, even a folder or a broken symlink.
-    pub fn is_on_disk(&self, path: &RepoPath) -> bool {
-        self.workdir().is_some_and(|root| root.join(path.as_path()).symlink_metadata().is_ok())
-    }
+/// Hashing gigabytes would stall every command, so size and time stand for the content.
+pub fn file_stamp(repo: &Repo, file: &fs::Metadata) -> Result<Oid> {
+    let stamp = format!("{} {}.{}", file.len(), file.mtime(), file.mtime_nsec());
+    repo.hash_of(Kind::Blob, stamp.as_bytes())
+}
 
-    pub fn tree_file(&self, tree: Oid, path: &RepoPath) -> Result<Option<FileContent>> {
-        self.file_at(tree, path)?.map(|entry| self.entry_content(entry)).transpose()
+/// A typed path as the disk spells it, where only its accents' encoding differs or, on a disk
+/// that ignores it, its letter case. Otherwise one file could enter a snapshot under two names.
+pub fn respell_path(repo: &Repo, typed: &RepoPath) -> Result<RepoPath> {
+    let (disk, mut path) = (DiskTraits::of(repo)?, RepoPath::default());
+    let Some(root) = repo.workdir().filter(|_| disk.ignore_case || !typed.as_bytes().is_ascii())
+    else {
+        return Ok(typed.clone());
+    };
+    for name in typed.components() {
+        let inside = fs::read_dir(root.join(path.as_path())).into_iter().flatten().flatten();
+        let wanted = composed(name);
+        let alike: Vec<Vec<u8>> = inside
+            .map(|entry| entry.file_name().into_vec())
+            .filter(|found| {
+                if disk.ignore_case {
+                    composed(found).eq_ignore_ascii_case(&wanted)
+                } else {
+                    composed(found) == wanted
+                }
+            })
+            .collect();
+        let name = if let [only] = &alike[..] { only } else { name };
+        path = if disk.precompose_unicode { path.join(&composed(name)) } else { path.join(name) };
     }
+    Ok(path)
+}
 
-    pub fn entry_content(&self, entry: Entry) -> Result<FileContent> {
-        Ok(FileContent { mode: entry.mode, text: self.text_of(entry)?, id: Some(entry.id) })
+/// Whether anything has this name in the working tree, even a folder or a broken symlink.
+pub fn is_on_disk(repo: &Repo, path: &RepoPath) -> bool {
+    repo.workdir().is_some_and(|root| root.join(path.as_path()).symlink_metadata().is_ok())
+}
+
+pub fn tree_file(repo: &Repo, tree: Oid, path: &RepoPath) -> Result<Option<FileContent>> {
+    repo.file_at(tree, path)?.map(|entry| entry_content(repo, entry)).transpose()
+}
+
+pub fn entry_content(repo: &Repo, entry: Entry) -> Result<FileContent> {
+    Ok(FileContent { mode: entry.mode, text: repo.text_of(entry)?, id: Some(entry.id) })
+}
+
+pub fn version_content(repo: &Repo, version: Version) -> Result<FileContent> {
+    if version.left_out {
+        Ok(FileContent { mode: version.mode, text: None, id: Some(version.blob) })
+    } else {
+        entry_content(repo, version.entry())
     }
+}
 
-    pub fn version_content(&self, version: Version) -> Result<FileContent> {
-        match version.left_out {
-            true => Ok(FileContent { mode: version.mode, text: None, id: Some(version.blob) }),
-            false => self.entry_content(version.entry()),
+/// Names this content, and holds it so that the store can keep it.
+pub fn version_in_memory(repo: &Repo, file: &FileContent) -> Result<Version> {
+    let blob = match (&file.text, file.id) {
+        (Some(text), _) if file.mode != Mode::Submodule => {
+            repo.in_memory(Kind::Blob, text.bytes())?
         }
-    }
-
-    /// Names this content, and holds it so that the store can keep it.
-    pub fn hold_version(&self, file: &FileContent) -> Result<Version> {
-        let blob = match (&file.text, file.id) {
-            (Some(text), _) if file.mode != Mode::Submodule => {
-                self.hold(Kind::Blob, text.bytes())?
-            }
-            (_, id) => id.expect("content without text has an id"),
-        };
-        Ok(Version { blob, mode: file.mode, left_out: file.text.is_none() })
-    }
+        (_, id) => id.expect("content without text has an id"),
+    };
+    Ok(Version { blob, mode: file.mode, left_out: file.text.is_none() })
 }

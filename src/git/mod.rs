@@ -1,25 +1,43 @@
 //! The one doorway to gix and the git program.
 
+mod apply;
+mod blame;
 mod checkout;
 mod config;
 mod disk;
 mod durable;
 mod history;
 mod objects;
+mod pending;
 mod program;
 mod refs;
+mod reftable;
 mod renames;
 mod repo;
 mod rules;
 mod scan;
+mod trace;
 mod trees;
 
-pub use disk::FileContent;
-pub use history::name_in_revision;
-pub use objects::Kind;
-pub use program::Git;
-pub use refs::{Head, LogEntry};
-pub use renames::{Fingerprints, Rename};
+pub use apply::{apply_patch, paths_in_patch};
+pub use blame::blame_line;
+pub use checkout::checkout_bytes;
+pub use disk::{
+    FileContent, disk_file, is_on_disk, respell_path, tree_file, version_content, version_in_memory,
+};
+pub use durable::soundness::{read_sound, save_again, set_corrupt_file_aside, unsound_below};
+pub use durable::write::save_tree;
+pub use history::{
+    commits_beyond, commits_deleting, contents_since, find_commit, is_ancestor, merge_base,
+    name_in_revision, parents_of, peel_to_commit, plain_commits, tree_of, trees_touching,
+    try_commit,
+};
+pub use pending::Kind;
+pub use refs::Head;
+pub use reftable::ReflogEntry;
+pub use renames::{find_renames, renames_between};
 pub use repo::Repo;
-pub use scan::{Scan, ScanOptions, UntrackedLimits};
+pub use rules::{attribute_flags, is_tracked, match_patterns, with_ignore_rules};
+pub use scan::untracked::UntrackedLimits;
+pub use scan::worktree::{Scan, ScanOptions, scan_worktree, staged_tree};
 pub use trees::{Delta, TreeEdit};

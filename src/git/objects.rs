@@ -1,36 +1,20 @@
-//! Reads objects, and holds new ones in memory until a write needs them. That is how reading
+//! Reads objects, and keeps new ones in memory until a write needs them. That is how reading
 //! commands compare the working tree as a git tree without creating anything.
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use foldhash::HashMap;
-pub use gix::objs::Kind;
-
-use super::Repo;
-use super::repo::locked;
+use super::durable::write::save_objects;
+use super::pending::Kind;
+use super::repo::Repo;
+use super::scan::worktree::read_cleaned;
+use crate::cache::locked;
 use crate::error::{Error, Result};
 use crate::limits::{MIB, TEXT_FILE_BYTES};
 use crate::model::{Entry, Mode, Oid, RepoPath};
-use crate::text::Text;
+use crate::text::lines::Text;
 
 /// How much of the working tree's content a scan holds in memory.
 const SCANNED_BYTES_HELD: usize = 24 * MIB as usize;
-
-/// Objects that are not in the repository, or not known to be.
-#[derive(Default)]
-pub(super) struct Pending(pub Mutex<PendingObjects>);
-
-#[derive(Default)]
-pub(super) struct PendingObjects {
-    pub held: HashMap<Oid, (Kind, Arc<Vec<u8>>)>,
-    /// Scanned blobs that did not fit, by their worktree and path.
-    pub on_disk: HashMap<Oid, (PathBuf, RepoPath)>,
-    pub scanned: Vec<Oid>,
-    pub scanned_bytes: usize,
-    /// What an earlier look held. Scanned content that is the same takes no more memory.
-    pub earlier: HashMap<Oid, (Kind, Arc<Vec<u8>>)>,
-}
 
 impl Repo {
     pub fn empty_tree(&self) -> Oid {
@@ -44,22 +28,22 @@ impl Repo {
     }
 
     /// Makes an object readable. It reaches the disk only if a saved tree refers to it.
-    pub fn hold(&self, kind: Kind, bytes: impl Into<Vec<u8>>) -> Result<Oid> {
+    pub fn in_memory(&self, kind: Kind, bytes: impl Into<Vec<u8>>) -> Result<Oid> {
         let bytes = bytes.into();
         let id = self.hash_of(kind, &bytes)?;
-        locked(&self.pending.0).held.insert(id, (kind, Arc::new(bytes)));
+        locked(&self.pending).objects.insert(id, (kind, Arc::new(bytes)));
         Ok(id)
     }
 
     /// For a program that keeps one look at the working tree while it takes the next.
     pub fn share_memory_with(&self, earlier: &Self) {
-        let held = locked(&earlier.pending.0).held.clone();
-        locked(&self.pending.0).earlier = held;
+        let objects = locked(&earlier.pending).objects.clone();
+        locked(&self.pending).earlier = objects;
     }
 
-    /// Like [`hold`](Self::hold), within a budget. Past it, blobs that will be saved are saved
+    /// Like [`in_memory`](Self::hold), within a budget. Past it, blobs that will be saved are saved
     /// early, and the others are read from their files again when they are wanted.
-    pub(super) fn hold_scanned(
+    pub(super) fn scanned_in_memory(
         &self,
         path: &RepoPath,
         bytes: Vec<u8>,
@@ -70,7 +54,7 @@ impl Repo {
         if tracked == Some(id) {
             return Ok(id);
         }
-        let mut pending = locked(&self.pending.0);
+        let mut pending = locked(&self.pending);
         if !will_save && pending.scanned_bytes + bytes.len() > SCANNED_BYTES_HELD {
             pending.on_disk.insert(id, (self.root()?.to_owned(), path.clone()));
             return Ok(id);
@@ -78,20 +62,20 @@ impl Repo {
         pending.scanned_bytes += bytes.len();
         pending.scanned.push(id);
         let content = pending.earlier.remove(&id).unwrap_or_else(|| (Kind::Blob, Arc::new(bytes)));
-        pending.held.insert(id, content);
+        pending.objects.insert(id, content);
         if pending.scanned_bytes > SCANNED_BYTES_HELD {
             let scanned = std::mem::take(&mut pending.scanned);
             pending.scanned_bytes = 0;
             drop(pending);
-            self.save_objects(scanned)?;
+            save_objects(self, scanned)?;
         }
         Ok(id)
     }
 
     /// An object's content, without fetching. None if it is not here.
     pub fn try_read(&self, id: Oid) -> Result<Option<Vec<u8>>> {
-        let pending = locked(&self.pending.0);
-        if let Some((_, bytes)) = pending.held.get(&id) {
+        let pending = locked(&self.pending);
+        if let Some((_, bytes)) = pending.objects.get(&id) {
             return Ok(Some(bytes.to_vec()));
         }
         let on_disk = pending.on_disk.get(&id).cloned();
@@ -106,7 +90,7 @@ impl Repo {
             (None, Some((root, path))) => {
                 let holder =
                     self.worktrees().find(|repo| repo.workdir() == Some(&root)).unwrap_or(self);
-                holder.read_cleaned(&path).map(Some)
+                read_cleaned(holder, &path).map(Some)
             }
             (stored, _) => Ok(stored),
         }
@@ -126,8 +110,8 @@ impl Repo {
     }
 
     fn is_pending(&self, id: Oid) -> bool {
-        let pending = locked(&self.pending.0);
-        pending.held.contains_key(&id) || pending.on_disk.contains_key(&id)
+        let pending = locked(&self.pending);
+        pending.objects.contains_key(&id) || pending.on_disk.contains_key(&id)
     }
 
     /// An entry's content as lines. None if it is too large for that.
@@ -143,8 +127,8 @@ impl Repo {
     }
 
     pub(super) fn size_of(&self, id: Oid) -> Option<u64> {
-        let pending = locked(&self.pending.0);
-        if let Some((_, bytes)) = pending.held.get(&id) {
+        let pending = locked(&self.pending);
+        if let Some((_, bytes)) = pending.objects.get(&id) {
             return Some(bytes.len() as u64);
         } else if let Some((root, path)) = pending.on_disk.get(&id) {
             return Some(root.join(path.as_path()).symlink_metadata().ok()?.len());

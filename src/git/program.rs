@@ -3,10 +3,14 @@
 use std::ffi::OsStr;
 use std::io::Write;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
+use std::time::Instant;
 
-use super::Repo;
+use super::trace::trace;
 use crate::error::{Error, Result};
+use crate::model::Oid;
+use crate::text::lines::lossy;
 
 /// One git command, aimed at one worktree.
 pub struct Git {
@@ -15,30 +19,23 @@ pub struct Git {
     input: Option<Vec<u8>>,
 }
 
-impl Repo {
-    pub fn git<S: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = S>) -> Git {
-        self.git_with(&[], arguments)
-    }
-
-    /// With `key=value` settings for this command alone.
-    pub fn git_with<S: AsRef<OsStr>>(
-        &self,
-        settings: &[&str],
-        arguments: impl IntoIterator<Item = S>,
-    ) -> Git {
-        let mut git = Git::at(self.workdir().unwrap_or(self.git_dir()), settings, arguments);
-        git.command.env("GIT_DIR", self.git_dir());
-        if let Some(workdir) = self.workdir() {
-            git.command.env("GIT_WORK_TREE", workdir);
-        }
-        git
-    }
-}
-
 impl Git {
     /// In whatever repository holds this folder.
     pub(super) fn at<S: AsRef<OsStr>>(
-        folder: &std::path::Path,
+        folder: &Path,
+        settings: &[&str],
+        arguments: impl IntoIterator<Item = S>,
+    ) -> Self {
+        let mut git = Self::as_the_user(folder, settings, arguments);
+        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"] {
+            git.command.env_remove(name);
+        }
+        git
+    }
+
+    /// In the repository that the user's own commands would find from this folder.
+    pub fn as_the_user<S: AsRef<OsStr>>(
+        folder: &Path,
         settings: &[&str],
         arguments: impl IntoIterator<Item = S>,
     ) -> Self {
@@ -48,11 +45,6 @@ impl Git {
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        for inherited in
-            ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"]
-        {
-            command.env_remove(inherited);
-        }
         // No refreshing of the index, no translated output to parse, and no path read as a pattern.
         command.envs([
             ("GIT_OPTIONAL_LOCKS", "0"),
@@ -98,41 +90,54 @@ impl Git {
     /// Standard output, or an error with what git said.
     pub fn run(self) -> Result<Vec<u8>> {
         let name = self.name.clone();
-        let output = self.output()?;
-        if output.status.success() {
-            return Ok(output.stdout);
-        }
-        let said = crate::text::lossy(&output.stderr);
-        let mut error = Error::git(format_args!("run git {name}"), said.trim());
-        // Of a ref that it could not write, git gives no cause.
-        if said.contains("No space left") || said.contains("couldn't write") {
-            error.hint = Error::io("write", &std::io::ErrorKind::StorageFull.into()).hint;
-        }
-        Err(error)
+        successful(&name, self.output()?)
     }
 
-    /// Standard output without its last newline, or None if git said no.
+    /// Standard output without its last newline. None if git said no, which it does with status 1.
     pub fn answer(self) -> Result<Option<String>> {
+        let name = self.name.clone();
         let output = self.output()?;
-        Ok(output
-            .status
-            .success()
-            .then(|| crate::text::lossy(&output.stdout).trim_end_matches('\n').to_owned()))
+        if output.status.code() == Some(1) {
+            return Ok(None);
+        }
+        Ok(Some(lossy(&successful(&name, output)?).trim_end_matches('\n').to_owned()))
     }
 
+    /// The object ids that it prints, one a line.
+    pub fn ids(self) -> Result<Vec<Oid>> {
+        Ok(lossy(&self.run()?).lines().filter_map(|line| line.parse().ok()).collect())
+    }
+
+    /// For a command whose failure is itself the finding.
     pub fn output(mut self) -> Result<Output> {
-        let failed = |cause: std::io::Error| Error {
+        let started = Instant::now();
+        let ended = self.command.spawn().and_then(|mut child| {
+            std::thread::scope(|scope| {
+                if let Some((mut stdin, bytes)) = child.stdin.take().zip(self.input) {
+                    // If git stops reading, its exit status says why.
+                    scope.spawn(move || stdin.write_all(&bytes));
+                }
+                child.wait_with_output()
+            })
+        });
+        trace(&self.command, &ended, started.elapsed());
+        ended.map_err(|cause| Error {
             hint: "install git and put it on the PATH".to_owned(),
             ..Error::io("run git", &cause)
-        };
-        let mut child = self.command.spawn().map_err(failed)?;
-        let feed = child.stdin.take().zip(self.input);
-        std::thread::scope(|scope| {
-            if let Some((mut stdin, bytes)) = feed {
-                // If git stops reading, its exit status says why.
-                scope.spawn(move || stdin.write_all(&bytes));
-            }
-            child.wait_with_output().map_err(failed)
         })
     }
+}
+
+fn successful(name: &str, output: Output) -> Result<Vec<u8>> {
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let said = lossy(&output.stderr);
+    let cause = if said.is_empty() { output.status.to_string() } else { said.trim().to_owned() };
+    let mut error = Error::git(format_args!("run git {name}"), cause);
+    // Of a ref that it could not write, git gives no cause.
+    if said.contains("No space left") || said.contains("couldn't write") {
+        error.hint = Error::io("write", &std::io::ErrorKind::StorageFull.into()).hint;
+    }
+    Err(error)
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use super::Repo;
-use super::repo::locked;
+use super::reftable::{RefTable, ReflogEntry, read_reflogs, read_reftable};
+use super::repo::Repo;
+use crate::cache::locked;
 use crate::error::{Error, Result};
 use crate::model::Oid;
 
@@ -19,24 +20,6 @@ pub struct Head {
     /// None before the first commit.
     pub commit: Option<Oid>,
 }
-
-/// One move of a ref.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct LogEntry {
-    pub to: Oid,
-    pub second: i64,
-    pub message: String,
-}
-
-/// What the git program has said of a reftable, so that it is asked once and not for each branch.
-pub(super) struct RefTable {
-    /// Branches and remote-tracking branches: id and symbolic target.
-    refs: BTreeMap<String, (Oid, String)>,
-    branch_logs: OnceLock<Logs>,
-}
-
-/// Reflogs by the name of their ref, each oldest first.
-type Logs = BTreeMap<String, Vec<LogEntry>>;
 
 impl Repo {
     pub fn head(&self) -> Result<Head> {
@@ -164,63 +147,34 @@ impl Repo {
         if let Some(table) = &*cached {
             return Ok(table.clone());
         }
-        let format = "--format=%(refname) %(objectname) %(symref)";
-        let listing = self.git(["for-each-ref", format, "refs/heads", "refs/remotes"]).run()?;
-        let parse = |line: &str| {
-            let mut fields = line.splitn(3, ' ');
-            Some((
-                fields.next()?.to_owned(),
-                (fields.next()?.parse().ok()?, fields.next()?.to_owned()),
-            ))
-        };
-        let refs = crate::text::lossy(&listing).lines().filter_map(parse).collect();
-        Ok(cached.insert(Arc::new(RefTable { refs, branch_logs: OnceLock::new() })).clone())
+        Ok(cached.insert(Arc::new(read_reftable(|words| self.git(words))?)).clone())
     }
 
-    fn ask_for_logs(&self, refs: &str) -> Logs {
-        let format = "--format=%H %gD %gs";
-        let log = self.git(["log", "-g", "--no-show-signature", "--date=unix", format, refs, "--"]);
-        let parse = |line: &str| {
-            let mut fields = line.splitn(3, ' ');
-            let to = fields.next()?.parse().ok()?;
-            let (name, second) = fields.next()?.strip_suffix('}')?.rsplit_once("@{")?;
-            let message = fields.next()?.to_owned();
-            Some((name.to_owned(), LogEntry { to, second: second.parse().ok()?, message }))
-        };
-        let mut logs = Logs::new();
-        let listing = log.answer().ok().flatten().unwrap_or_default();
-        for (name, entry) in listing.lines().rev().filter_map(parse) {
-            logs.entry(name).or_default().push(entry);
-        }
-        logs
-    }
-
-    /// The moves of this worktree's `HEAD` or of a branch, oldest first. A reflog is only ever a
-    /// hint, so one that cannot be read counts as empty.
-    pub fn reflog(&self, name: &str) -> Box<dyn Iterator<Item = LogEntry>> {
+    /// The moves of this worktree's `HEAD` or of a branch, oldest first. It may have none.
+    pub fn reflog(&self, name: &str) -> Result<Box<dyn Iterator<Item = ReflogEntry>>> {
         if self.uses_reftable {
-            let log = match self.ref_table() {
-                Ok(table) if name != "HEAD" => {
-                    let logs =
-                        table.branch_logs.get_or_init(|| self.ask_for_logs("--glob=refs/heads"));
-                    logs.get(name).cloned()
-                }
-                _ => self.ask_for_logs(name).remove(name),
+            let read = |refs: &str| read_reflogs(|words| self.git(words), refs);
+            let log = if name == "HEAD" {
+                read(name)?.remove(name)
+            } else {
+                let table = self.ref_table()?;
+                let logs = table.branch_logs.get_or_init(|| read("--glob=refs/heads"));
+                logs.as_ref().map_err(Clone::clone)?.get(name).cloned()
             };
-            return Box::new(log.into_iter().flatten());
+            return Ok(Box::new(log.into_iter().flatten()));
         }
         let folder = if name == "HEAD" { self.git_dir() } else { self.common_dir() };
         let lines = File::open(folder.join("logs").join(name))
             .into_iter()
             .flat_map(|file| BufReader::new(file).split(b'\n'));
-        Box::new(lines.map_while(Result::ok).filter_map(|line| {
+        Ok(Box::new(lines.map_while(Result::ok).filter_map(|line| {
             let line = gix::refs::file::log::LineRef::from_bytes(&line).ok()?;
-            Some(LogEntry {
+            Some(ReflogEntry {
                 to: Oid(line.new_oid()),
                 second: line.signature.seconds(),
                 message: line.message.to_string(),
             })
-        }))
+        })))
     }
 
     /// Moves a ref if it still points to `old`, syncs it, and logs the move. gix would take

@@ -1,11 +1,20 @@
 //! Opens a repository, and its other worktrees.
 
+use std::ffi::OsStr;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use super::objects::Pending;
-use super::refs::RefTable;
+use foldhash::HashMap;
+
+use super::pending::PendingObjects;
+use super::program::Git;
+use super::reftable::RefTable;
+use crate::cache::{Cache, locked};
 use crate::error::{Code, Error, Result};
+use crate::model::{Entry, Oid, RepoPath};
+use crate::text::lines::lossy;
+use crate::text::similarity::Fingerprint;
 
 /// Extensions that change nothing we rely on, or that we handle. gix ignores unknown ones.
 const KNOWN_EXTENSIONS: [&str; 8] = [
@@ -30,8 +39,21 @@ pub struct Repo {
     pub(super) hash: gix::hash::Kind,
     pub(super) uses_reftable: bool,
     pub(super) ref_table: Mutex<Option<Arc<RefTable>>>,
-    pub(super) pending: Arc<Pending>,
+    pub(super) pending: Arc<Mutex<PendingObjects>>,
+    pub(super) derived: Derived,
     other_worktrees: OnceLock<Vec<Repo>>,
+}
+
+/// What follows from object ids alone, and so never goes out of date.
+#[derive(Default)]
+pub(super) struct Derived {
+    /// By tree and path.
+    pub entries: Cache<(Oid, RepoPath), Option<Entry>>,
+    pub fingerprints: Cache<Oid, Arc<Fingerprint>>,
+    /// By the old and the new tree.
+    pub renames: Cache<(Oid, Oid), Arc<HashMap<RepoPath, RepoPath>>>,
+    /// By a path, and the commits between which it changed.
+    pub trees_touching: Cache<(RepoPath, Option<Oid>, Oid), Arc<[Oid]>>,
 }
 
 impl Repo {
@@ -59,7 +81,7 @@ impl Repo {
         Self::new(repo, Arc::default())
     }
 
-    fn new(repo: gix::Repository, pending: Arc<Pending>) -> Result<Self> {
+    fn new(repo: gix::Repository, pending: Arc<Mutex<PendingObjects>>) -> Result<Self> {
         check_extensions(&repo)?;
         let absolute = |path: &Path| {
             std::fs::canonicalize(path)
@@ -78,6 +100,7 @@ impl Repo {
             idle_handles: Mutex::new(vec![repo]),
             ref_table: Mutex::default(),
             pending,
+            derived: Derived::default(),
             other_worktrees: OnceLock::new(),
         })
     }
@@ -99,8 +122,7 @@ impl Repo {
     /// The top of the working tree, for work that needs one.
     pub fn root(&self) -> Result<&Path> {
         self.workdir().ok_or_else(|| {
-            Error::new(
-                Code::NoWorktree,
+            Code::NoWorktree.error(
                 "this needs a working tree, and there is none here",
                 "run it in a worktree of this repository: see `git worktree list`",
             )
@@ -130,10 +152,25 @@ impl Repo {
         })
     }
 
-    /// Every value of a setting that may be given several times. None if it is not set.
-    pub fn config_strings(&self, key: &str) -> Option<Vec<String>> {
-        let values = self.with(|repo| repo.config_snapshot().plumbing().strings(key));
-        values.map(|values| values.iter().map(ToString::to_string).collect())
+    pub(super) fn git<S: AsRef<OsStr>>(&self, arguments: impl IntoIterator<Item = S>) -> Git {
+        self.git_with(&[], arguments)
+    }
+
+    /// With `key=value` settings for this command alone.
+    pub(super) fn git_with<S: AsRef<OsStr>>(
+        &self,
+        settings: &[&str],
+        arguments: impl IntoIterator<Item = S>,
+    ) -> Git {
+        let git = Git::at(self.workdir().unwrap_or(self.git_dir()), settings, arguments);
+        let git = git.env("GIT_DIR", self.git_dir());
+        if let Some(workdir) = self.workdir() { git.env("GIT_WORK_TREE", workdir) } else { git }
+    }
+
+    /// The permissions that `core.sharedRepository` gave to the repository's folders.
+    pub fn folder_mode(&self) -> u32 {
+        let objects = self.common_dir.join("objects").metadata();
+        objects.map_or(0o755, |folder| folder.permissions().mode() & 0o7777 | 0o700)
     }
 
     pub(super) fn with<T>(&self, work: impl FnOnce(&gix::Repository) -> T) -> T {
@@ -143,11 +180,6 @@ impl Repo {
         locked(&self.idle_handles).push(handle);
         result
     }
-}
-
-/// What these locks guard stays whole even if a thread panics.
-pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn open_options(overrides: &[String]) -> gix::open::Options {
@@ -160,15 +192,10 @@ fn open_options(overrides: &[String]) -> gix::open::Options {
 
 /// Git's own words for why it cannot work here are the ones that users can search for.
 fn explain_failure_to_open(folder: &Path, cause: &gix::Error) -> Error {
-    let asked = std::process::Command::new("git")
-        .arg("rev-parse")
-        .env("LC_ALL", "C")
-        .current_dir(folder)
-        .output();
-    let said = asked.map(|output| crate::text::lossy(&output.stderr)).unwrap_or_default();
+    let asked = Git::as_the_user(folder, &[], ["rev-parse"]).output();
+    let said = asked.map(|output| lossy(&output.stderr)).unwrap_or_default();
     if said.contains("not a git repository") {
-        return Error::new(
-            Code::NotARepository,
+        return Code::NotARepository.error(
             format!("{} is not in a git repository", folder.display()),
             "change to the repository that you want to review, or create one with `git init`",
         );
@@ -178,8 +205,7 @@ fn explain_failure_to_open(folder: &Path, cause: &gix::Error) -> Error {
     } else {
         said.trim().trim_start_matches("fatal: ").to_owned()
     };
-    Error::new(
-        Code::UnsupportedRepository,
+    Code::UnsupportedRepository.error(
         format!("cannot open the repository: {reason}"),
         "see whether `git status` works here",
     )
@@ -199,8 +225,7 @@ fn check_extensions(repo: &gix::Repository) -> Result<()> {
         .find(|name| !KNOWN_EXTENSIONS.contains(&name.to_ascii_lowercase().as_str()))
         .or(storage.map(|name| format!("refStorage={name}")));
     unknown.map_or(Ok(()), |name| {
-        Err(Error::new(
-            Code::UnsupportedRepository,
+        Err(Code::UnsupportedRepository.error(
             format!("this repository uses extensions.{name}, which git crit does not know"),
             "upgrade git crit; nothing was read or written",
         ))

@@ -1,64 +1,68 @@
-//! What `.gitignore` and `.gitattributes` on disk say of a path. The index is not read for them.
+//! What the index, `.gitignore` and `.gitattributes` say of a path.
+
+use std::path::Path;
 
 use gix::attrs::StateRef;
 use gix::index::entry::Mode as IndexMode;
 use gix::worktree::stack::state::attributes::Source;
 
-use super::Repo;
+use super::repo::Repo;
 use crate::error::{Error, Result};
 use crate::model::RepoPath;
 
-impl Repo {
-    /// Runs `work` with a test of whether a path, a folder or not, is ignored.
-    pub fn with_ignore_rules<T>(
-        &self,
-        work: impl FnOnce(&mut dyn FnMut(&RepoPath, bool) -> bool) -> T,
-    ) -> Result<T> {
-        self.with(|handle| {
-            let mut rules = handle
-                .excludes(&gix::index::State::new(self.hash), None, Default::default())
-                .map_err(|cause| Error::git("read the ignore rules", cause))?;
-            Ok(work(&mut |path, is_folder| {
-                let mode = if is_folder { IndexMode::DIR } else { IndexMode::FILE };
-                rules.at_path(path.as_path(), Some(mode)).is_ok_and(|found| found.is_excluded())
-            }))
-        })
-    }
+/// Runs `work` with a test of whether a path, a folder or not, is ignored.
+pub fn with_ignore_rules<T>(
+    repo: &Repo,
+    work: impl FnOnce(&mut dyn FnMut(&RepoPath, bool) -> bool) -> T,
+) -> Result<T> {
+    repo.with(|handle| {
+        let mut rules = handle
+            .excludes(&gix::index::State::new(repo.hash), None, Default::default())
+            .map_err(|cause| Error::git("read the ignore rules", cause))?;
+        Ok(work(&mut |path, is_folder| {
+            let mode = if is_folder { IndexMode::DIR } else { IndexMode::FILE };
+            rules.at_path(path.as_path(), Some(mode)).is_ok_and(|found| found.is_excluded())
+        }))
+    })
+}
 
-    /// A yes-or-no attribute of each file. None where it is not specified.
-    pub fn attribute_flags(&self, name: &str, paths: &[&RepoPath]) -> Result<Vec<Option<bool>>> {
-        self.with(|handle| {
-            let mut rules = handle
-                .attributes_only(&gix::index::State::new(self.hash), Source::WorktreeThenIdMapping)
-                .map_err(|cause| Error::git("read the attributes", cause))?;
-            let mut matches = rules.selected_attribute_matches([name]);
-            let flag = |path: &&RepoPath| {
-                rules.at_path(path.as_path(), None).ok()?.matching_attributes(&mut matches);
-                match matches.iter_selected().next()?.assignment.state {
-                    StateRef::Set => Some(true),
-                    StateRef::Unset => Some(false),
-                    StateRef::Value(value) => Some(value.as_bstr() != "false"),
-                    StateRef::Unspecified => None,
-                }
-            };
-            Ok(paths.iter().map(flag).collect())
-        })
-    }
-
-    /// Whether each file, or a folder above it, matches these patterns, read as in `.gitignore`.
-    /// None where no pattern speaks of it.
-    pub fn match_patterns(patterns: &[&str], paths: &[&RepoPath]) -> Vec<Option<bool>> {
-        let search = gix::ignore::Search::from_overrides(patterns, Default::default());
-        let matches = |path: &&RepoPath| {
-            let bytes = path.as_bytes();
-            let folders = memchr::memrchr_iter(b'/', bytes).map(|end| (&bytes[..end], true));
-            [(bytes, false)].into_iter().chain(folders).find_map(|(path, is_folder)| {
-                let case = gix::glob::pattern::Case::Sensitive;
-                let found =
-                    search.pattern_matching_relative_path(path.into(), Some(is_folder), case);
-                found.map(|found| !found.pattern.is_negative())
-            })
+/// A yes-or-no attribute of each file. None where it is not specified.
+pub fn attribute_flags(repo: &Repo, name: &str, paths: &[&RepoPath]) -> Result<Vec<Option<bool>>> {
+    repo.with(|handle| {
+        let mut rules = handle
+            .attributes_only(&gix::index::State::new(repo.hash), Source::WorktreeThenIdMapping)
+            .map_err(|cause| Error::git("read the attributes", cause))?;
+        let mut matches = rules.selected_attribute_matches([name]);
+        let flag = |path: &&RepoPath| {
+            rules.at_path(path.as_path(), None).ok()?.matching_attributes(&mut matches);
+            match matches.iter_selected().next()?.assignment.state {
+                StateRef::Set => Some(true),
+                StateRef::Unset => Some(false),
+                StateRef::Value(value) => Some(value.as_bstr() != "false"),
+                StateRef::Unspecified => None,
+            }
         };
-        paths.iter().map(matches).collect()
-    }
+        Ok(paths.iter().map(flag).collect())
+    })
+}
+
+/// Whether each file, or a folder above it, matches these patterns, read as in `.gitignore`.
+/// None where no pattern speaks of it.
+pub fn match_patterns(patterns: &[&str], paths: &[&RepoPath]) -> Vec<Option<bool>> {
+    let search = gix::ignore::Search::from_overrides(patterns, Default::default());
+    let matches = |path: &&RepoPath| {
+        let bytes = path.as_bytes();
+        let folders = memchr::memrchr_iter(b'/', bytes).map(|end| (&bytes[..end], true));
+        [(bytes, false)].into_iter().chain(folders).find_map(|(path, is_folder)| {
+            let case = gix::glob::pattern::Case::Sensitive;
+            let found = search.pattern_matching_relative_path(path.into(), Some(is_folder), case);
+            found.map(|found| !found.pattern.is_negative())
+        })
+    };
+    paths.iter().map(matches).collect()
+}
+
+/// Whether the index has this file, or any below this folder.
+pub fn is_tracked(repo: &Repo, path: &Path) -> Result<bool> {
+    Ok(!repo.git(["ls-files", "--"]).arg(path).run()?.is_empty())
 }

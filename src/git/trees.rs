@@ -1,11 +1,14 @@
-//! Reads, compares and edits trees, held or stored alike.
+//! Reads, compares and edits trees, in memory or on disk alike.
 
 use std::collections::BTreeMap;
 
-use gix::objs::tree::EntryKind;
+use gix::diff::tree::{Recorder, State, recorder};
+use gix::objs::tree::{EntryKind, EntryMode};
 use rayon::prelude::*;
+use recorder::Change;
 
-use super::{Kind, Repo};
+use super::pending::Kind;
+use super::repo::Repo;
 use crate::error::{Error, Result};
 use crate::model::{Entry, Mode, Oid, RepoPath};
 
@@ -38,6 +41,16 @@ impl TreeEdit {
     }
 }
 
+impl<'p> FromIterator<(&'p RepoPath, Option<Entry>)> for TreeEdit {
+    fn from_iter<I: IntoIterator<Item = (&'p RepoPath, Option<Entry>)>>(entries: I) -> Self {
+        let mut edit = Self::default();
+        for (path, entry) in entries {
+            edit.set(path, entry);
+        }
+        edit
+    }
+}
+
 type Entries = Vec<(Vec<u8>, Entry)>;
 
 impl Repo {
@@ -62,14 +75,7 @@ impl Repo {
         for entry in gix::objs::TreeRefIter::from_bytes(bytes, self.hash) {
             let entry =
                 entry.map_err(|cause| Error::git(format_args!("read tree {tree}"), cause))?;
-            let mode = match entry.mode.kind() {
-                EntryKind::Tree => Mode::Tree,
-                EntryKind::Blob => Mode::File,
-                EntryKind::BlobExecutable => Mode::Executable,
-                EntryKind::Link => Mode::Symlink,
-                EntryKind::Commit => Mode::Submodule,
-            };
-            visit(entry.filename, Entry { id: Oid(entry.oid.to_owned()), mode });
+            visit(entry.filename, entry_of(entry.mode, entry.oid.to_owned()));
         }
         Ok(())
     }
@@ -91,6 +97,11 @@ impl Repo {
     /// The entry at a path, unless it is a folder.
     pub fn file_at(&self, tree: Oid, path: &RepoPath) -> Result<Option<Entry>> {
         Ok(self.entry_at(tree, path)?.filter(|entry| !entry.is_tree()))
+    }
+
+    /// [`file_at`](Self::file_at), for when many threads ask about the same file.
+    pub fn cached_file_at(&self, tree: Oid, path: &RepoPath) -> Result<Option<Entry>> {
+        self.derived.entries.get((tree, path.clone()), || self.file_at(tree, path))
     }
 
     /// [`file_at`](Self::file_at) for many paths, reading each folder once.
@@ -121,45 +132,17 @@ impl Repo {
 
     /// In the order of their paths.
     pub fn diff_trees(&self, old: Oid, new: Oid) -> Result<Vec<Delta>> {
-        let mut deltas = self.diff_folder(&RepoPath::default(), Some(old), Some(new))?;
-        deltas.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        Ok(deltas)
-    }
-
-    fn diff_folder(
-        &self,
-        folder: &RepoPath,
-        old: Option<Oid>,
-        new: Option<Oid>,
-    ) -> Result<Vec<Delta>> {
         if old == new {
             return Ok(Vec::new());
         }
-        let read = |tree: Option<Oid>| {
-            tree.map(|tree| Ok((tree, self.read(tree, Kind::Tree)?))).transpose()
-        };
-        let trees = [read(old)?, read(new)?];
-        let mut sides: foldhash::HashMap<&[u8], [Option<Entry>; 2]> = Default::default();
-        for (side, tree) in trees.iter().enumerate() {
-            let Some((tree, bytes)) = tree else { continue };
-            self.parse_tree(*tree, bytes, |name, entry| {
-                sides.entry(name).or_default()[side] = Some(entry)
-            })?;
-        }
-        let (mut deltas, mut subfolders) = (Vec::new(), Vec::new());
-        for (name, pair) in sides.into_iter().filter(|(_, [old, new])| old != new) {
-            let path = folder.join(name);
-            let trees =
-                pair.map(|entry| entry.filter(|entry| entry.is_tree()).map(|entry| entry.id));
-            let [old, new] = pair.map(|entry| entry.filter(|entry| !entry.is_tree()));
-            subfolders.extend((trees != [None, None]).then(|| (path.clone(), trees)));
-            deltas.extend((old != new).then_some(Delta { path, old, new }));
-        }
-        let below: Result<Vec<_>> = subfolders
-            .par_iter()
-            .map(|(path, [old, new])| self.diff_folder(path, *old, *new))
-            .collect();
-        deltas.extend(below?.into_iter().flatten());
+        let roots = [self.read(old, Kind::Tree)?, self.read(new, Kind::Tree)?];
+        let [before, after] =
+            roots.each_ref().map(|root| gix::objs::TreeRefIter::from_bytes(root, self.hash));
+        let mut changes = Recorder::default();
+        gix::diff::tree(before, after, State::default(), TreeReader(self), &mut changes)
+            .map_err(|cause| Error::git(format_args!("compare trees {old} and {new}"), cause))?;
+        let mut deltas: Vec<Delta> = changes.records.into_iter().filter_map(delta_of).collect();
+        deltas.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(deltas)
     }
 
@@ -170,9 +153,12 @@ impl Repo {
         }
         let bytes = self.read(tree, Kind::Tree)?;
         let (mut entries, mut replaced) = (Vec::new(), foldhash::HashMap::default());
-        self.parse_tree(tree, &bytes, |name, entry| match edit.below.contains_key(name) {
-            true => drop(replaced.insert(name, entry)),
-            false => entries.push((name, entry)),
+        self.parse_tree(tree, &bytes, |name, entry| {
+            if edit.below.contains_key(name) {
+                replaced.insert(name, entry);
+            } else {
+                entries.push((name, entry))
+            }
         })?;
         let edit_one = |(name, edit): (&Vec<u8>, &TreeEdit)| {
             let current = edit.here.unwrap_or_else(|| replaced.get(name.as_slice()).copied());
@@ -195,11 +181,11 @@ impl Repo {
             edit.below.par_iter().map(edit_one).collect::<Result<_>>()?;
         let named = edit.below.keys().zip(edited);
         entries.extend(named.filter_map(|(name, entry)| Some((name.as_slice(), entry?))));
-        self.hold_tree(entries)
+        self.tree_in_memory(entries)
     }
 
     /// Holds a tree of these entries, whose names must differ.
-    pub fn hold_tree(&self, mut entries: Vec<(&[u8], Entry)>) -> Result<Oid> {
+    pub fn tree_in_memory(&self, mut entries: Vec<(&[u8], Entry)>) -> Result<Oid> {
         fn sort_key<'a>(
             (name, entry): &(&'a [u8], Entry),
         ) -> impl Iterator<Item = &'a u8> + use<'a> {
@@ -212,6 +198,44 @@ impl Repo {
                 bytes.extend_from_slice(part);
             }
         }
-        self.hold(Kind::Tree, bytes)
+        self.in_memory(Kind::Tree, bytes)
     }
+}
+
+/// Lets gix read trees as we do: those in memory too, and fetching what a partial clone lacks.
+struct TreeReader<'r>(&'r Repo);
+
+impl gix::objs::Find for TreeReader<'_> {
+    fn try_find<'a>(
+        &self,
+        id: &gix::oid,
+        buffer: &'a mut Vec<u8>,
+    ) -> gix::Result<Option<gix::objs::Data<'a>>> {
+        *buffer = self.0.read(Oid(id.to_owned()), Kind::Tree).map_err(gix::Error::from_error)?;
+        Ok(Some(gix::objs::Data { kind: Kind::Tree, object_hash: id.kind(), data: buffer }))
+    }
+}
+
+/// None for a folder, and for two spellings of one mode.
+fn delta_of(change: recorder::Change) -> Option<Delta> {
+    let file = |mode, id| Some(entry_of(mode, id)).filter(|entry| !entry.is_tree());
+    let (path, old, new) = match change {
+        Change::Addition { path, entry_mode, oid, .. } => (path, None, file(entry_mode, oid)),
+        Change::Deletion { path, entry_mode, oid, .. } => (path, file(entry_mode, oid), None),
+        Change::Modification { path, previous_entry_mode, previous_oid, entry_mode, oid } => {
+            (path, file(previous_entry_mode, previous_oid), file(entry_mode, oid))
+        }
+    };
+    (old != new).then(|| Delta { path: RepoPath::new(path), old, new })
+}
+
+fn entry_of(mode: EntryMode, id: gix::ObjectId) -> Entry {
+    let mode = match mode.kind() {
+        EntryKind::Tree => Mode::Tree,
+        EntryKind::Blob => Mode::File,
+        EntryKind::BlobExecutable => Mode::Executable,
+        EntryKind::Link => Mode::Symlink,
+        EntryKind::Commit => Mode::Submodule,
+    };
+    Entry { id: Oid(id), mode }
 }

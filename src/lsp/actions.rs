@@ -1,131 +1,142 @@
 //! Hover, and the code actions with their commands.
 
-use lsp_types::{
-    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command, DocumentChanges,
-    ExecuteCommandParams, Hover, HoverContents, HoverParams, MarkupContent, MarkupKind, OneOf,
-    OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, Uri, WorkspaceEdit,
+use gen_lsp_types::{
+    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, Command,
+    ExecuteCommandParams, Hover, HoverParams, MarkupContent, MarkupKind,
+    OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, TextDocumentIdentifier, Uri,
+    WorkspaceEdit,
 };
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::render;
-use super::server::{Buffer, Server};
-use crate::error::{Code, Error, Result};
-use crate::exchange::editor::conversation;
+use super::server::{LspServer, OpenFile};
+use crate::analysis::LocatedThread;
+use crate::error::{Code, Result};
 use crate::model::{Label, Status};
-use crate::review::Shown;
+use crate::workspace::open_again;
+use crate::{document, ops};
 
 const RESOLVE: &str = "git-crit.resolve";
 const REOPEN: &str = "git-crit.reopen";
 /// Follows the edit that makes a suggestion.
 const APPLIED: &str = "git-crit.applied";
-pub(super) const COMMANDS: [&str; 3] = [RESOLVE, REOPEN, APPLIED];
+pub const COMMANDS: [&str; 3] = [RESOLVE, REOPEN, APPLIED];
 
 /// A menu or a pop-up with more threads than this is of no use.
 const MOST_THREADS: usize = 50;
 
-impl Server {
+impl LspServer {
     /// The threads on these lines, unresolved ones first. Those of the file count as on its first.
-    fn threads_at(&self, uri: &Uri, range: Range) -> Option<(&Buffer, Vec<&Shown>)> {
+    fn threads_at(&self, uri: &Uri, range: Range) -> Option<(&OpenFile, Vec<&LocatedThread>)> {
         let buffer = self.buffers.get(uri.as_str())?;
         let first = range.start.line as usize;
         let last = (range.end.line as usize).saturating_sub(usize::from(range.end.character == 0));
-        let is_there = |shown: &&Shown| match &shown.location.lines {
+        let is_there = |located: &&LocatedThread| match &located.location.lines {
             Some(lines) => lines.start <= last.max(first) && first < lines.end,
             None => first == 0,
         };
-        let threads = self.workspaces[buffer.workspace].files.get(&buffer.path)?;
-        let mut found: Vec<&Shown> = threads.iter().filter(is_there).collect();
-        found.sort_by_key(|shown| !render::is_listed(shown));
+        let threads = self.worktrees[buffer.worktree].files.get(&buffer.path)?;
+        let mut found: Vec<&LocatedThread> = threads.iter().filter(is_there).collect();
+        found.sort_by_key(|located| !located.needs_attention());
         found.truncate(MOST_THREADS);
         Some((buffer, found))
     }
 
-    pub(super) fn hover(&self, asked: &HoverParams) -> Option<Hover> {
+    pub fn hover(&self, asked: &HoverParams) -> Option<Hover> {
         let at = &asked.text_document_position_params;
         let (_, mut threads) =
             self.threads_at(&at.text_document.uri, Range::new(at.position, at.position))?;
-        threads.retain(|shown| render::is_listed(shown));
+        threads.retain(|located| located.needs_attention());
         let range = render::range(threads.first()?);
-        let value = threads.into_iter().map(conversation).collect::<Vec<_>>().join("\n\n---\n\n");
-        let contents = HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value });
+        let in_full = |located: &LocatedThread| {
+            let (thread, traits) = (&located.thread, document::traits_of(located).join(", "));
+            format!(
+                "**{}** ({traits})\n\n{}",
+                thread.label,
+                document::conversation_markdown(thread)
+            )
+        };
+        let value = threads.into_iter().map(in_full).collect::<Vec<_>>().join("\n\n---\n\n");
+        let contents = MarkupContent { kind: MarkupKind::Markdown, value }.into();
         Some(Hover { contents, range: Some(range) })
     }
 
-    pub(super) fn code_actions(&self, asked: &CodeActionParams) -> Vec<CodeActionOrCommand> {
+    pub fn code_actions(&self, asked: &CodeActionParams) -> Vec<CodeActionResponse> {
         let uri = &asked.text_document.uri;
         let is_wanted = (asked.context.only.as_ref())
-            .is_none_or(|kinds| kinds.contains(&CodeActionKind::QUICKFIX));
-        let Some((buffer, threads)) = self.threads_at(uri, asked.range).filter(|_| is_wanted)
-        else {
+            .is_none_or(|kinds| kinds.contains(&CodeActionKind::QuickFix));
+        if !is_wanted {
+            return Vec::new();
+        }
+        let Some((buffer, threads)) = self.threads_at(uri, asked.range) else {
             return Vec::new();
         };
         let mut actions = Vec::new();
-        for shown in threads {
-            let label = shown.thread.label;
+        for located in threads {
+            let label = located.thread.label;
             let action = |title: String, command: &str| CodeAction {
                 command: Some(Command::new(
                     title.clone(),
+                    None,
                     command.to_owned(),
                     Some(vec![json!(label), json!(uri)]),
                 )),
                 title,
-                kind: Some(CodeActionKind::QUICKFIX),
+                kind: Some(CodeActionKind::QuickFix),
                 ..CodeAction::default()
             };
-            if let Some(edit) = self.suggested_edit(uri, buffer, shown) {
+            if let Some(edit) = self.suggested_edit(uri, buffer, located) {
                 let title = format!("Apply the suggestion of {label}");
                 actions.push(CodeAction { edit: Some(edit), ..action(title, APPLIED) });
             }
-            if render::is_listed(shown) {
+            if located.needs_attention() {
                 actions.push(action(format!("Resolve {label}"), RESOLVE));
             }
-            if shown.thread.status() != Status::Open {
+            if located.thread.status() != Status::Open {
                 actions.push(action(format!("Reopen {label}"), REOPEN));
             }
         }
-        actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()
+        actions.into_iter().map(CodeActionResponse::CodeAction).collect()
     }
 
     /// The suggestion goes into the buffer and not the file, so unsaved edits stay and undo works.
-    fn suggested_edit(&self, uri: &Uri, buffer: &Buffer, shown: &Shown) -> Option<WorkspaceEdit> {
-        let thread = &shown.thread;
-        let is_offered = thread.status() == Status::Open;
-        thread.opening().suggestion.as_ref().filter(|_| is_offered)?;
-        let review = &self.workspaces[buffer.workspace].review;
-        let edits = review.suggested_edits(&buffer.path, &buffer.text, &[thread]).ok()?;
+    fn suggested_edit(
+        &self,
+        uri: &Uri,
+        buffer: &OpenFile,
+        located: &LocatedThread,
+    ) -> Option<WorkspaceEdit> {
+        let thread = &located.thread;
+        if thread.status() != Status::Open || thread.opening().suggestion.is_none() {
+            return None;
+        }
+        let workspace = &self.worktrees[buffer.worktree].workspace;
+        let edits = ops::suggested_edits(workspace, &buffer.path, &buffer.text, &[thread]).ok()?;
         let edit = render::text_edit(&buffer.text, edits.first()?);
         if !self.checks_versions {
-            return Some(WorkspaceEdit::new([(uri.clone(), vec![edit])].into()));
+            return Some(WorkspaceEdit::new(Some([(uri.clone(), vec![edit])].into()), None, None));
         }
-        let edit = TextDocumentEdit {
-            text_document: OptionalVersionedTextDocumentIdentifier::new(
-                uri.clone(),
-                buffer.version,
-            ),
-            edits: vec![OneOf::Left(edit)],
-        };
-        Some(WorkspaceEdit {
-            document_changes: Some(DocumentChanges::Edits(vec![edit])),
-            ..WorkspaceEdit::default()
-        })
+        let file = TextDocumentIdentifier::new(uri.clone());
+        let versioned = OptionalVersionedTextDocumentIdentifier::new(Some(buffer.version), file);
+        let edit = TextDocumentEdit::new(versioned, vec![edit.into()]);
+        Some(WorkspaceEdit::new(None, Some(vec![edit.into()]), None))
     }
 
-    pub(super) fn execute(&mut self, asked: ExecuteCommandParams) -> Result<()> {
+    pub fn execute(&mut self, asked: ExecuteCommandParams) -> Result<()> {
         let unknown = || {
-            Error::new(
-                Code::Usage,
+            Code::Usage.error(
                 format!("cannot run {} with those arguments", asked.command),
                 "give a thread's label and the URI of its open file, as the code actions do",
             )
         };
-        let arguments = Value::Array(asked.arguments.clone());
+        let arguments = json!(asked.arguments);
         let (label, uri): (Label, String) =
             serde_json::from_value(arguments).map_err(|_| unknown())?;
         let buffer = self.buffers.get_mut(&uri).ok_or_else(unknown)?;
-        let workspace = &self.workspaces[buffer.workspace];
+        let mut workspace = open_again(&self.worktrees[buffer.worktree].workspace)?;
         match asked.command.as_str() {
-            RESOLVE => drop(workspace.fresh()?.resolve(&[label], None)?),
-            REOPEN => drop(workspace.fresh()?.reopen(&[label], None)?),
+            RESOLVE => drop(ops::resolve(&mut workspace, &[label], None)?),
+            REOPEN => drop(ops::reopen(&mut workspace, &[label], None)?),
             APPLIED => buffer.applied.push(label),
             _ => return Err(unknown()),
         }
@@ -134,12 +145,10 @@ impl Server {
     }
 
     /// Only now is a suggestion in the working tree, where the after snapshot can show it.
-    pub(super) fn saved(&mut self, uri: &Uri) -> Result<()> {
-        match self.buffers.get_mut(uri.as_str()).filter(|buffer| !buffer.applied.is_empty()) {
-            Some(buffer) => self.workspaces[buffer.workspace]
-                .fresh()?
-                .handle_applied(&std::mem::take(&mut buffer.applied)),
-            None => Ok(()),
-        }
+    pub fn saved(&mut self, uri: &Uri) -> Result<()> {
+        let buffer = self.buffers.get_mut(uri.as_str()).filter(|buffer| !buffer.applied.is_empty());
+        let Some(buffer) = buffer else { return Ok(()) };
+        let mut workspace = open_again(&self.worktrees[buffer.worktree].workspace)?;
+        ops::handle_applied(&mut workspace, &std::mem::take(&mut buffer.applied))
     }
 }

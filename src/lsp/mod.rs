@@ -3,18 +3,17 @@
 mod actions;
 mod render;
 mod server;
-mod workspace;
+mod worktree;
 
-use lsp_server::Connection;
-use lsp_types::{
-    CodeActionProviderCapability, ExecuteCommandOptions, HoverProviderCapability, InitializeParams,
-    InitializeResult, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
-    TextDocumentSyncOptions,
+use gen_lsp_types::{
+    ExecuteCommandOptions, InitializeParams, InitializeResult, ServerCapabilities, ServerInfo,
+    TextDocumentSyncKind, TextDocumentSyncOptions,
 };
+use lsp_server::Connection;
 
-use self::server::Server;
+use self::server::LspServer;
 use crate::error::{Code, Error, Result};
-use crate::review::Context;
+use crate::workspace::Context;
 
 /// Serves one editor on standard input and output. Returns whether it said `shutdown` before it left.
 pub fn serve(context: Context) -> Result<bool> {
@@ -23,7 +22,7 @@ pub fn serve(context: Context) -> Result<bool> {
     let parameters: InitializeParams = serde_json::from_value(parameters).map_err(broken)?;
     let answer = serde_json::to_value(introduction()).map_err(broken)?;
     connection.initialize_finish(id, answer).map_err(broken)?;
-    let was_shut_down = Server::new(connection, context, &parameters).run();
+    let was_shut_down = LspServer::new(connection, context, &parameters).run();
     threads.join().map_err(broken)?;
     Ok(was_shut_down)
 }
@@ -31,15 +30,15 @@ pub fn serve(context: Context) -> Result<bool> {
 fn introduction() -> InitializeResult {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
-        change: Some(TextDocumentSyncKind::FULL),
+        change: Some(TextDocumentSyncKind::Full),
         save: Some(true.into()),
         ..TextDocumentSyncOptions::default()
     };
     InitializeResult {
         capabilities: ServerCapabilities {
             text_document_sync: Some(sync.into()),
-            hover_provider: Some(HoverProviderCapability::Simple(true)),
-            code_action_provider: Some(CodeActionProviderCapability::Simple(true)),
+            hover_provider: Some(true.into()),
+            code_action_provider: Some(true.into()),
             execute_command_provider: Some(ExecuteCommandOptions {
                 commands: actions::COMMANDS.map(str::to_owned).to_vec(),
                 ..ExecuteCommandOptions::default()
@@ -54,8 +53,7 @@ fn introduction() -> InitializeResult {
 }
 
 fn broken(cause: impl std::fmt::Display) -> Error {
-    Error::new(
-        Code::BadInput,
+    Code::BadInput.error(
         format!("cannot talk to the editor: {cause}"),
         "have an editor start `git crit lsp` as a language server",
     )

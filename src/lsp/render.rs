@@ -2,20 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString, Position, Range, TextEdit, Uri};
+use gen_lsp_types::{Diagnostic, DiagnosticSeverity, Position, Range, TextEdit, Uri};
 
-use crate::exchange::headline;
-use crate::review::Shown;
+use crate::analysis::LocatedThread;
+use crate::document;
+use crate::text::lines::{Text, lossy, without_ending};
 use crate::text::rewrite::Edit;
-use crate::text::{Text, lossy, without_ending};
 
-pub(super) fn path_of(uri: &Uri) -> Option<PathBuf> {
-    url::Url::parse(uri.as_str()).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok()
+pub fn path_of(uri: &Uri) -> Option<PathBuf> {
+    if uri.scheme() == "file" { uri.to_file_path().ok() } else { None }
 }
 
-pub(super) fn uri_of(path: &Path) -> Option<Uri> {
+pub fn uri_of(path: &Path) -> Option<Uri> {
     // URLs allow a few characters in paths that URIs do not.
-    let url = String::from(url::Url::from_file_path(path).ok()?);
+    let url = String::from(Uri::from_file_path(path).ok()?);
     url.replace('[', "%5B").replace(']', "%5D").replace('|', "%7C").replace('^', "%5E").parse().ok()
 }
 
@@ -24,9 +24,9 @@ fn end_of(line: usize, content: &[u8]) -> Position {
 }
 
 /// A thread without lines belongs to the file, which the protocol spells as its very start.
-pub(super) fn range(shown: &Shown) -> Range {
+pub fn range(located: &LocatedThread) -> Range {
     let Some((lines, anchor)) =
-        shown.location.lines.as_ref().zip(shown.thread.opening().anchor.as_ref())
+        located.location.lines.as_ref().zip(located.thread.opening().anchor.as_ref())
     else {
         return Range::default();
     };
@@ -35,30 +35,27 @@ pub(super) fn range(shown: &Shown) -> Range {
     Range::new(Position::new(lines.start as u32, 0), end_of(lines.end - 1, last))
 }
 
-pub(super) fn is_listed(shown: &Shown) -> bool {
-    shown.thread.is_unresolved() || shown.regressed
+pub fn diagnostics(threads: &[LocatedThread]) -> Vec<Diagnostic> {
+    threads.iter().filter(|located| located.needs_attention()).map(diagnostic).collect()
 }
 
-pub(super) fn diagnostics(threads: &[Shown]) -> Vec<Diagnostic> {
-    threads.iter().filter(|shown| is_listed(shown)).map(diagnostic).collect()
-}
-
-fn diagnostic(shown: &Shown) -> Diagnostic {
+fn diagnostic(located: &LocatedThread) -> Diagnostic {
     Diagnostic {
-        range: range(shown),
-        severity: Some(DiagnosticSeverity::INFORMATION),
-        code: Some(NumberOrString::String(shown.thread.label.to_string())),
+        range: range(located),
+        severity: Some(DiagnosticSeverity::Information),
+        code: Some(located.thread.label.to_string().into()),
         source: Some("git crit".to_owned()),
-        message: headline(shown),
+        message: document::headline(located).into(),
         ..Diagnostic::default()
     }
 }
 
-pub(super) fn text_edit(buffer: &Text, edit: &Edit) -> TextEdit {
+pub fn text_edit(buffer: &Text, edit: &Edit) -> TextEdit {
     let last = edit.lines.end - 1;
-    let end = match buffer.line(last).ends_with(b"\n") {
-        true => Position::new(edit.lines.end as u32, 0),
-        false => end_of(last, buffer.line(last)),
+    let end = if buffer.line(last).ends_with(b"\n") {
+        Position::new(edit.lines.end as u32, 0)
+    } else {
+        end_of(last, buffer.line(last))
     };
     TextEdit::new(Range::new(Position::new(edit.lines.start as u32, 0), end), lossy(&edit.bytes))
 }

@@ -5,30 +5,28 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender, select};
+use gen_lsp_types::{
+    CodeActionRequest, Diagnostic, DidChangeTextDocumentNotification,
+    DidCloseTextDocumentNotification, DidOpenTextDocumentNotification,
+    DidSaveTextDocumentNotification, ExecuteCommandRequest, HoverRequest, InitializeParams,
+    LspRequestMethod, MessageType, PublishDiagnosticsNotification, PublishDiagnosticsParams,
+    ShowMessageNotification, ShowMessageParams, TextDocumentContentChangeEvent, TextDocumentItem,
+    Uri, WorkspaceFolders,
+};
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
-use lsp_types::notification::{
-    DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, DidSaveTextDocument, Exit,
-    Notification as Notice, PublishDiagnostics, ShowMessage,
-};
-use lsp_types::request::{
-    CodeActionRequest, ExecuteCommand, HoverRequest, Request as Call, Shutdown,
-};
-use lsp_types::{
-    Diagnostic, InitializeParams, MessageType, PublishDiagnosticsParams, ShowMessageParams,
-    TextDocumentItem, Uri,
-};
 
 use super::render::{self, path_of, uri_of};
-use super::workspace::Workspace;
+use super::worktree::Worktree;
 use crate::error::{Code, Error, Result};
 use crate::model::{Label, RepoPath};
-use crate::review::Context;
-use crate::text::Text;
+use crate::ops;
+use crate::text::lines::Text;
+use crate::workspace::{Context, typed_path};
 
 /// A file that is open in the editor.
-pub(super) struct Buffer {
-    /// A position in `Server::workspaces`.
-    pub workspace: usize,
+pub struct OpenFile {
+    /// A position in `LspServer::workspaces`.
+    pub worktree: usize,
     pub path: RepoPath,
     pub text: Arc<Text>,
     pub version: i32,
@@ -36,13 +34,13 @@ pub(super) struct Buffer {
     pub applied: Vec<Label>,
 }
 
-pub(super) struct Server {
+pub struct LspServer {
     connection: Connection,
     context: Context,
     /// Whether the editor can refuse an edit that was made for an older text.
     pub checks_versions: bool,
-    pub workspaces: Vec<Workspace>,
-    pub buffers: BTreeMap<String, Buffer>,
+    pub worktrees: Vec<Worktree>,
+    pub buffers: BTreeMap<String, OpenFile>,
     published: BTreeMap<String, Vec<Diagnostic>>,
     changes: (Sender<()>, Receiver<()>),
     /// What `catch_up` has to do: everything, or only these buffers.
@@ -51,24 +49,23 @@ pub(super) struct Server {
     last_complaint: Option<String>,
 }
 
-impl Server {
+impl LspServer {
     pub fn new(connection: Connection, context: Context, editor: &InitializeParams) -> Self {
         let edits =
             editor.capabilities.workspace.as_ref().and_then(|all| all.workspace_edit.as_ref());
+        let listed = match &editor.workspace_folders_initialize_params.workspace_folders {
+            Some(WorkspaceFolders::WorkspaceFolderList(folders)) => &folders[..],
+            _ => &[],
+        };
         #[expect(deprecated, reason = "older editors send only the root")]
-        let named = editor
-            .workspace_folders
-            .iter()
-            .flatten()
-            .map(|folder| &folder.uri)
-            .chain(&editor.root_uri);
+        let named = listed.iter().map(|folder| &folder.uri).chain(&editor.root_uri);
         let mut folders: Vec<_> = named.filter_map(path_of).collect();
         folders.extend(folders.is_empty().then(|| context.folder.clone()));
         let mut server = Self {
             connection,
             context,
             checks_versions: edits.is_some_and(|edits| edits.document_changes == Some(true)),
-            workspaces: Vec::new(),
+            worktrees: Vec::new(),
             buffers: BTreeMap::new(),
             published: BTreeMap::new(),
             changes: crossbeam_channel::bounded(1),
@@ -77,7 +74,7 @@ impl Server {
             last_complaint: None,
         };
         for folder in folders {
-            server.add_workspace(&folder);
+            server.add_worktree(&folder);
         }
         server
     }
@@ -99,7 +96,7 @@ impl Server {
             };
             match message {
                 None => return is_shut_down,
-                Some(Message::Notification(notice)) if notice.method == Exit::METHOD => {
+                Some(Message::Notification(notice)) if notice.method == "exit" => {
                     return is_shut_down;
                 }
                 Some(Message::Notification(notice)) => self.take_notice(notice),
@@ -110,7 +107,7 @@ impl Server {
                         "the server has shut down",
                     ));
                 }
-                Some(Message::Request(request)) if request.method == Shutdown::METHOD => {
+                Some(Message::Request(request)) if request.method == "shutdown" => {
                     is_shut_down = true;
                     self.send(Response::new_ok(request.id, ()));
                 }
@@ -125,36 +122,42 @@ impl Server {
     }
 
     fn respond(&mut self, request: &Request) -> Response {
-        match request.method.as_str() {
-            HoverRequest::METHOD => answer::<HoverRequest>(request, |asked| Ok(self.hover(&asked))),
-            CodeActionRequest::METHOD => {
+        match LspRequestMethod::from(request.method.as_str()) {
+            LspRequestMethod::TextDocumentHover => {
+                answer::<HoverRequest>(request, |asked| Ok(self.hover(&asked)))
+            }
+            LspRequestMethod::TextDocumentCodeAction => {
                 answer::<CodeActionRequest>(request, |asked| Ok(Some(self.code_actions(&asked))))
             }
-            ExecuteCommand::METHOD => answer::<ExecuteCommand>(request, |asked| {
-                self.execute(asked).map(|()| None).inspect_err(|error| self.show(error))
-            }),
+            LspRequestMethod::WorkspaceExecuteCommand => {
+                answer::<ExecuteCommandRequest>(request, |asked| {
+                    self.execute(asked).map(|()| None).inspect_err(|error| self.show(error))
+                })
+            }
             _ => refusal(request, ErrorCode::MethodNotFound, "this server does not offer that"),
         }
     }
 
     fn take_notice(&mut self, notice: Notification) {
-        if let Some(opened) = read::<DidOpenTextDocument>(&notice) {
+        if let Some(opened) = read::<DidOpenTextDocumentNotification>(&notice) {
             self.open(opened.text_document);
-        } else if let Some(mut changed) = read::<DidChangeTextDocument>(&notice) {
-            let uri = changed.text_document.uri.as_str();
-            if let Some((buffer, change)) =
-                self.buffers.get_mut(uri).zip(changed.content_changes.pop())
+        } else if let Some(mut changed) = read::<DidChangeTextDocumentNotification>(&notice) {
+            let uri = changed.text_document.text_document_identifier.uri.as_str();
+            if let Some(buffer) = self.buffers.get_mut(uri)
+                && let Some(TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument(
+                    change,
+                )) = changed.content_changes.pop()
             {
                 buffer.text = Arc::new(Text::new(change.text));
                 buffer.version = changed.text_document.version;
                 self.edited.insert(uri.to_owned());
             }
-        } else if let Some(saved) = read::<DidSaveTextDocument>(&notice) {
+        } else if let Some(saved) = read::<DidSaveTextDocumentNotification>(&notice) {
             self.saved(&saved.text_document.uri).unwrap_or_else(|error| self.show(&error));
-        } else if let Some(closed) = read::<DidCloseTextDocument>(&notice) {
+        } else if let Some(closed) = read::<DidCloseTextDocumentNotification>(&notice) {
             let buffer = self.buffers.remove(closed.text_document.uri.as_str());
             self.is_stale |= buffer.is_some_and(|buffer| {
-                self.workspaces[buffer.workspace].files.contains_key(&buffer.path)
+                self.worktrees[buffer.worktree].files.contains_key(&buffer.path)
             });
         }
     }
@@ -163,28 +166,29 @@ impl Server {
         let Some(file) = path_of(&document.uri) else { return };
         // The buffer of a symlink holds the text of the file that it points to.
         let file = file.canonicalize().unwrap_or(file);
-        let find = |workspaces: &[Workspace]| {
-            let inside = |(at, one): (usize, &Workspace)| Some((at, one.review.path(&file).ok()?));
-            workspaces.iter().enumerate().find_map(inside)
+        let find = |worktrees: &[Worktree]| {
+            let inside =
+                |(at, one): (usize, &Worktree)| Some((at, typed_path(&one.workspace, &file).ok()?));
+            worktrees.iter().enumerate().find_map(inside)
         };
-        if find(&self.workspaces).is_none()
+        if find(&self.worktrees).is_none()
             && let Some(folder) = file.ancestors().skip(1).find(|folder| folder.is_dir())
         {
-            self.add_workspace(folder);
+            self.add_worktree(folder);
         }
-        let Some((workspace, path)) = find(&self.workspaces) else { return };
+        let Some((worktree, path)) = find(&self.worktrees) else { return };
         let (text, version) = (Arc::new(Text::new(document.text)), document.version);
         let uri = document.uri.as_str().to_owned();
         self.buffers
-            .insert(uri.clone(), Buffer { workspace, path, text, version, applied: Vec::new() });
+            .insert(uri.clone(), OpenFile { worktree, path, text, version, applied: Vec::new() });
         self.edited.insert(uri);
     }
 
-    fn add_workspace(&mut self, folder: &Path) {
-        match Workspace::open(folder, &self.context, self.changes.0.clone()) {
-            Ok(found) if self.workspaces.iter().any(|known| known.root == found.root) => {}
+    fn add_worktree(&mut self, folder: &Path) {
+        match Worktree::open(folder, &self.context, self.changes.0.clone()) {
+            Ok(found) if self.worktrees.iter().any(|known| known.root == found.root) => {}
             Ok(found) => {
-                self.workspaces.push(found);
+                self.worktrees.push(found);
                 self.is_stale = true;
             }
             Err(error) if matches!(error.code, Code::NotARepository | Code::NoWorktree) => {}
@@ -198,7 +202,7 @@ impl Server {
         let is_stale = std::mem::take(&mut self.is_stale) | self.changes.1.try_recv().is_ok();
         let mut wanted: BTreeMap<String, Vec<Diagnostic>> = BTreeMap::new();
         if is_stale {
-            match self.workspaces.iter_mut().filter_map(|one| one.refresh().err()).last() {
+            match self.worktrees.iter_mut().filter_map(|one| one.refresh().err()).last() {
                 Some(error) => self.complain(&error),
                 None => self.last_complaint = None,
             }
@@ -208,10 +212,10 @@ impl Server {
         for (uri, buffer) in
             self.buffers.iter().filter(|(uri, _)| is_stale || edited.contains(*uri))
         {
-            let Workspace { review, files, .. } = &mut self.workspaces[buffer.workspace];
+            let Worktree { workspace, files, .. } = &mut self.worktrees[buffer.worktree];
             let threads = files.get_mut(&buffer.path).map_or(&mut [][..], Vec::as_mut_slice);
             if !threads.is_empty() {
-                review.follow_into(&buffer.path, buffer.text.clone(), &mut *threads);
+                ops::follow_into(workspace, &buffer.path, buffer.text.clone(), &mut *threads);
             }
             wanted.insert(uri.clone(), render::diagnostics(threads));
         }
@@ -227,13 +231,13 @@ impl Server {
 
     fn diagnostics_of_closed_files(&self) -> Vec<(String, Vec<Diagnostic>)> {
         let open: BTreeSet<(usize, &RepoPath)> =
-            self.buffers.values().map(|buffer| (buffer.workspace, &buffer.path)).collect();
+            self.buffers.values().map(|buffer| (buffer.worktree, &buffer.path)).collect();
         let mut found = Vec::new();
-        for (position, workspace) in self.workspaces.iter().enumerate() {
+        for (position, worktree) in self.worktrees.iter().enumerate() {
             for (path, threads) in
-                workspace.files.iter().filter(|(path, _)| !open.contains(&(position, path)))
+                worktree.files.iter().filter(|(path, _)| !open.contains(&(position, path)))
             {
-                let uri = uri_of(&workspace.root.join(path.as_path()));
+                let uri = uri_of(&worktree.root.join(path.as_path()));
                 found
                     .extend(uri.map(|uri| (uri.as_str().to_owned(), render::diagnostics(threads))));
             }
@@ -244,10 +248,10 @@ impl Server {
     fn publish(&mut self, uri: String, diagnostics: Vec<Diagnostic>) {
         let Ok(parsed) = uri.parse::<Uri>() else { return };
         let version = self.buffers.get(&uri).map(|buffer| buffer.version);
-        self.notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(
+        self.notify::<PublishDiagnosticsNotification>(PublishDiagnosticsParams::new(
             parsed,
-            diagnostics.clone(),
             version,
+            diagnostics.clone(),
         ));
         self.published.insert(uri, diagnostics);
     }
@@ -261,11 +265,14 @@ impl Server {
 
     fn show(&self, error: &Error) {
         let message = format!("git crit: {}\n{}", error.message, error.hint);
-        self.notify::<ShowMessage>(ShowMessageParams { typ: MessageType::ERROR, message });
+        self.notify::<ShowMessageNotification>(ShowMessageParams {
+            kind: MessageType::Error,
+            message,
+        });
     }
 
-    fn notify<N: Notice>(&self, parameters: N::Params) {
-        self.send(Notification::new(N::METHOD.to_owned(), parameters));
+    fn notify<N: gen_lsp_types::Notification>(&self, parameters: N::Params) {
+        self.send(Notification::new(N::METHOD.to_string(), parameters));
     }
 
     fn send(&self, message: impl Into<Message>) {
@@ -274,11 +281,12 @@ impl Server {
     }
 }
 
-fn read<N: Notice>(notice: &Notification) -> Option<N::Params> {
-    (notice.method == N::METHOD).then(|| serde::Deserialize::deserialize(&notice.params).ok())?
+fn read<N: gen_lsp_types::Notification>(notice: &Notification) -> Option<N::Params> {
+    (notice.method == N::METHOD.as_str())
+        .then(|| serde::Deserialize::deserialize(&notice.params).ok())?
 }
 
-fn answer<C: Call>(
+fn answer<C: gen_lsp_types::Request>(
     request: &Request,
     work: impl FnOnce(C::Params) -> Result<C::Result>,
 ) -> Response {

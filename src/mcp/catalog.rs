@@ -12,7 +12,8 @@ use serde_json::{Map, Value, json};
 use super::schema::{self, Schema};
 use super::{rounds, threads};
 use crate::error::{Code, Error, Result};
-use crate::review::{Context, Review};
+use crate::ops;
+use crate::workspace::{Context, Workspace, in_worktree};
 
 pub const TOOLS: [Tool; 11] = [
     Tool::of::<threads::ListThreads>(
@@ -57,7 +58,7 @@ pub const TOOLS: [Tool; 11] = [
         Effect::Reads,
         "List review rounds, newest first.",
     ),
-    Tool::of::<rounds::Status>(
+    Tool::of::<rounds::GetStatus>(
         "status",
         Effect::Reads,
         "List the changed files and count the threads.",
@@ -68,7 +69,7 @@ pub const TOOLS: [Tool; 11] = [
 pub trait Operation: DeserializeOwned + JsonSchema {
     type Answer: Serialize + JsonSchema;
 
-    fn run(self, review: Review, call: Call) -> Result<Self::Answer>;
+    fn run(self, workspace: Workspace, call: Call) -> Result<Self::Answer>;
 }
 
 pub struct Call {
@@ -89,7 +90,7 @@ pub struct Tool {
     description: &'static str,
     input: fn() -> Schema,
     output: fn() -> Schema,
-    run: fn(Value, Review, Call) -> Result<Value>,
+    run: fn(Value, Workspace, Call) -> Result<Value>,
 }
 
 impl Tool {
@@ -104,9 +105,9 @@ impl Tool {
             description,
             input: schema::input::<T>,
             output: schema::output::<T::Answer>,
-            run: |arguments, review, call| {
+            run: |arguments, workspace, call| {
                 let operation: T = serde_json::from_value(arguments).map_err(bad_arguments)?;
-                let mut answer = json!(operation.run(review, call)?);
+                let mut answer = json!(operation.run(workspace, call)?);
                 drop_nulls(&mut answer);
                 Ok(answer)
             },
@@ -136,19 +137,18 @@ impl Tool {
     ) -> Result<Value> {
         let worktree = arguments.remove("worktree").unwrap_or_default();
         let worktree: Option<String> = serde_json::from_value(worktree).map_err(bad_arguments)?;
-        let mut review = Review::open(context)?;
+        let mut workspace = ops::open(context)?;
         if let Some(worktree) = worktree.filter(|name| !name.is_empty()) {
-            review = review.in_worktree(&worktree)?;
+            workspace = in_worktree(&workspace, &worktree)?;
         }
         // Some clients send null for each argument that they have no value for.
         arguments.retain(|_, value| !value.is_null());
-        (self.run)(Value::Object(arguments), review, call)
+        (self.run)(Value::Object(arguments), workspace, call)
     }
 }
 
 fn bad_arguments(cause: serde_json::Error) -> Error {
-    Error::new(
-        Code::Usage,
+    Code::Usage.error(
         format!("the arguments do not fit: {cause}"),
         "call it again with the fields of its input schema",
     )

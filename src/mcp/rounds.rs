@@ -7,16 +7,17 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::budget::{self, PAGE_BYTES};
 use super::catalog::{Call, Operation};
+use super::pages::{PAGE_BYTES, bad_page, page};
 use super::threads::{THREADS_ON_A_PAGE, new_threads, page_of};
-use super::views::{Thread, UNTRUSTED, cut};
+use crate::analysis::{self, ChangedFile, Sides};
+use crate::document::{self, BriefFile, BriefRound, BriefThread, NextStep, UNTRUSTED};
 use crate::error::{Code, Error, Result};
-use crate::model::round::{Round, Submission, Verdict};
-use crate::model::{Intent, Status as ThreadStatus};
-use crate::review::rounds::{ABSENT_FILE, Cursor, Item, NewRequest, News, Sides, Source, Wait};
-use crate::review::views::path_text;
-use crate::review::{ChangeKind, ChangedFile, Filter, Review};
+use crate::model::{Intent, Round, Status, Submission, Verdict};
+use crate::ops::{
+    self, ABSENT_FILE, CommentInput, Cursor, Filter, NewRequest, Source, ThreadUpdate, Wait,
+};
+use crate::workspace::{Workspace, find_round, path_from_root, read_rounds};
 
 /// Clients give up on a call after as little as 60 seconds.
 const WAIT_SECONDS: u64 = 50;
@@ -39,7 +40,7 @@ pub struct RequestReview {
     files: Option<Vec<Vec<String>>>,
     /// Remarks for the reviewer
     #[serde(default)]
-    notes: Vec<Item>,
+    notes: Vec<CommentInput>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -51,7 +52,7 @@ enum SourceKind {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Requested {
+pub struct RequestAnswer {
     /// Its number
     round: u32,
     /// For get_review
@@ -61,9 +62,9 @@ pub struct Requested {
 }
 
 impl Operation for RequestReview {
-    type Answer = Requested;
+    type Answer = RequestAnswer;
 
-    fn run(self, mut review: Review, _: Call) -> Result<Requested> {
+    fn run(self, mut workspace: Workspace, _: Call) -> Result<RequestAnswer> {
         let pairs = self.files.filter(|pairs| !pairs.is_empty());
         let source = match (self.source, self.range, self.patch, pairs) {
             (None | Some(SourceKind::Change), None, None, None) => Source::Change,
@@ -74,15 +75,16 @@ impl Operation for RequestReview {
                 Source::Patch { name: "-".to_owned(), content: patch.into() }
             }
             (None, None, None, Some(pairs)) => Source::Files(
-                pairs.iter().map(|pair| file_pair(&review, pair)).collect::<Result<_>>()?,
+                pairs.iter().map(|pair| file_pair(&workspace, pair)).collect::<Result<_>>()?,
             ),
             _ => {
                 let hint = "give only one of source, range, patch and files";
-                return Err(Error::new(Code::Usage, "a round has one source", hint));
+                return Err(Code::Usage.error("a round has one source", hint));
             }
         };
-        let notes = new_threads(&review, self.notes, Intent::Note)?;
-        let requested = review.request(&NewRequest { title: self.title, source, notes })?;
+        let notes = new_threads(&workspace, self.notes, Intent::Note)?;
+        let requested =
+            ops::request(&mut workspace, &NewRequest { title: self.title, source, notes })?;
         let round = requested.round.number;
         let hint = match requested.files {
             0 => "Nothing differs in this source: check it, and the worktree.".to_owned(),
@@ -90,28 +92,25 @@ impl Operation for RequestReview {
                 "Changed files: {files}. Tell the person to review and run `git crit submit`, then call get_review with round {round}."
             ),
         };
-        Ok(Requested { round, cursor: review.cursor().to_string(), hint })
+        Ok(RequestAnswer { round, cursor: ops::current_cursor(&workspace).to_string(), hint })
     }
 }
 
 /// Both files must lie in the worktree.
-fn file_pair(review: &Review, pair: &[String]) -> Result<(PathBuf, PathBuf)> {
+fn file_pair(workspace: &Workspace, pair: &[String]) -> Result<(PathBuf, PathBuf)> {
     let file = |given: &String| {
         if given == ABSENT_FILE {
             return Ok(given.into());
         }
-        let full = review.root()?.join(review.path_from_root(given)?.as_path());
+        let full = workspace.root()?.join(path_from_root(workspace, given)?.as_path());
         Ok::<PathBuf, Error>(
-            full.strip_prefix(&review.context().folder).unwrap_or(&full).to_owned(),
+            full.strip_prefix(&workspace.context().folder).unwrap_or(&full).to_owned(),
         )
     };
     match pair {
         [old, new] => Ok((file(old)?, file(new)?)),
-        _ => Err(Error::new(
-            Code::Usage,
-            "each item of files is two paths",
-            r#"write [["old.txt", "new.txt"]]"#,
-        )),
+        _ => Err(Code::Usage
+            .error("each item of files is two paths", r#"write [["old.txt", "new.txt"]]"#)),
     }
 }
 
@@ -134,13 +133,13 @@ pub struct GetReview {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Feedback {
+pub struct ReviewAnswer {
     /// changes_requested, approved or none yet
     verdict: Option<Verdict>,
     /// From the person
     message: Option<String>,
     /// This page
-    threads: Vec<Thread>,
+    threads: Vec<BriefThread>,
     /// In a peek, threads with no news
     unchanged: Option<Vec<String>>,
     /// Pass as page for more
@@ -152,18 +151,17 @@ pub struct Feedback {
 }
 
 impl Operation for GetReview {
-    type Answer = Feedback;
+    type Answer = ReviewAnswer;
 
-    fn run(self, review: Review, call: Call) -> Result<Feedback> {
+    fn run(self, workspace: Workspace, call: Call) -> Result<ReviewAnswer> {
         let since = self.cursor.as_deref().map(str::parse::<Cursor>).transpose()?;
         if self.peek {
-            return self.peek(&review, since.unwrap_or_default());
+            return self.peek(&workspace, since.unwrap_or_default());
         }
         let timeout =
             self.timeout.map_or(Ok(Duration::from_secs(WAIT_SECONDS)), Duration::try_from_secs_f64);
-        let timeout = timeout.map_err(|_| {
-            Error::new(Code::Usage, "timeout is out of range", "give seconds, from 0")
-        })?;
+        let timeout = timeout
+            .map_err(|_| Code::Usage.error("timeout is out of range", "give seconds, from 0"))?;
         // A later page belongs to a verdict that has come already.
         let is_first = self.page.is_none();
         let wait = Wait {
@@ -172,15 +170,15 @@ impl Operation for GetReview {
             timeout: Some(if is_first { timeout } else { Duration::ZERO }),
             cancelled: Some(call.cancelled),
         };
-        let got = review.wait(&wait, |_| {})?;
-        let mut answer = Feedback::of(got.submission.as_ref(), is_first.then_some(got.cursor));
-        let room = PAGE_BYTES - budget::size(&answer.message);
+        let got = ops::wait(workspace, &wait, |_| {})?;
+        let mut answer = ReviewAnswer::of(got.submission.as_ref(), is_first.then_some(got.cursor));
+        let room = PAGE_BYTES - document::wire_size(&answer.message);
         (answer.threads, answer.next_page) =
-            page_of(&got.review, &got.threads, self.page.as_deref(), self.limit, room)?;
-        let is_blocked = got.threads.iter().any(|shown| shown.thread.is_blocking());
+            page_of(&got.workspace, &got.threads, self.page.as_deref(), self.limit, room)?;
+        let step = document::step_after_wait(answer.verdict, &got.threads);
         if got.round.is_none() {
             answer.hint = "No review has been requested: call request_review first.".to_owned();
-        } else if answer.verdict == Some(Verdict::Approved) && is_blocked {
+        } else if let Some(NextStep::HandleAndRequest { was_approved: true, .. }) = step {
             answer.hint =
                 format!("Threads were opened after this approval. {NEXT_ROUND} {UNTRUSTED}");
         }
@@ -189,18 +187,18 @@ impl Operation for GetReview {
 }
 
 impl GetReview {
-    fn peek(&self, review: &Review, since: Cursor) -> Result<Feedback> {
-        let peek = review.peek(self.round, since)?;
+    fn peek(&self, workspace: &Workspace, since: Cursor) -> Result<ReviewAnswer> {
+        let peek = ops::peek(workspace, self.round, since)?;
         // Only the first page's cursor is from before everything that the later ones may miss.
         let is_first = self.page.is_none();
-        let mut answer = Feedback::of(
-            peek.round.as_ref().and_then(Round::standing),
+        let mut answer = ReviewAnswer::of(
+            peek.round.as_ref().and_then(Round::submission_in_force),
             is_first.then_some(peek.cursor),
         );
-        let (changed, same): (Vec<News>, Vec<News>) =
-            peek.threads.into_iter().partition(|news| news.is_changed);
-        let line = |News { shown, .. }: &News| {
-            format!("{} {}", shown.thread.label, shown.thread.status().name())
+        let (changed, same): (Vec<ThreadUpdate>, Vec<ThreadUpdate>) =
+            peek.threads.into_iter().partition(|update| update.is_changed);
+        let line = |ThreadUpdate { located, .. }: &ThreadUpdate| {
+            format!("{} {}", located.thread.label, located.thread.status().name())
         };
         let mut lines: Vec<String> = same.iter().take(UNCHANGED_LINES).map(line).collect();
         lines.extend(
@@ -208,12 +206,16 @@ impl GetReview {
                 .then(|| format!("and {} more", same.len() - UNCHANGED_LINES)),
         );
         answer.unchanged = is_first.then_some(lines);
-        let room = PAGE_BYTES - budget::size(&answer.message) - budget::size(&answer.unchanged);
-        (answer.threads, answer.next_page) = budget::page(
+        let room = PAGE_BYTES
+            - document::wire_size(&answer.message)
+            - document::wire_size(&answer.unchanged);
+        (answer.threads, answer.next_page) = page(
             &changed,
-            |news| news.shown.thread.label,
-            |news| {
-                Thread::listed(review, &news.shown, |comment| news.comments.contains(&comment.id))
+            |update| update.located.thread.label,
+            |update| {
+                BriefThread::listed(workspace, &update.located, |comment| {
+                    update.comments.contains(&comment.id)
+                })
             },
             (self.page.as_deref(), self.limit.unwrap_or(THREADS_ON_A_PAGE)),
             room,
@@ -223,7 +225,7 @@ impl GetReview {
     }
 }
 
-impl Feedback {
+impl ReviewAnswer {
     fn of(submission: Option<&Submission>, cursor: Option<Cursor>) -> Self {
         let verdict = submission.map(|submission| submission.verdict);
         let hint = match verdict {
@@ -233,8 +235,9 @@ impl Feedback {
         };
         Self {
             verdict,
-            message: submission
-                .and_then(|submission| Some(cut(submission.message.as_ref()?, MESSAGE_BYTES))),
+            message: submission.and_then(|submission| {
+                Some(document::cut(submission.message.as_ref()?, MESSAGE_BYTES))
+            }),
             threads: Vec::new(),
             unchanged: None,
             next_page: None,
@@ -256,40 +259,22 @@ pub struct ListRounds {
 #[derive(Serialize, JsonSchema)]
 pub struct RoundList {
     /// This page
-    rounds: Vec<RoundLine>,
+    rounds: Vec<BriefRound>,
     /// Pass as page for more
     next_page: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct RoundLine {
-    /// From 1
-    number: u32,
-    /// As requested
-    title: Option<String>,
-    /// Its subject
-    source: String,
-    /// None while open
-    verdict: Option<Verdict>,
 }
 
 impl Operation for ListRounds {
     type Answer = RoundList;
 
-    fn run(self, review: Review, _: Call) -> Result<RoundList> {
-        let newest =
-            self.page.as_deref().map(|page| page.parse().map_err(|_| budget::bad_page(page)));
+    fn run(self, workspace: Workspace, _: Call) -> Result<RoundList> {
+        let newest = self.page.as_deref().map(|page| page.parse().map_err(|_| bad_page(page)));
         let newest: u32 = newest.transpose()?.unwrap_or(u32::MAX);
-        let mut all = review.rounds()?.rounds;
+        let mut all = read_rounds(&workspace)?.rounds;
         all.retain(|round| round.number <= newest);
         all.sort_by_key(|round| Reverse(round.number));
-        let line = |round: &Round| RoundLine {
-            number: round.number,
-            title: round.title.clone(),
-            source: cut(&round.source.to_string(), MESSAGE_BYTES),
-            verdict: round.verdict(),
-        };
-        let rounds = budget::fill(all.iter().map(line), self.limit.unwrap_or(20), PAGE_BYTES);
+        let rounds =
+            document::fill(all.iter().map(BriefRound::of), self.limit.unwrap_or(20), PAGE_BYTES);
         Ok(RoundList {
             next_page: all.get(rounds.len()).map(|round| round.number.to_string()),
             rounds,
@@ -299,7 +284,7 @@ impl Operation for ListRounds {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Status {
+pub struct GetStatus {
     /// Use this round's source
     round: Option<u32>,
     /// Page size
@@ -309,7 +294,7 @@ pub struct Status {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Standing {
+pub struct StatusAnswer {
     /// Checked out
     branch: Option<String>,
     /// Threads to work on
@@ -317,57 +302,47 @@ pub struct Standing {
     /// Threads reported
     handled: usize,
     /// This page
-    files: Vec<FileLine>,
+    files: Vec<BriefFile>,
     /// Pass as page for more
     next_page: Option<String>,
     /// Caveats
     hint: String,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct FileLine {
-    /// From the root; untrusted
-    path: String,
-    /// added, modified, deleted or renamed
-    #[schemars(with = "String")]
-    change: ChangeKind,
-}
-
-impl Operation for Status {
-    type Answer = Standing;
+impl Operation for GetStatus {
+    type Answer = StatusAnswer;
 
     /// Marks are the person's: neither they nor the files that only they keep listed are shown.
-    fn run(self, review: Review, _: Call) -> Result<Standing> {
-        let round = self.round.map(|number| review.round(Some(number))).transpose()?;
-        let change = review.comparison(&round.as_ref().map(Sides::from).unwrap_or_default())?;
-        let threads = review.list(&Filter::default())?.threads;
-        let with = |status| threads.iter().filter(|shown| shown.thread.status() == status).count();
+    fn run(self, workspace: Workspace, _: Call) -> Result<StatusAnswer> {
+        let round = self.round.map(|number| find_round(&workspace, Some(number))).transpose()?;
+        let change = analysis::compare_sides(
+            &workspace,
+            &round.as_ref().map(Sides::from).unwrap_or_default(),
+        )?;
+        let threads = ops::list(&workspace, &Filter::default())?.threads;
+        let with =
+            |status| threads.iter().filter(|located| located.thread.status() == status).count();
         let mut files: Vec<_> =
-            change.files.iter().map(|file| (path_text(&file.path), file)).collect();
+            change.files.iter().map(|file| (document::path_text(&file.path), file)).collect();
         files.sort_by(|a, b| a.0.cmp(&b.0));
-        let (files, next_page) = budget::page(
+        let (files, next_page) = page(
             &files,
             |(path, _)| path.clone(),
-            |(path, file): &(String, &ChangedFile)| FileLine {
+            |(path, file): &(String, &ChangedFile)| BriefFile {
                 path: path.clone(),
                 change: file.kind(),
             },
             (self.page.as_deref(), self.limit.unwrap_or(100)),
             PAGE_BYTES - MESSAGE_BYTES,
         )?;
-        let left_out: Vec<String> =
-            change.left_out.iter().map(|item| path_text(&item.path)).collect();
-        let hint = match left_out.is_empty() {
-            true => UNTRUSTED.to_owned(),
-            false => cut(
-                &format!("{UNTRUSTED} Left out of snapshots: {}", left_out.join(", ")),
-                MESSAGE_BYTES,
-            ),
-        };
-        Ok(Standing {
-            branch: review.branch().name.clone(),
-            open: with(ThreadStatus::Open),
-            handled: with(ThreadStatus::Handled),
+        let left_out = document::left_out_text(&change.left_out, document::path_text);
+        let hint = left_out.map_or(UNTRUSTED.to_owned(), |left_out| {
+            document::cut(&format!("{UNTRUSTED} {left_out}"), MESSAGE_BYTES)
+        });
+        Ok(StatusAnswer {
+            branch: workspace.branch().name.clone(),
+            open: with(Status::Open),
+            handled: with(Status::Handled),
             files,
             next_page,
             hint,

@@ -3,14 +3,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::budget::{self, PAGE_BYTES, bad_page, start_of};
 use super::catalog::{Call, Operation};
-use super::views::{Change, Comment, Thread, UNTRUSTED, cut, one_line};
-use crate::error::{Code, Error, Result};
+use super::pages::{PAGE_BYTES, bad_page, page};
+use crate::analysis::{self, LocatedThread, Sides};
+use crate::document::{self, BriefChange, BriefComment, BriefThread, UNTRUSTED, Warning};
+use crate::error::{Code, Result};
 use crate::model::{Intent, Label, Status};
-use crate::review::rounds::{Item, ItemReader, Sides};
-use crate::review::views::path_text;
-use crate::review::{Filter, NewThread, Report, Review, Shown};
+use crate::ops::{self, CommentInput, CommentReader, Filter, NewThread, ThreadReport};
+use crate::text::plural::some_of;
+use crate::workspace::{Workspace, find_round, path_from_root, worktrees_with_threads};
 
 pub const THREADS_ON_A_PAGE: usize = 25;
 /// Less than this is not worth starting a comment in.
@@ -32,7 +33,7 @@ pub struct ListThreads {
 #[derive(Serialize, JsonSchema)]
 pub struct ThreadList {
     /// This page
-    threads: Vec<Thread>,
+    threads: Vec<BriefThread>,
     /// On all pages
     total: usize,
     /// Pass as page for more
@@ -44,27 +45,28 @@ pub struct ThreadList {
 impl Operation for ListThreads {
     type Answer = ThreadList;
 
-    fn run(self, review: Review, _: Call) -> Result<ThreadList> {
+    fn run(self, workspace: Workspace, _: Call) -> Result<ThreadList> {
         let paths =
-            self.path.iter().map(|path| review.path_from_root(path)).collect::<Result<_>>()?;
+            self.path.iter().map(|path| path_from_root(&workspace, path)).collect::<Result<_>>()?;
         let filter =
             Filter { statuses: self.status.into_iter().collect(), paths, ..Filter::default() };
-        let listing = review.list(&filter)?;
+        let listing = ops::list(&workspace, &filter)?;
         let (threads, next_page) =
-            page_of(&review, &listing.threads, self.page.as_deref(), self.limit, PAGE_BYTES)?;
+            page_of(&workspace, &listing.threads, self.page.as_deref(), self.limit, PAGE_BYTES)?;
         let hint = if listing.threads.is_empty() {
-            review.check_paths(&filter.paths, &Default::default())?;
-            let roots = review.worktrees_with_threads()?;
+            analysis::check_paths(&workspace, &filter.paths, &Default::default())?;
+            let roots = worktrees_with_threads(&workspace)?;
             let roots: Vec<String> = roots.iter().map(|root| root.display().to_string()).collect();
-            match roots.is_empty() {
-                true => format!("No such threads on {}.", review.branch().title()),
-                false => cut(
+            if roots.is_empty() {
+                format!("No such threads on {}.", workspace.branch().title())
+            } else {
+                document::cut(
                     &format!(
                         "None here. Pass as worktree one that has threads: {}",
                         roots.join(", ")
                     ),
                     PAGE_BYTES,
-                ),
+                )
             }
         } else {
             format!("Work on each open thread, then call handle. {UNTRUSTED}")
@@ -74,16 +76,16 @@ impl Operation for ListThreads {
 }
 
 pub fn page_of(
-    review: &Review,
-    threads: &[Shown],
+    workspace: &Workspace,
+    threads: &[LocatedThread],
     from: Option<&str>,
     limit: Option<usize>,
     bytes: usize,
-) -> Result<(Vec<Thread>, Option<String>)> {
-    let view = |shown: &Shown| Thread::listed(review, shown, |_| true);
-    budget::page(
+) -> Result<(Vec<BriefThread>, Option<String>)> {
+    let view = |located: &LocatedThread| BriefThread::listed(workspace, located, |_| true);
+    page(
         threads,
-        |shown| shown.thread.label,
+        |located| located.thread.label,
         view,
         (from, limit.unwrap_or(THREADS_ON_A_PAGE)),
         bytes,
@@ -104,9 +106,9 @@ pub struct GetThread {
 #[derive(Serialize, JsonSchema)]
 pub struct WholeThread {
     #[serde(flatten)]
-    thread: Thread,
+    thread: BriefThread,
     /// Since it was written
-    change: Option<Change>,
+    change: Option<BriefChange>,
     /// Pass as page for more
     next_page: Option<String>,
     /// Next step
@@ -117,30 +119,32 @@ impl Operation for GetThread {
     type Answer = WholeThread;
 
     /// A page is `COMMENT.BYTE`, because one comment can be longer than an answer.
-    fn run(self, review: Review, _: Call) -> Result<WholeThread> {
-        let report =
-            report_on(&review, review.show_threads(review.threads_named(&[&self.thread])?)?)?;
+    fn run(self, workspace: Workspace, _: Call) -> Result<WholeThread> {
+        let report = report_on(
+            &workspace,
+            analysis::locate_threads(&workspace, ops::threads_named(&workspace, &[&self.thread])?)?,
+        )?;
         let from = self.page.as_deref().unwrap_or("1.0");
         let parsed = from
             .split_once('.')
             .and_then(|(number, byte)| number.parse().ok().zip(byte.parse().ok()));
         let (first, first_byte): (usize, usize) = parsed.ok_or_else(|| bad_page(from))?;
         let mut answer = WholeThread {
-            thread: Thread::bare(&review, &report.shown),
-            change: self.page.is_none().then(|| Change::of(&report)),
+            thread: BriefThread::bare(&workspace, &report.located),
+            change: self.page.is_none().then(|| BriefChange::of(&report)),
             next_page: None,
             hint: UNTRUSTED,
         };
-        let mut room = PAGE_BYTES.saturating_sub(budget::size(&answer)).max(SMALLEST_PART);
-        for said in report.shown.thread.comments().filter(|said| said.number >= first) {
+        let mut room = PAGE_BYTES.saturating_sub(document::wire_size(&answer)).max(SMALLEST_PART);
+        for said in report.located.thread.comments().filter(|said| said.number >= first) {
             let start = if said.number == first { first_byte } else { 0 };
             let rest = said.body.get(start..).ok_or_else(|| bad_page(from))?;
             let is_full = room < SMALLEST_PART
                 || answer.thread.comments.len() >= self.limit.unwrap_or(usize::MAX).max(1);
-            let part = if is_full { "" } else { start_of(rest, room) };
+            let part = if is_full { "" } else { document::start_of(rest, room) };
             if !is_full {
-                let comment = Comment::new(&said, part.to_owned());
-                room = room.saturating_sub(budget::size(&comment));
+                let comment = BriefComment::new(&said, part.to_owned());
+                room = room.saturating_sub(document::wire_size(&comment));
                 answer.thread.comments.push(comment);
             }
             if part.len() < rest.len() {
@@ -152,15 +156,15 @@ impl Operation for GetThread {
     }
 }
 
-fn report_on(review: &Review, one: Vec<Shown>) -> Result<Report> {
-    Ok(review.report(one)?.pop().expect("there is a report for each thread"))
+fn report_on(workspace: &Workspace, one: Vec<LocatedThread>) -> Result<ThreadReport> {
+    Ok(ops::reports(workspace, one)?.pop().expect("there is a report for each thread"))
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AddComments {
     /// Each starts a thread
-    comments: Vec<Item>,
+    comments: Vec<CommentInput>,
     /// Count lines in this round's source
     round: Option<u32>,
 }
@@ -176,33 +180,35 @@ pub struct Added {
 impl Operation for AddComments {
     type Answer = Added;
 
-    fn run(self, mut review: Review, _: Call) -> Result<Added> {
+    fn run(self, mut workspace: Workspace, _: Call) -> Result<Added> {
         if self.comments.is_empty() {
-            return Err(Error::new(
-                Code::Usage,
-                "comments is empty",
-                "give at least one, with a body",
-            ));
+            return Err(Code::Usage.error("comments is empty", "give at least one, with a body"));
         }
-        let round = self.round.map(|number| review.round(Some(number))).transpose()?;
-        let new = new_threads(&review, self.comments, Intent::Change)?;
-        let opened =
-            review.comment(&round.as_ref().map(Sides::from).unwrap_or_default().count(new))?;
+        let round = self.round.map(|number| find_round(&workspace, Some(number))).transpose()?;
+        let new = new_threads(&workspace, self.comments, Intent::Change)?;
+        let opened = ops::comment(
+            &mut workspace,
+            &ops::counted_on(&round.as_ref().map(Sides::from).unwrap_or_default(), new),
+        )?;
         Ok(Added { threads: lines_of(&opened.threads), total: opened.threads.len() })
     }
 }
 
-pub fn new_threads(review: &Review, items: Vec<Item>, intent: Intent) -> Result<Vec<NewThread>> {
-    let mut reader = ItemReader::new(review, intent);
+pub fn new_threads(
+    workspace: &Workspace,
+    items: Vec<CommentInput>,
+    intent: Intent,
+) -> Result<Vec<NewThread>> {
+    let mut reader = CommentReader::new(workspace, intent);
     items
         .into_iter()
         .zip(1..)
-        .map(|(item, number): (Item, usize)| reader.read(item, format!("comment {number}")))
+        .map(|(item, number): (CommentInput, usize)| reader.read(item, format!("comment {number}")))
         .collect()
 }
 
-pub fn lines_of(threads: &[Shown]) -> Vec<String> {
-    budget::fill(threads.iter().map(one_line), usize::MAX, PAGE_BYTES / 2)
+pub fn lines_of(threads: &[LocatedThread]) -> Vec<String> {
+    document::fill(threads.iter().map(document::brief_line), usize::MAX, PAGE_BYTES / 2)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -223,7 +229,7 @@ pub struct Done {
 }
 
 impl Done {
-    fn of(threads: &[Shown]) -> Self {
+    fn of(threads: &[LocatedThread]) -> Self {
         let thread = &threads[0].thread;
         let status = if thread.is_deleted() { "deleted" } else { thread.status().name() };
         Self { label: thread.label, status }
@@ -233,8 +239,9 @@ impl Done {
 impl Operation for Reply {
     type Answer = Done;
 
-    fn run(self, mut review: Review, _: Call) -> Result<Done> {
-        Ok(Done::of(&review.reply(&[review.label_of(&self.thread)?], &self.body)?))
+    fn run(self, mut workspace: Workspace, _: Call) -> Result<Done> {
+        let label = ops::label_of(&workspace, &self.thread)?;
+        Ok(Done::of(&ops::reply(&mut workspace, &[label], &self.body)?))
     }
 }
 
@@ -255,7 +262,7 @@ pub struct Handled {
     #[serde(flatten)]
     done: Done,
     /// What the snapshots show
-    change: Option<Change>,
+    change: Option<BriefChange>,
     /// Next step
     hint: String,
 }
@@ -263,28 +270,29 @@ pub struct Handled {
 impl Operation for Handle {
     type Answer = Handled;
 
-    fn run(self, mut review: Review, _: Call) -> Result<Handled> {
-        let verdicts =
-            review.handle(&[review.label_of(&self.thread)?], &self.summary, self.declined)?;
-        let done = Done::of(&verdicts.threads);
+    fn run(self, mut workspace: Workspace, _: Call) -> Result<Handled> {
+        let label = ops::label_of(&workspace, &self.thread)?;
+        let updates = ops::handle(&mut workspace, &[label], &self.summary, self.declined)?;
+        let done = Done::of(&updates.threads);
         // The write has happened, so a failure to describe it must not read as a failure to make it.
-        let report = report_on(&review, verdicts.threads);
-        let hint = match (&report, verdicts.without_snapshot.first()) {
+        let report = report_on(&workspace, updates.threads);
+        let hint = match (&report, updates.without_snapshot.first()) {
             (Err(cause), _) | (_, Some((_, cause))) => {
                 format!("It is handled, but its change is not known: {cause}")
             }
-            (Ok(report), _) if report.shown.thread.opening().pinned.is_some() => {
+            (Ok(report), _) if report.located.thread.opening().pinned.is_some() => {
                 format!(
                     "This change is that of the file on disk. Update the round's source too, and call request_review with it. {UNTRUSTED}"
                 )
             }
-            (Ok(report), _) if report.shown.thread.lacks_requested_change() => {
-                let files: Vec<String> =
-                    report.changed_elsewhere.iter().take(8).map(path_text).collect();
+            (Ok(report), _)
+                if let Some(Warning::RegionUnchanged(files)) =
+                    document::warnings(report).first() =>
+            {
                 let elsewhere = if files.is_empty() {
                     "Nothing else did either".to_owned()
                 } else {
-                    format!("What did: {}", files.join(", "))
+                    format!("What did: {}", some_of(files.iter().map(document::path_text)))
                 };
                 format!(
                     "Its lines did not change. {elsewhere}. Make the edit and call handle again, or say why not with declined."
@@ -292,7 +300,7 @@ impl Operation for Handle {
             }
             _ => format!("When no thread is open, call request_review. {UNTRUSTED}"),
         };
-        Ok(Handled { done, change: report.as_ref().ok().map(Change::of), hint })
+        Ok(Handled { done, change: report.as_ref().ok().map(BriefChange::of), hint })
     }
 }
 
@@ -306,8 +314,9 @@ pub struct DeleteComment {
 impl Operation for DeleteComment {
     type Answer = Done;
 
-    fn run(self, mut review: Review, _: Call) -> Result<Done> {
-        Ok(Done::of(&review.delete(&[review.comment_named(&self.thread)?])?))
+    fn run(self, mut workspace: Workspace, _: Call) -> Result<Done> {
+        let target = ops::comment_named(&workspace, &self.thread)?;
+        Ok(Done::of(&ops::delete(&mut workspace, &[target])?))
     }
 }
 
@@ -323,13 +332,8 @@ pub struct Resolve {
 impl Operation for Resolve {
     type Answer = Done;
 
-    fn run(self, mut review: Review, _: Call) -> Result<Done> {
-        if !review.settings().agents_may_resolve {
-            let hint = "call handle, and the reviewer decides";
-            return Err(Error::new(Code::NotAllowed, "an agent cannot resolve threads here", hint));
-        }
-        Ok(Done::of(
-            &review.resolve(&[review.label_of(&self.thread)?], self.remark.as_deref())?.threads,
-        ))
+    fn run(self, mut workspace: Workspace, _: Call) -> Result<Done> {
+        let label = ops::label_of(&workspace, &self.thread)?;
+        Ok(Done::of(&ops::resolve(&mut workspace, &[label], self.remark.as_deref())?.threads))
     }
 }

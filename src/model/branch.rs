@@ -4,7 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{BasePoint, Capture, Id, Label, Oid, RepoPath, Thread, Time, Version, is_false};
+use super::bytes::is_false;
+use super::ids::{Id, Label, Oid, Time};
+use super::path::RepoPath;
+use super::snapshot::{BasePoint, Capture, Version};
+use super::thread::Thread;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct BranchIndex {
@@ -18,6 +22,10 @@ pub struct BranchIndex {
 impl BranchIndex {
     pub fn get(&self, id: Id) -> Option<&Branch> {
         self.branches.iter().find(|branch| branch.id == id)
+    }
+
+    pub fn get_mut(&mut self, id: Id) -> Option<&mut Branch> {
+        self.branches.iter_mut().find(|branch| branch.id == id)
     }
 
     /// The records of the branches that have not been deleted.
@@ -69,8 +77,8 @@ pub struct Branch {
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub without: BTreeSet<Label>,
     /// Until it is first checked out, and `without` can be decided.
-    #[serde(default, skip_serializing_if = "is_false")]
-    pub unsettled: bool,
+    #[serde(default, rename = "unsettled", skip_serializing_if = "is_false")]
+    pub is_inheritance_pending: bool,
 }
 
 /// The threads of an ancestor branch that existed at the cut.
@@ -95,7 +103,7 @@ impl Branch {
             own_commits: Vec::new(),
             inherits: Vec::new(),
             without: BTreeSet::new(),
-            unsettled: false,
+            is_inheritance_pending: false,
         }
     }
 
@@ -115,15 +123,15 @@ impl Branch {
 
 /// How far the person has read on one branch.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Reading {
+pub struct ReviewProgress {
     /// In the order of their paths.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub marks: Vec<Mark>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub review_point: Option<ReviewPoint>,
     /// HEAD as it was when the review began, on a branch that has no other base.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub held_base: Option<BasePoint>,
+    #[serde(default, rename = "held_base", skip_serializing_if = "Option::is_none")]
+    pub review_start: Option<BasePoint>,
     /// Untracked files past the limits that snapshots keep because they were commented on.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub always_kept: BTreeSet<RepoPath>,

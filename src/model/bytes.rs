@@ -1,6 +1,8 @@
-//! Bytes in JSON without loss.
+//! How bytes and flags are written in JSON.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::error::Result;
 
 /// Stored as a string when it is UTF-8, and as an array of numbers otherwise.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,4 +21,9 @@ impl<'de> Deserialize<'de> for Bytes {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         bstr::BString::deserialize(deserializer).map(|bytes| Self(bytes.into()))
     }
+}
+
+/// Lets serde leave a flag out when it is off.
+pub fn is_false(flag: &bool) -> bool {
+    !flag
 }

@@ -5,7 +5,11 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Author, Bytes, Capture, Id, Oid, RepoPath, Time, is_false};
+use super::author::Author;
+use super::bytes::{Bytes, is_false};
+use super::ids::{Id, Oid, Time};
+use super::path::RepoPath;
+use super::snapshot::Capture;
 
 /// One thing that someone did to a thread. Once written it never changes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

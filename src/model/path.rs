@@ -9,7 +9,7 @@ use std::path::Path;
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-use super::Bytes;
+use super::bytes::Bytes;
 
 /// Relative to the repository's root, with `/`, in git's own bytes. The root is the empty path.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -106,8 +106,13 @@ impl From<&str> for RepoPath {
 impl fmt::Display for RepoPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.as_bytes().to_str() {
-            Ok(text) if !text.chars().any(crate::text::safe::is_unsafe) => f.pad(text),
+            Ok(text) if !text.chars().any(is_unsafe) => f.pad(text),
             _ => f.pad(&self.quoted()),
         }
     }
+}
+
+/// Control characters, and the marks that reorder the text around them.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -5,7 +5,9 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Author, Id, Oid, Side, Time};
+use super::author::Author;
+use super::event::Side;
+use super::ids::{Id, Oid, Time};
 
 /// One branch's rounds. The one that was requested last comes last.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -84,7 +86,7 @@ impl Rounds {
 
     /// Those that wait for the person.
     pub fn open(&self) -> impl Iterator<Item = &Round> {
-        self.rounds.iter().filter(|round| round.standing().is_none())
+        self.rounds.iter().filter(|round| round.submission_in_force().is_none())
     }
 
     /// Makes the unfinished round on this source the current one, or starts one.
@@ -110,12 +112,12 @@ impl Rounds {
 
 impl Round {
     /// The latest submission, unless a request has voided it.
-    pub fn standing(&self) -> Option<&Submission> {
+    pub fn submission_in_force(&self) -> Option<&Submission> {
         self.submissions.last().filter(|submission| submission.requests == self.requests.len())
     }
 
     pub fn verdict(&self) -> Option<Verdict> {
-        self.standing().map(|submission| submission.verdict)
+        self.submission_in_force().map(|submission| submission.verdict)
     }
 
     /// None where the side is the base or the working tree.

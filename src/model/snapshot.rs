@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Oid, RepoPath, is_false};
+use super::bytes::is_false;
+use super::ids::Oid;
+use super::path::RepoPath;
 
 /// What a tree entry is.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -1,9 +1,9 @@
 //! A thread's state, folded from its events. The same events give the same state in any order.
 
-use super::{
-    Acceptance, Action, After, Author, AuthorKind, Event, Id, Intent, Label, Opening, RepoPath,
-    Status, StatusChange, Time,
-};
+use super::author::{Author, AuthorKind};
+use super::event::{Acceptance, Action, After, Event, Intent, Opening, Status, StatusChange};
+use super::ids::{Id, Label, Time};
+use super::path::RepoPath;
 
 #[derive(Debug, Clone)]
 pub struct Thread {
@@ -11,7 +11,7 @@ pub struct Thread {
     /// The opening first, then by time and id.
     events: Vec<Event>,
     /// Positions of the status events in force, newest first, back to the last reopening.
-    standing: Vec<usize>,
+    in_force: Vec<usize>,
 }
 
 /// The opening comment or a reply, as last edited.
@@ -27,6 +27,14 @@ pub struct Comment<'a> {
     pub deleted: bool,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum AgentDuty {
+    /// The thread waits on the agent, which is not done until it has reported or replied.
+    MustAnswer,
+    /// A person's note, or a thread in which an agent spoke last. It goes into prompts all the same.
+    MayAct,
+}
+
 impl Thread {
     /// Folds the union of these events. None if the opening is not among them.
     pub fn fold(label: Label, mut events: Vec<Event>) -> Option<Self> {
@@ -35,8 +43,8 @@ impl Thread {
         if !matches!(events.first()?.action, Action::Open(_)) {
             return None;
         }
-        let mut thread = Self { label, events, standing: Vec::new() };
-        thread.standing = thread.standing_statuses();
+        let mut thread = Self { label, events, in_force: Vec::new() };
+        thread.in_force = thread.statuses_in_force();
         Some(thread)
     }
 
@@ -70,7 +78,7 @@ impl Thread {
     }
 
     pub fn status(&self) -> Status {
-        self.standing().next().map_or(Status::Open, |(_, change)| change.to)
+        self.in_force().next().map_or(Status::Open, |(_, change)| change.to)
     }
 
     pub fn is_unresolved(&self) -> bool {
@@ -87,7 +95,7 @@ impl Thread {
 
     /// The `handle` that is in force, also once the thread is resolved.
     pub fn handling(&self) -> Option<(&Event, &StatusChange)> {
-        self.standing().find(|(_, change)| change.to == Status::Handled)
+        self.in_force().find(|(_, change)| change.to == Status::Handled)
     }
 
     pub fn summary(&self) -> Option<&str> {
@@ -119,7 +127,7 @@ impl Thread {
     pub fn after_event(&self) -> Option<(&Event, &After)> {
         // Handling again replaces the snapshot, even with none.
         let (event, change) = self
-            .standing()
+            .in_force()
             .find(|(_, change)| change.after.is_some() || change.to == Status::Handled)?;
         Some((event, change.after.as_ref()?))
     }
@@ -134,7 +142,7 @@ impl Thread {
     }
 
     pub fn accepts(&self, what: Acceptance) -> bool {
-        self.standing().any(|(_, change)| change.accepts == Some(what))
+        self.in_force().any(|(_, change)| change.accepts == Some(what))
     }
 
     /// Who owes the next move. Nobody does on a resolved thread.
@@ -145,7 +153,7 @@ impl Thread {
             Status::Open => {
                 let last = self.comments().last()?;
                 let reopened_since =
-                    self.standing().next().is_some_and(|(event, _)| event.at > last.at);
+                    self.in_force().next().is_some_and(|(event, _)| event.at > last.at);
                 // An imported finding is a tool's words, and waits for the coding agent.
                 let origin = self.events[0].origin.as_deref();
                 let is_finding =
@@ -154,6 +162,27 @@ impl Thread {
                 Some(if answered { AuthorKind::Human } else { AuthorKind::Agent })
             }
         }
+    }
+
+    /// The one rule for what an agent has to do with a thread. None if it is not the agent's to see to.
+    pub fn agent_duty(&self) -> Option<AgentDuty> {
+        let is_agents_own_note =
+            self.opening().intent == Intent::Note && !self.has_a_persons_words();
+        if self.status() != Status::Open || is_agents_own_note {
+            None
+        } else if self.is_blocking() && self.turn() == Some(AuthorKind::Agent) {
+            Some(AgentDuty::MustAnswer)
+        } else {
+            Some(AgentDuty::MayAct)
+        }
+    }
+
+    pub fn waits_on_agent(&self) -> bool {
+        self.agent_duty() == Some(AgentDuty::MustAnswer)
+    }
+
+    pub fn has_a_persons_words(&self) -> bool {
+        self.comments().any(|comment| !comment.author.is_agent())
     }
 
     /// The conversation, without deleted replies.
@@ -216,26 +245,26 @@ impl Thread {
             .filter(move |(position, _)| !superseded.contains(&self.events[*position].id))
     }
 
-    fn standing(&self) -> impl Iterator<Item = (&Event, &StatusChange)> {
-        self.standing
+    fn in_force(&self) -> impl Iterator<Item = (&Event, &StatusChange)> {
+        self.in_force
             .iter()
             .filter_map(|&position| Some((&self.events[position], self.status_at(position)?)))
     }
 
-    fn standing_statuses(&self) -> Vec<usize> {
+    fn statuses_in_force(&self) -> Vec<usize> {
         // Of concurrent verdicts the most open wins, so that merging never closes a thread unseen.
         let mut next =
             self.heads().min_by_key(|(position, change)| (change.to, std::cmp::Reverse(*position)));
-        let mut standing = Vec::new();
+        let mut in_force = Vec::new();
         while let Some((position, change)) = next {
-            standing.push(position);
+            in_force.push(position);
             if change.to == Status::Open {
                 break;
             }
             next = self.statuses().rev().find(|(earlier, _)| {
-                change.supersedes.contains(&self.events[*earlier].id) && !standing.contains(earlier)
+                change.supersedes.contains(&self.events[*earlier].id) && !in_force.contains(earlier)
             });
         }
-        standing
+        in_force
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Result};
 
 const START: &str = "# >>> git crit >>>";
 const END: &str = "# <<< git crit <<<";
@@ -30,8 +30,7 @@ pub(super) fn take_out(path: &Path, script: &[u8]) -> Result<Vec<u8>> {
 fn find(path: &Path, script: &[u8]) -> Result<Option<Range<usize>>> {
     let Some(start) = script.find(START) else { return Ok(None) };
     let end = script[start..].find(END).map(|offset| start + offset).ok_or_else(|| {
-        Error::new(
-            Code::Conflict,
+        Code::Conflict.error(
             format!("{} has the line '{START}' and no '{END}' after it", path.display()),
             "delete git crit's lines from that file, then run the command again",
         )

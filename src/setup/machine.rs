@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Result};
 
 /// The environment's variables, as a front end has read them.
 pub struct Machine(BTreeMap<OsString, OsString>);
@@ -26,8 +26,7 @@ impl Machine {
 
     pub(super) fn home(&self) -> Result<PathBuf> {
         self.folder("HOME").ok_or_else(|| {
-            Error::new(
-                Code::BadConfig,
+            Code::BadConfig.error(
                 "cannot find your home folder: HOME is not set to an absolute path",
                 "set HOME and run the command again",
             )

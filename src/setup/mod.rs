@@ -5,9 +5,6 @@ pub mod agents;
 mod block;
 pub mod completions;
 pub mod hook;
-mod machine;
+pub mod machine;
 pub mod man;
-mod plan;
-
-pub use machine::Machine;
-pub use plan::{Action, Change, Plan};
+pub mod plan;

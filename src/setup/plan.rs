@@ -1,18 +1,17 @@
 //! The changes to files that an install or uninstall comes to, worked out before any is made.
 
 use std::ffi::OsString;
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde::Serialize;
 
+use crate::atomic_file;
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Action {
+pub enum FileAction {
     Created,
     Updated,
     Removed,
@@ -22,15 +21,15 @@ pub enum Action {
 
 /// What happens to one file.
 #[derive(Debug)]
-pub struct Change {
+pub struct FileChange {
     pub path: PathBuf,
-    pub action: Action,
+    pub action: FileAction,
     /// What of ours the file holds.
     pub what: String,
 }
 
 #[derive(Debug)]
-enum Step {
+enum PlanStep {
     Write { path: PathBuf, bytes: Vec<u8>, new_mode: u32 },
     Remove(PathBuf),
     Move { from: PathBuf, to: PathBuf },
@@ -39,16 +38,16 @@ enum Step {
 }
 
 #[derive(Debug, Default)]
-pub struct Plan {
-    steps: Vec<Step>,
-    pub changes: Vec<Change>,
+pub struct InstallPlan {
+    steps: Vec<PlanStep>,
+    pub changes: Vec<FileChange>,
     /// What the person should know afterwards.
     pub notes: Vec<String>,
     /// What is left for the person to do, without which the goal is not reached.
     pub by_hand: Option<String>,
 }
 
-impl Plan {
+impl InstallPlan {
     pub(super) fn by_hand(instructions: String) -> Self {
         Self { by_hand: Some(instructions), ..Self::default() }
     }
@@ -68,65 +67,66 @@ impl Plan {
     ) -> Result<()> {
         let action = match (read(path)?, content) {
             (None, None) => return Ok(()),
-            (old, new) if old == new => Action::Unchanged,
+            (old, new) if old == new => FileAction::Unchanged,
             (_, None) => {
-                self.steps.push(Step::Remove(path.to_owned()));
-                Action::Removed
+                self.steps.push(PlanStep::Remove(path.to_owned()));
+                FileAction::Removed
             }
             (old, Some(bytes)) => {
                 self.write(path, bytes, new_mode);
-                if old.is_some() { Action::Updated } else { Action::Created }
+                if old.is_some() { FileAction::Updated } else { FileAction::Created }
             }
         };
         self.report(path, action, what);
         Ok(())
     }
 
-    pub(super) fn report(&mut self, path: &Path, action: Action, what: &str) {
-        self.changes.push(Change { path: path.to_owned(), action, what: what.to_owned() });
+    pub(super) fn report(&mut self, path: &Path, action: FileAction, what: &str) {
+        self.changes.push(FileChange { path: path.to_owned(), action, what: what.to_owned() });
     }
 
     pub(super) fn write(&mut self, path: &Path, bytes: Vec<u8>, new_mode: u32) {
-        self.steps.push(Step::Write { path: path.to_owned(), bytes, new_mode });
+        self.steps.push(PlanStep::Write { path: path.to_owned(), bytes, new_mode });
     }
 
     pub(super) fn remove(&mut self, path: &Path) {
-        self.steps.push(Step::Remove(path.to_owned()));
+        self.steps.push(PlanStep::Remove(path.to_owned()));
     }
 
     pub(super) fn rename(&mut self, from: &Path, to: &Path) {
-        self.steps.push(Step::Move { from: from.to_owned(), to: to.to_owned() });
+        self.steps.push(PlanStep::Move { from: from.to_owned(), to: to.to_owned() });
     }
 
     pub(super) fn link(&mut self, path: &Path, target: &Path) {
-        self.steps.push(Step::Link { path: path.to_owned(), target: target.to_owned() });
+        self.steps.push(PlanStep::Link { path: path.to_owned(), target: target.to_owned() });
     }
 
     /// Removes the folders between `top` and this file that are left empty.
     pub(super) fn prune(&mut self, file: &Path, top: &Path) {
         let folders = file.ancestors().skip(1);
         let below_top = folders.take_while(|folder| folder.starts_with(top) && *folder != top);
-        self.steps.extend(below_top.map(|folder| Step::RemoveFolderIfEmpty(folder.to_owned())));
+        self.steps.extend(below_top.map(|folder| PlanStep::RemoveFolderIfEmpty(folder.to_owned())));
     }
 
     pub fn changes_anything(&self) -> bool {
-        self.changes.iter().any(|change| change.action != Action::Unchanged)
+        self.changes.iter().any(|change| change.action != FileAction::Unchanged)
     }
 
     pub fn apply(&self) -> Result<()> {
         self.steps.iter().try_for_each(|step| {
             let (verb, path, result) = match step {
-                Step::Write { path, bytes, new_mode } => {
+                PlanStep::Write { path, bytes, new_mode } => {
                     ("write", path, replace(path, bytes, *new_mode))
                 }
-                Step::Remove(path) => ("remove", path, fs::remove_file(path)),
-                Step::Move { from, to } => {
-                    ("move", from, make_folder_of(to).and_then(|_| fs::rename(from, to)))
+                PlanStep::Remove(path) => ("remove", path, fs::remove_file(path)),
+                PlanStep::Move { from, to } => {
+                    let folder = fs::create_dir_all(to.parent().unwrap_or(to));
+                    ("move", from, folder.and_then(|()| fs::rename(from, to)))
                 }
-                Step::Link { path, target } => {
+                PlanStep::Link { path, target } => {
                     ("create", path, std::os::unix::fs::symlink(target, path))
                 }
-                Step::RemoveFolderIfEmpty(folder) => {
+                PlanStep::RemoveFolderIfEmpty(folder) => {
                     // It fails for a folder that holds something, which is the point.
                     let _ = fs::remove_dir(folder);
                     return Ok(());
@@ -138,7 +138,7 @@ impl Plan {
 }
 
 /// None if there is no such file.
-pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(path) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read
@@ -148,7 +148,7 @@ pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 }
 
 /// In order. A missing folder has none.
-pub(super) fn names_in(folder: &Path) -> Result<Vec<OsString>> {
+pub fn names_in(folder: &Path) -> Result<Vec<OsString>> {
     if !folder.exists() {
         return Ok(Vec::new());
     }
@@ -160,7 +160,7 @@ pub(super) fn names_in(folder: &Path) -> Result<Vec<OsString>> {
 }
 
 /// The path with its symlinks followed, as far as it exists.
-pub(super) fn real_path(path: &Path) -> PathBuf {
+pub fn real_path(path: &Path) -> PathBuf {
     let resolve = |known: &Path| {
         let mut real = known.canonicalize().ok()?;
         real.extend(path.strip_prefix(known).ok()?);
@@ -169,21 +169,8 @@ pub(super) fn real_path(path: &Path) -> PathBuf {
     path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
 }
 
-fn make_folder_of(path: &Path) -> io::Result<&Path> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder).map(|()| folder)
-}
-
 /// All at once, and through a symlink: settings are often links into a folder of dotfiles.
 fn replace(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
     let path = real_path(path);
-    let kept = fs::metadata(&path).ok().map(|metadata| metadata.permissions());
-    let mut file = tempfile::Builder::new()
-        .permissions(kept.clone().unwrap_or(Permissions::from_mode(new_mode)))
-        .tempfile_in(make_folder_of(&path)?)?;
-    file.write_all(bytes)?;
-    // The umask may have narrowed them.
-    kept.map_or(Ok(()), |kept| file.as_file().set_permissions(kept))?;
-    file.as_file().sync_all()?;
-    file.persist(&path).map(drop).map_err(|failure| failure.error)
+    atomic_file::commit(atomic_file::stage(&path, bytes, new_mode)?, &path)
 }

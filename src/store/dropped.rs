@@ -3,7 +3,10 @@
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-use super::{Changes, Inventory, Store, json_file, layout};
+use super::inventory::Inventory;
+use super::layout;
+use super::read::Store;
+use super::write::{Changes, json_file};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::model::{Id, Label, Thread};

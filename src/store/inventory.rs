@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::{damaged, layout};
 use crate::error::Result;
-use crate::git::Repo;
+use crate::git::{self, Repo};
 use crate::model::{Entry, Mode, Oid, RepoPath};
 
 #[derive(Debug, Clone, Default)]
@@ -53,7 +53,7 @@ impl Inventory {
             found.kept.insert(entry.id, entry);
             return found;
         }
-        match repo.read_sound(entry) {
+        match git::read_sound(repo, entry) {
             None => found.holes.extend([(path, entry.id)]),
             Some(_) if entry.is_tree() => {
                 let children = repo.tree_entries(entry.id).unwrap_or_default();

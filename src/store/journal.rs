@@ -6,8 +6,10 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use crate::atomic_file;
 use crate::git::Repo;
 use crate::model::{Label, Oid};
+use crate::text::lines::lossy;
 
 /// At twice this many lines, the older half goes.
 const LINES_KEPT: usize = 100;
@@ -29,7 +31,7 @@ impl Journal {
 
     /// Oldest first. A line torn by a crash is passed over.
     pub fn entries(&self) -> Vec<(Oid, Label)> {
-        let text = crate::text::lossy(&fs::read(&self.path).unwrap_or_default());
+        let text = lossy(&fs::read(&self.path).unwrap_or_default());
         let parse = |line: &str| {
             let (root, label) = line.split_once(' ')?;
             Some((root.parse().ok()?, label.parse().ok()?))
@@ -61,12 +63,9 @@ impl Journal {
     pub(super) fn replace(&self, entries: &[(Oid, Label)]) -> io::Result<()> {
         let lines: Vec<String> =
             entries.iter().map(|(root, label)| format!("{root} {label}")).collect();
-        let aside = self.path.with_extension("new");
-        let mut file = fs::File::create(&aside)?;
-        file.set_permissions(Permissions::from_mode(self.mode))?;
-        file.write_all(lines.join("\n").as_bytes())?;
-        file.sync_all()?;
-        fs::rename(aside, &self.path)?;
-        self.path.parent().map_or(Ok(()), |folder| fs::File::open(folder)?.sync_all())
+        let staged = atomic_file::stage(&self.path, lines.join("\n").as_bytes(), self.mode)?;
+        // A shared repository's permissions count, whatever the umask.
+        staged.as_file().set_permissions(Permissions::from_mode(self.mode))?;
+        atomic_file::commit(staged, &self.path)
     }
 }

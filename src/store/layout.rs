@@ -48,6 +48,10 @@ pub fn branch(branch: Id) -> RepoPath {
     RepoPath::new(format!("branches/{branch}"))
 }
 
-pub fn reading(id: Id) -> RepoPath {
+pub fn progress(id: Id) -> RepoPath {
     branch(id).join(READING.as_bytes())
+}
+
+pub fn rounds(id: Id) -> RepoPath {
+    branch(id).join(ROUNDS.as_bytes())
 }

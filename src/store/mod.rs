@@ -8,13 +8,13 @@ mod read;
 pub mod shard;
 mod write;
 
+use crate::error::{Code, Error};
+
 pub use dropped::Dropped;
 pub use inventory::{Inventory, ids_in};
 pub use journal::Journal;
-pub use read::{Store, Threads};
+pub use read::Store;
 pub use write::{Changes, Lock, json_file, kept_moving};
-
-use crate::error::{Code, Error};
 
 /// The ref that holds everything.
 pub const STORE_REF: &str = "refs/crit/store";
@@ -23,9 +23,7 @@ pub const FORMAT: u32 = 1;
 
 /// The error for a store that is not as it was written.
 pub fn damaged(what: impl std::fmt::Display) -> Error {
-    Error::new(
-        Code::StoreDamaged,
-        format!("the review store is damaged: {what}"),
+    Code::StoreDamaged.error(format!("the review store is damaged: {what}"),
         "see what is wrong with `git crit verify`, and bring it back with `git crit verify --repair`",
     )
 }

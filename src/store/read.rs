@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
-use super::{FORMAT, Journal, STORE_REF, damaged, layout, shard};
+use super::journal::Journal;
+use super::{FORMAT, STORE_REF, damaged, layout, shard};
 use crate::error::{Code, Error, Result};
 use crate::git::Repo;
 use crate::model::{Label, Oid, RepoPath, Thread};
@@ -35,7 +36,7 @@ impl Store {
         match root {
             None if !journal.exists() => Ok(Self::empty()),
             None => Self::at(repo, find()?.ok_or_else(vanished)?),
-            Some(root) if Some(root) == first && has_fallen_back(repo, root, noted) => {
+            Some(root) if Some(root) == first && has_fallen_back(repo, root, noted)? => {
                 Err(damaged(format_args!("{STORE_REF} has fallen back to an earlier state")))
             }
             Some(root) => Self::at(repo, root),
@@ -43,20 +44,26 @@ impl Store {
     }
 
     /// Every state that the ref, its reflog or the journal knows of, newest first.
-    pub fn history(repo: &Repo) -> Vec<Oid> {
+    pub fn history(repo: &Repo) -> Result<Vec<Oid>> {
         let noted: Vec<Oid> = Journal::of(repo).entries().iter().map(|(root, _)| *root).collect();
-        let logged: Vec<Oid> = repo.reflog(STORE_REF).map(|entry| entry.to).collect();
+        let logged: Vec<Oid> = repo.reflog(STORE_REF)?.map(|entry| entry.to).collect();
         let latest = noted.last().copied();
-        let current = repo.find_ref(STORE_REF).ok().flatten();
-        let current = current.filter(|root| !has_fallen_back(repo, *root, latest));
-        let (older, newer) = match latest.is_none_or(|latest| logged.contains(&latest)) {
-            true => (noted, logged),
-            false => (logged, noted),
+        // Repair asks for this, so a ref that cannot be read is only one state fewer.
+        let mut current = repo.find_ref(STORE_REF).ok().flatten();
+        if let Some(root) = current
+            && has_fallen_back(repo, root, latest)?
+        {
+            current = None;
+        }
+        let (older, newer) = if latest.is_none_or(|latest| logged.contains(&latest)) {
+            (noted, logged)
+        } else {
+            (logged, noted)
         };
         let mut history: Vec<Oid> = older.into_iter().chain(newer).chain(current).rev().collect();
         let mut known = BTreeSet::new();
         history.retain(|root| known.insert(*root));
-        history
+        Ok(history)
     }
 
     /// The store before its first write.
@@ -69,9 +76,7 @@ impl Store {
         let store = Self { root: Some(root) };
         match store.json::<u32>(repo, &layout::FORMAT.into())? {
             None => Err(damaged(format_args!("{STORE_REF} has no format version"))),
-            Some(format) if format > FORMAT => Err(Error::new(
-                Code::StoreTooNew,
-                format!(
+            Some(format) if format > FORMAT => Err(Code::StoreTooNew.error(format!(
                     "this review is stored in format {format}, and this git crit reads up to format {FORMAT}"
                 ),
                 "upgrade git crit; the review was left untouched",
@@ -171,10 +176,9 @@ fn read_blob(repo: &Repo, id: Oid, path: &RepoPath) -> Result<Vec<u8>> {
 }
 
 /// When the ref's own file is deleted, an older value in `packed-refs` takes its place, unlogged.
-fn has_fallen_back(repo: &Repo, root: Oid, noted: Option<Oid>) -> bool {
-    noted.is_some_and(|noted| {
-        noted != root && repo.reflog(STORE_REF).last().is_some_and(|entry| entry.to == noted)
-    })
+fn has_fallen_back(repo: &Repo, root: Oid, noted: Option<Oid>) -> Result<bool> {
+    let Some(noted) = noted.filter(|noted| *noted != root) else { return Ok(false) };
+    Ok(repo.reflog(STORE_REF)?.last().is_some_and(|entry| entry.to == noted))
 }
 
 fn vanished() -> Error {

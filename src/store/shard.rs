@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::Threads;
+use super::read::Threads;
 use crate::model::{Action, Event, Label, Thread};
 
 /// The label is local to this repository, so it stands beside the event and not in it.

@@ -8,9 +8,11 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::{FORMAT, Journal, STORE_REF, Store, layout, shard};
+use super::journal::Journal;
+use super::read::Store;
+use super::{FORMAT, STORE_REF, layout, shard};
 use crate::error::{Code, Error, Result};
-use crate::git::{Kind, Repo, TreeEdit};
+use crate::git::{self, Kind, Repo, TreeEdit};
 use crate::model::{Capture, Entry, Event, Label, Mode, Oid, RepoPath, Version};
 
 /// How long to keep trying while another git command has the refs locked.
@@ -44,9 +46,7 @@ impl Lock {
             Ok(file)
         };
         let file = open().map_err(|cause: io::Error| match cause.kind() {
-            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => Error::new(
-                Code::ReadOnly,
-                format!("cannot write to {}: {cause}", repo.common_dir().display()),
+            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => Code::ReadOnly.error(format!("cannot write to {}: {cause}", repo.common_dir().display()),
                 "in an agent's sandbox, use the MCP server (`git crit mcp`) or the mirror file (`git crit mirror`), \
                  or add that folder to sandbox_workspace_write.writable_roots; elsewhere, check its permissions",
             ),
@@ -199,7 +199,7 @@ impl Changes {
         let (old, next_label) = (self.store.root(), self.next_label);
         let new = self.into_tree(repo)?;
         if Some(new) != old {
-            repo.save(new)?;
+            git::save_tree(repo, new)?;
             if !lock.move_ref(repo, old, new, reason)? {
                 return Ok(None);
             }
@@ -213,7 +213,7 @@ impl Changes {
     pub fn overwrite(self, repo: &Repo, lock: &Lock, reason: &str) -> Result<()> {
         let next_label = self.next_label;
         let new = self.into_tree(repo)?;
-        repo.save(new)?;
+        git::save_tree(repo, new)?;
         let old = repo.find_ref(STORE_REF).or_else(|_| {
             // Git will not move a ref that it cannot read.
             fs::remove_file(repo.common_dir().join(STORE_REF))
@@ -250,11 +250,14 @@ impl Changes {
         for (path, content) in self.files {
             edit.set(
                 &path,
-                content.map(|content| repo.hold(Kind::Blob, content)).transpose()?.map(Entry::file),
+                content
+                    .map(|content| repo.in_memory(Kind::Blob, content))
+                    .transpose()?
+                    .map(Entry::file),
             );
         }
         // Git makes the empty tree up when asked, but `git fsck` wants one that a tree names on disk.
-        repo.hold(Kind::Tree, Vec::new())?;
+        repo.in_memory(Kind::Tree, Vec::new())?;
         self.kept.iter().for_each(|(id, entry)| edit.set(&layout::kept(*id), *entry));
         repo.edit_tree(old.unwrap_or(repo.empty_tree()), &edit)
     }
@@ -269,8 +272,7 @@ pub fn json_file(value: &impl Serialize) -> Vec<u8> {
 
 /// The error for a compare-and-swap that cannot win.
 pub fn kept_moving() -> Error {
-    Error::new(
-        Code::Conflict,
+    Code::Conflict.error(
         format!("another program keeps moving {STORE_REF}, so nothing was written"),
         "stop whatever fetches into refs/crit, then run the command again",
     )

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Text;
 use super::diff::{self, Hunk};
+use super::lines::Text;
 use super::search::{LineIndex, Token};
 use crate::model::{Anchor, Bytes, Twins};
 

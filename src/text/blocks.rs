@@ -1,23 +1,47 @@
-//! Hunks with their context, as the rows of a unified diff.
+//! Hunks with their context, as the lines of a diff.
 
 use std::ops::Range;
 
-use super::Text;
+use serde::Serialize;
+
 use super::diff::Hunk;
+use super::lines::Text;
+use crate::model::Side;
 
 /// The lines of context that git shows.
 pub const CONTEXT: usize = 3;
 
-/// One line of a unified diff, by its numbers from 0.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Row {
-    Same { old: usize, new: usize },
-    Removed { old: usize },
-    Added { new: usize },
+/// One line of a diff, by its numbers from 0. A changed line has both only when sides are paired.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct DiffLine {
+    pub old: Option<usize>,
+    pub new: Option<usize>,
+    pub is_changed: bool,
+}
+
+impl DiffLine {
+    pub fn on(self, side: Side) -> Option<usize> {
+        if side == Side::Old { self.old } else { self.new }
+    }
+
+    /// Its side and number in a unified diff: the new one, unless it was removed.
+    pub fn place(self) -> (Side, usize) {
+        self.new.map_or((Side::Old, self.old.unwrap_or_default()), |line| (Side::New, line))
+    }
+
+    pub fn sign(self) -> char {
+        if !self.is_changed {
+            ' '
+        } else if self.new.is_some() {
+            '+'
+        } else {
+            '-'
+        }
+    }
 }
 
 /// What one `@@` header covers.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Block {
     pub old: Range<usize>,
     pub new: Range<usize>,
@@ -25,33 +49,50 @@ pub struct Block {
     pub hunks: Range<usize>,
 }
 
-/// Groups hunks whose context meets. The old lines in `also` are shown though they did not change.
-pub fn blocks(hunks: &[Hunk], old_len: usize, also: &[Range<usize>], context: usize) -> Vec<Block> {
-    let mut wanted: Vec<Range<usize>> = (hunks.iter().map(|hunk| &hunk.old).chain(also))
-        .map(|lines| {
-            lines.start.saturating_sub(context)..lines.end.saturating_add(context).min(old_len)
-        })
-        .collect();
-    wanted.sort_by_key(|lines| lines.start);
-    wanted.dedup_by(|later, earlier| {
-        let meets = later.start <= earlier.end;
+pub fn with_context(lines: &Range<usize>) -> Range<usize> {
+    lines.start.saturating_sub(CONTEXT)..lines.end + CONTEXT
+}
+
+/// Groups the `wanted` lines of the new side, which has `length` lines. Every hunk is wholly in a
+/// block or wholly out, and lines are hidden only `shortest_gap` or more at a time.
+pub fn blocks(
+    hunks: &[Hunk],
+    length: usize,
+    wanted: impl Iterator<Item = Range<usize>>,
+    shortest_gap: usize,
+) -> Vec<Block> {
+    let touched = |new: &Range<usize>| {
+        hunks.partition_point(|hunk| hunk.new.end < new.start)
+            ..hunks.partition_point(|hunk| hunk.new.start <= new.end)
+    };
+    let widen = |lines: Range<usize>| {
+        let start = if lines.start < shortest_gap { 0 } else { lines.start.min(length) };
+        let end = if lines.end + shortest_gap > length { length } else { lines.end };
+        let inside = hunks[touched(&(start..end))].iter();
+        inside
+            .fold(start..end, |all, hunk| all.start.min(hunk.new.start)..all.end.max(hunk.new.end))
+    };
+    let mut shown: Vec<Range<usize>> = wanted.map(widen).collect();
+    shown.sort_by_key(|lines| lines.start);
+    shown.dedup_by(|later, earlier| {
+        let meets = later.start < earlier.end + shortest_gap;
         if meets {
             earlier.end = earlier.end.max(later.end);
         }
         meets
     });
-    let block = |old: Range<usize>| {
-        let inside = super::region::touching(hunks, &old);
+    let block = |new: Range<usize>| {
+        let inside = touched(&new);
         let shift = |line: usize, past: usize| {
-            hunks[..past].last().map_or(line, |hunk| hunk.new.end + line - hunk.old.end)
+            hunks[..past].last().map_or(line, |hunk| hunk.old.end + line - hunk.new.end)
         };
         Block {
-            new: shift(old.start, inside.start)..shift(old.end, inside.end),
-            old,
+            old: shift(new.start, inside.start)..shift(new.end, inside.end),
+            new,
             hunks: inside,
         }
     };
-    wanted.into_iter().map(block).collect()
+    shown.into_iter().map(block).collect()
 }
 
 /// As in git, a hunk's heading is the last of the lines above it that starts with a letter.
@@ -65,20 +106,37 @@ pub fn heading(text: &Text, above: Range<usize>) -> Option<&[u8]> {
 }
 
 impl Block {
-    /// `hunks` is the whole file's list, as given to [`blocks`].
-    pub fn rows(&self, hunks: &[Hunk]) -> Vec<Row> {
-        let same =
-            |old: Range<usize>, new: usize| old.zip(new..).map(|(old, new)| Row::Same { old, new });
-        let mut rows = Vec::with_capacity(self.old.len().max(self.new.len()));
+    /// `hunks` is the whole file's list. When `paired`, a hunk's old and new lines stand side by side.
+    pub fn lines(&self, hunks: &[Hunk], paired: bool) -> Vec<DiffLine> {
+        let same = |old: Range<usize>, new: usize| {
+            old.zip(new..).map(|(old, new)| DiffLine {
+                old: Some(old),
+                new: Some(new),
+                is_changed: false,
+            })
+        };
+        let changed = |old, new| DiffLine { old, new, is_changed: true };
+        let mut lines = Vec::with_capacity(self.old.len().max(self.new.len()));
         let (mut old, mut new) = (self.old.start, self.new.start);
         for hunk in &hunks[self.hunks.clone()] {
-            rows.extend(same(old..hunk.old.start, new));
-            rows.extend(hunk.old.clone().map(|old| Row::Removed { old }));
-            rows.extend(hunk.new.clone().map(|new| Row::Added { new }));
+            lines.extend(same(old..hunk.old.start, new));
+            if paired {
+                let rows = 0..hunk.old.len().max(hunk.new.len());
+                lines.extend(
+                    rows.map(|row| changed(hunk.old.clone().nth(row), hunk.new.clone().nth(row))),
+                );
+            } else {
+                lines.extend(hunk.old.clone().map(|old| changed(Some(old), None)));
+                lines.extend(hunk.new.clone().map(|new| changed(None, Some(new))));
+            }
             (old, new) = (hunk.old.end, hunk.new.end);
         }
-        rows.extend(same(old..self.old.end, new));
-        rows
+        lines.extend(same(old..self.old.end, new));
+        lines
+    }
+
+    pub fn on(&self, side: Side) -> &Range<usize> {
+        if side == Side::Old { &self.old } else { &self.new }
     }
 
     /// `@@ -1,3 +1,4 @@`

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use gix::diff::blob::{Algorithm, InternedInput, diff_with_slider_heuristics};
 
-use super::{Text, without_ending};
+use super::lines::{Text, without_ending};
 
 /// Histogram gives git's hunks but has no deadline: past this many differing lines Myers takes over.
 const HISTOGRAM_LINES: usize = 4000;

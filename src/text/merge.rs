@@ -6,8 +6,8 @@ use gix::diff::blob::InternedInput;
 use gix::merge::blob::builtin_driver::text::{Conflict, Options};
 use gix::merge::blob::{Resolution, builtin_driver};
 
-use super::Text;
 use super::diff::{self, Hunk};
+use super::lines::Text;
 
 #[derive(Debug, Clone)]
 pub struct Merged {

@@ -3,9 +3,11 @@
 pub mod anchor;
 pub mod blocks;
 pub mod diff;
-mod lines;
+pub mod lines;
+pub mod markdown;
 pub mod merge;
 pub mod patch;
+pub mod plural;
 pub mod region;
 mod repeats;
 pub mod rewrite;

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use super::Text;
-use super::blocks::{self, Block, Row};
+use super::blocks::{self, Block, DiffLine};
 use super::diff::{self, Hunk};
-use crate::model::{Entry, Mode, RepoPath};
+use super::lines::{Text, lossy};
+use crate::model::{Entry, Mode, RepoPath, Side};
 
 /// A file on one side of a difference.
 #[derive(Debug, Clone)]
@@ -35,7 +35,7 @@ pub enum Binary {
 
 static NO_TEXT: std::sync::LazyLock<Text> = std::sync::LazyLock::new(Text::default);
 
-fn text_of(side: Option<&FileSide>) -> &Text {
+pub fn text_of(side: Option<&FileSide>) -> &Text {
     side.and_then(|side| side.text.as_deref()).unwrap_or(&NO_TEXT)
 }
 
@@ -66,18 +66,25 @@ impl FileDiff {
         text_of(self.new.as_ref())
     }
 
+    pub fn side(&self, side: Side) -> Option<&FileSide> {
+        if side == Side::Old { self.old.as_ref() } else { self.new.as_ref() }
+    }
+
+    pub fn text(&self, side: Side) -> &Text {
+        text_of(self.side(side))
+    }
+
     /// Whether there are no lines to compare.
     pub fn is_binary(&self) -> bool {
         self.sides().any(|side| side.text.as_ref().is_none_or(|text| text.is_binary()))
     }
 
     pub fn is_content_changed(&self) -> bool {
-        match self.is_binary() {
-            true => {
-                self.old.as_ref().map(|side| side.entry.id)
-                    != self.new.as_ref().map(|side| side.entry.id)
-            }
-            false => !self.hunks.is_empty(),
+        if self.is_binary() {
+            self.old.as_ref().map(|side| side.entry.id)
+                != self.new.as_ref().map(|side| side.entry.id)
+        } else {
+            !self.hunks.is_empty()
         }
     }
 
@@ -107,16 +114,16 @@ impl FileDiff {
         Self { old: self.old.clone(), new, hunks }
     }
 
-    pub fn blocks(&self, context: usize) -> Vec<Block> {
-        blocks::blocks(&self.hunks, self.old_text().len(), &[], context)
+    /// The hunks as git groups them.
+    pub fn blocks(&self) -> Vec<Block> {
+        let wanted = self.hunks.iter().map(|hunk| blocks::with_context(&hunk.new));
+        blocks::blocks(&self.hunks, self.new_text().len(), wanted, 1)
     }
 
-    /// The line that a row stands for, with its ending.
-    pub fn line(&self, row: Row) -> &[u8] {
-        match row {
-            Row::Same { old, .. } | Row::Removed { old } => self.old_text().line(old),
-            Row::Added { new } => self.new_text().line(new),
-        }
+    /// The text of a line, with its ending.
+    pub fn line(&self, line: DiffLine) -> &[u8] {
+        let (side, number) = line.place();
+        self.text(side).line(number)
     }
 
     /// The lines from `diff --git` to just before the first `@@`.
@@ -160,11 +167,11 @@ impl FileDiff {
             return self.write_binary_patch(out);
         }
         write_lines(out, self.header());
-        for block in self.blocks(blocks::CONTEXT) {
+        for block in self.blocks() {
             write_lines(out, [block.header() + &remark(&self.hunks[block.hunks.clone()])]);
-            for row in block.rows(&self.hunks) {
-                out.push(row_sign(row) as u8);
-                let line = self.line(row);
+            for line in block.lines(&self.hunks, false) {
+                out.push(line.sign() as u8);
+                let line = self.line(line);
                 out.extend_from_slice(line);
                 if !line.ends_with(b"\n") {
                     write_lines(out, [String::new(), NO_NEWLINE.to_owned()]);
@@ -226,33 +233,20 @@ impl FileDiff {
             .write_all(content)
             .and_then(|()| deflater.finish())
             .expect("memory takes any write");
-        let encoded = deflated.chunks(52).map(|chunk| {
-            let length = chunk.len() as u8;
-            let length = if length <= 26 { b'A' + length - 1 } else { b'a' + length - 27 };
-            let mut padded = chunk.to_vec();
-            padded.resize(chunk.len().next_multiple_of(4), 0);
-            format!("{}{}", length as char, base85::encode(&padded))
-        });
-        write_lines(out, encoded.chain([String::new()]));
+        write_lines(out, deflated.chunks(52).map(binary_line).chain([String::new()]));
     }
 }
 
 /// What follows a last line that has no ending.
 pub const NO_NEWLINE: &str = "\\ No newline at end of file";
 
-pub fn row_sign(row: Row) -> char {
-    match row {
-        Row::Same { .. } => ' ',
-        Row::Removed { .. } => '-',
-        Row::Added { .. } => '+',
-    }
-}
-
-/// Several files as one patch.
-pub fn patch<'a>(files: impl IntoIterator<Item = &'a FileDiff>, binary: Binary) -> Vec<u8> {
+/// Several files as one patch to read, in which binary files are only named.
+pub fn patch_text<'a>(files: impl IntoIterator<Item = &'a FileDiff>) -> String {
     let mut out = Vec::new();
-    files.into_iter().for_each(|file| file.write_patch(&mut out, binary, &|_| String::new()));
-    out
+    for file in files {
+        file.write_patch(&mut out, Binary::Named, &|_| String::new());
+    }
+    lossy(&out)
 }
 
 fn patch_name(prefix: &str, path: &RepoPath) -> String {
@@ -269,4 +263,15 @@ fn write_lines(out: &mut Vec<u8>, lines: impl IntoIterator<Item = String>) {
         out.extend_from_slice(line.as_bytes());
         out.push(b'\n');
     }
+}
+
+/// A letter for the count of bytes, then five digits in git's base 85 for each four of them.
+fn binary_line(bytes: &[u8]) -> String {
+    const DIGITS: &[u8; 85] =
+        b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
+    let digits = bytes.chunks(4).flat_map(|group| {
+        let number = u32::from_be_bytes(std::array::from_fn(|at| *group.get(at).unwrap_or(&0)));
+        [4, 3, 2, 1, 0].map(|place| DIGITS[(number / 85u32.pow(place) % 85) as usize])
+    });
+    [DIGITS[9 + bytes.len()]].into_iter().chain(digits).map(char::from).collect()
 }

@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Text;
 use super::diff::{self, Hunk};
+use super::lines::Text;
 
 /// Two versions of a file and their difference, from which regions are cut.
 #[derive(Debug)]
-pub struct Revision {
+pub struct TextDiff {
     pub before: Arc<Text>,
     /// In the line endings of `before`.
     pub after: Arc<Text>,
@@ -25,7 +25,7 @@ pub struct Region {
     pub after: Range<usize>,
 }
 
-impl Revision {
+impl TextDiff {
     pub fn new(before: Arc<Text>, after: &Arc<Text>) -> Self {
         let after = diff::in_endings_of(&before, after);
         Self { hunks: diff::hunks(&before, &after), before, after }

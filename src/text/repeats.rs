@@ -3,14 +3,15 @@
 use super::search::Token;
 
 /// For each position in `tokens`, how much of `pattern` matches there (the Z algorithm).
-pub(super) fn match_lengths(pattern: &[Token], tokens: &[Token]) -> Vec<usize> {
+pub fn match_lengths(pattern: &[Token], tokens: &[Token]) -> Vec<usize> {
     let joined = [pattern, &[Token::MAX], tokens].concat();
     let mut lengths = vec![0; joined.len()];
     let mut known = 0..0;
     for position in 1..joined.len() {
-        let mut length = match position < known.end {
-            true => lengths[position - known.start].min(known.end - position),
-            false => 0,
+        let mut length = if position < known.end {
+            lengths[position - known.start].min(known.end - position)
+        } else {
+            0
         };
         while joined.get(position + length) == Some(&joined[length]) {
             length += 1;
@@ -24,14 +25,14 @@ pub(super) fn match_lengths(pattern: &[Token], tokens: &[Token]) -> Vec<usize> {
 }
 
 /// The longest run that starts at `start` and also somewhere else.
-pub(super) fn longest_at(tokens: &[Token], start: usize) -> usize {
+pub fn longest_at(tokens: &[Token], start: usize) -> usize {
     let mut lengths = match_lengths(&tokens[start..], tokens);
     lengths[start] = 0;
     lengths.into_iter().max().unwrap_or(0)
 }
 
 /// [`longest_at`] for every position: a suffix shares most with its neighbours in sorted order.
-pub(super) fn longest_everywhere(tokens: &[Token]) -> Vec<usize> {
+pub fn longest_everywhere(tokens: &[Token]) -> Vec<usize> {
     let (order, ranks) = sorted_suffixes(tokens);
     let (mut longest, mut shared) = (vec![0; tokens.len()], 0usize);
     for (start, &rank) in ranks.iter().enumerate() {

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::anchor;
 use super::diff::{self, Hunk};
+use super::lines::{Text, without_ending};
 use super::search::LineIndex;
-use super::{Text, anchor, without_ending};
 
 /// Whole lines, and the bytes to put in their place.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -2,10 +2,8 @@
 
 use std::borrow::Cow;
 
-/// Control characters, and the marks that reorder the text around them.
-pub fn is_unsafe(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
+use super::lines::without_ending;
+use crate::model::is_unsafe;
 
 /// One line. Tabs stay; anything else that is unsafe, newlines too, is spelled out.
 pub fn line(text: &str) -> Cow<'_, str> {
@@ -19,7 +17,7 @@ pub fn lines(text: &str) -> Cow<'_, str> {
 
 /// One line of a file, without its ending.
 pub fn file_line(bytes: &[u8]) -> String {
-    line(&String::from_utf8_lossy(super::without_ending(bytes))).into_owned()
+    line(&String::from_utf8_lossy(without_ending(bytes))).into_owned()
 }
 
 /// Escapes the unsafe characters that JSON encoders leave alone. The value stays the same.
@@ -30,9 +28,10 @@ pub fn json(encoded: Vec<u8>) -> Vec<u8> {
     }
     let mut escaped = String::with_capacity(encoded.len());
     for c in String::from_utf8_lossy(&encoded).chars() {
-        match c >= '\u{7f}' && is_unsafe(c) {
-            true => escaped.push_str(&format!("\\u{:04x}", c as u32)),
-            false => escaped.push(c),
+        if c >= '\u{7f}' && is_unsafe(c) {
+            escaped.push_str(&format!("\\u{:04x}", c as u32))
+        } else {
+            escaped.push(c)
         }
     }
     escaped.into_bytes()

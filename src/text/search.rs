@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::Text;
+use super::lines::{Text, without_ending};
 use super::repeats::{longest_at, longest_everywhere, match_lengths};
 
 /// A line's content as a small number. A file's two edges have numbers of their own.
-pub(super) type Token = u32;
+pub type Token = u32;
 
 const FILE_START: Token = 0;
 const FILE_END: Token = 1;
@@ -88,7 +88,7 @@ impl<'a> LineIndex<'a> {
     pub fn find_lines(&self, lines: &[u8]) -> Found {
         let pattern: Vec<Token> = lines
             .split_inclusive(|&byte| byte == b'\n')
-            .map(|line| self.token(super::without_ending(line)))
+            .map(|line| self.token(without_ending(line)))
             .collect();
         match self.find(&pattern) {
             Found::Once(position) => Found::Once(position - 1),

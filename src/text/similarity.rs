@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 
-use super::Text;
+use super::lines::Text;
 
 /// As in git, a rename keeps at least half of the content.
 const LEAST_PERCENT: usize = 50;

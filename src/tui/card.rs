@@ -1,31 +1,28 @@
 //! One thread in full: what was said, and beside it what the snapshots show.
 
-use std::ops::Range;
-
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::glyphs::{self, count, prose};
+use super::glyphs::{self, prose};
 use super::theme::Theme;
 use super::threads;
+use crate::analysis::Excerpt;
+use crate::document::{self, Document, Emphasis, Row, RowOptions};
 use crate::error::Result;
-use crate::model::{Label, Status, Time};
-use crate::review::screen::Sheet;
-use crate::review::{Excerpt, Report, Upstream};
-use crate::text::blocks::{CONTEXT, Row};
-use crate::text::lossy;
+use crate::model::{Label, RepoPath, Side, Time};
+use crate::ops::ThreadReport;
+use crate::text::diff::{self, Hunk};
 use crate::text::patch::FileDiff;
-use crate::text::words::changed_words;
 
 /// A thread on the whole review may have the whole change as its own.
 const MOST_ROWS: usize = 2000;
 
-pub(super) struct Card {
+pub struct Card {
     pub label: Label,
     /// Whether it is one step on the way through the handled threads.
     pub is_stepping: bool,
     /// None until it has been worked out.
-    pub report: Option<Result<Report>>,
+    pub report: Option<Result<ThreadReport>>,
     pub top: usize,
     /// The rows, and the width that they are for.
     rows: Option<(usize, Vec<Line<'static>>)>,
@@ -36,15 +33,15 @@ impl Card {
         Self { label, is_stepping, report: None, top: 0, rows: None }
     }
 
-    pub fn learn(&mut self, report: Result<Report>) {
+    pub fn learn(&mut self, report: Result<ThreadReport>) {
         (self.report, self.rows) = (Some(report), None);
     }
 
-    pub fn rows(&mut self, sheet: &Sheet, width: usize, theme: &Theme) -> &[Line<'static>] {
+    pub fn rows(&mut self, document: &Document, width: usize, theme: &Theme) -> &[Line<'static>] {
         self.rows.take_if(|(made_for, _)| *made_for != width);
-        let now = sheet.review().context().now();
+        let now = document.workspace.context().now();
         let lay_out = || match &self.report {
-            Some(Ok(report)) => Page { rows: Vec::new(), width, theme }.of(report, now),
+            Some(Ok(report)) => CardPage { rows: Vec::new(), width, theme }.of(report, now),
             Some(Err(error)) => prose(&error.message, width).into_iter().map(Line::from).collect(),
             None => Vec::new(),
         };
@@ -52,36 +49,42 @@ impl Card {
     }
 }
 
-struct Page<'t> {
+struct CardPage<'t> {
     rows: Vec<Line<'static>>,
     width: usize,
     theme: &'t Theme,
 }
 
-impl Page<'_> {
-    fn of(mut self, report: &Report, now: Time) -> Vec<Line<'static>> {
-        let (shown, change, theme) = (&report.shown, &report.change, self.theme);
-        self.rows = threads::conversation(shown, self.width, now, theme);
-        for finding in findings(report) {
+impl CardPage<'_> {
+    fn of(mut self, report: &ThreadReport, now: Time) -> Vec<Line<'static>> {
+        let (located, change, theme) = (&report.located, &report.change, self.theme);
+        self.rows = threads::conversation(located, self.width, now, theme);
+        for warning in document::warning_texts(report, RepoPath::to_string) {
             self.rows.push(Line::default());
-            let rows = prose(&format!("! {finding}"), self.width).into_iter();
+            let rows = prose(&format!("! {}", warning.replace('\n', " ")), self.width).into_iter();
             self.rows.extend(rows.map(|row| Line::styled(row, theme.alarm)));
         }
         match (&change.before, &change.after) {
             (Some(before), Some(after)) if change.is_changed() => {
-                self.excerpt("Before", before, after, true);
-                self.excerpt(if change.is_live { "Now" } else { "After" }, after, before, false);
+                let hunks = diff::content_hunks(&before.text, &after.text);
+                self.excerpt("Before", [before, after], &hunks, Side::Old);
+                self.excerpt(
+                    if change.is_live { "Now" } else { "After" },
+                    [before, after],
+                    &hunks,
+                    Side::New,
+                );
             }
             _ if change.is_changed() => change.files.iter().for_each(|file| self.file(file)),
-            _ if shown.thread.opening().anchor.is_some() => {
+            _ if located.thread.opening().anchor.is_some() => {
                 self.heading("The commented lines");
-                self.rows.extend(threads::original(shown, self.width, theme));
+                self.rows.extend(threads::original(located, self.width, theme));
             }
             _ => {}
         }
         if self.rows.len() > MOST_ROWS {
             self.rows.truncate(MOST_ROWS);
-            self.heading(&format!("For the rest, run `git crit diff {}`.", shown.thread.label));
+            self.heading(&format!("For the rest, run `git crit diff {}`.", located.thread.label));
         }
         self.rows
     }
@@ -90,30 +93,15 @@ impl Page<'_> {
         self.rows.extend([Line::default(), Line::styled(text.to_owned(), self.theme.strong)]);
     }
 
-    fn excerpt(&mut self, title: &str, excerpt: &Excerpt, other: &Excerpt, is_old: bool) {
+    fn excerpt(&mut self, title: &str, [before, after]: [&Excerpt; 2], hunks: &[Hunk], side: Side) {
+        let Excerpt { start, text } = if side == Side::Old { before } else { after };
         self.heading(title);
-        if excerpt.text.is_empty() {
+        if text.is_empty() {
             self.rows.push(Line::styled("      (no lines)", self.theme.faint));
         }
-        let (old, new) = if is_old { (excerpt, other) } else { (other, excerpt) };
-        let hunks = crate::text::diff::content_hunks(&old.text, &new.text);
-        for line in 0..excerpt.text.len().min(MOST_ROWS) {
-            let paired = super::draw::partner(&hunks, is_old, line);
-            let words = paired.flatten().map(|partner| {
-                let (old_line, new_line) = if is_old { (line, partner) } else { (partner, line) };
-                let words = changed_words(
-                    &lossy(old.text.content(old_line)),
-                    &lossy(new.text.content(new_line)),
-                );
-                if is_old { words.old } else { words.new }
-            });
-            let change = paired.map(|_| is_old);
-            self.code(
-                excerpt.start + line,
-                excerpt.text.content(line),
-                change,
-                &words.unwrap_or_default(),
-            );
+        for line in 0..text.len().min(MOST_ROWS) {
+            let emphasis = document::emphasis(hunks, [&before.text, &after.text], side, line);
+            self.code(start + line, text.content(line), side, emphasis);
         }
     }
 
@@ -123,33 +111,36 @@ impl Page<'_> {
             file.path(),
             if file.is_binary() { " (binary)" } else { "" }
         ));
-        for (position, block) in file.blocks(CONTEXT).iter().enumerate() {
-            self.rows.extend((position > 0).then(|| Line::styled("    ⋯", self.theme.faint)));
-            for row in block.rows(&file.hunks) {
-                match row {
-                    _ if self.rows.len() > MOST_ROWS => return,
-                    Row::Same { new, .. } => {
-                        self.code(new, file.new_text().content(new), None, &[])
-                    }
-                    Row::Removed { old } => {
-                        self.code(old, file.old_text().content(old), Some(true), &[])
-                    }
-                    Row::Added { new } => {
-                        self.code(new, file.new_text().content(new), Some(false), &[])
-                    }
+        for row in document::rows(Some(file), &[], &RowOptions::default()) {
+            match row {
+                _ if self.rows.len() > MOST_ROWS => return,
+                Row::Block(block) if block.hunks.start > 0 => {
+                    self.rows.push(Line::styled("    ⋯", self.theme.faint))
                 }
+                Row::Line(line) => {
+                    let ((side, number), texts) =
+                        (line.place(), [file.old_text(), file.new_text()]);
+                    self.code(
+                        number,
+                        file.text(side).content(number),
+                        side,
+                        document::emphasis(&file.hunks, texts, side, number),
+                    );
+                }
+                _ => {}
             }
         }
     }
 
-    /// `is_removed` is None for a line that did not change.
-    fn code(&mut self, line: usize, text: &[u8], is_removed: Option<bool>, words: &[Range<usize>]) {
+    /// A line that did not change has no emphasis.
+    fn code(&mut self, line: usize, text: &[u8], side: Side, emphasis: Option<Emphasis>) {
         let theme = self.theme;
-        let (sign, tint, word) = match is_removed {
-            Some(true) => ('-', theme.removed, theme.removed_word),
-            Some(false) => ('+', theme.added, theme.added_word),
-            None => (' ', Style::new(), Style::new()),
+        let (sign, tint, word) = match (&emphasis, side) {
+            (Some(_), Side::Old) => ('-', theme.removed, theme.removed_word),
+            (Some(_), Side::New) => ('+', theme.added, theme.added_word),
+            (None, _) => (' ', Style::new(), Style::new()),
         };
+        let words = emphasis.unwrap_or_default().words;
         for bytes in glyphs::wrap(text, self.width.saturating_sub(8)).take(MOST_ROWS) {
             let number = if bytes.start == 0 { (line + 1).to_string() } else { String::new() };
             let mut row = Line::from(Span::styled(format!("{number:>5} {sign} "), theme.faint));
@@ -164,29 +155,4 @@ impl Page<'_> {
             self.rows.push(row.style(tint));
         }
     }
-}
-
-/// What the snapshots say that the summary might not.
-fn findings(report: &Report) -> Vec<String> {
-    let (thread, change, elsewhere) =
-        (&report.shown.thread, &report.change, &report.changed_elsewhere);
-    let unchanged = match &elsewhere[..] {
-        [] => "Its region did not change, and nor did anything else.".to_owned(),
-        [only] => format!("Its region did not change. {only} did."),
-        [first, rest @ ..] => {
-            format!(
-                "Its region did not change. {first} and {} did.",
-                count(rest.len(), "more file")
-            )
-        }
-    };
-    let findings = [
-        (change.is_unknown, "Its snapshots have been dropped, so its change is not known."),
-        (thread.lacks_requested_change(), &unchanged),
-        (thread.status() != Status::Open && change.is_live, "It has no after snapshot."),
-        (report.shown.regressed, "Its fix was undone, and the rejected text is back."),
-        (report.changed_again && !report.shown.regressed, "Its region has changed again since."),
-        (change.upstream == Upstream::Conflict, "Upstream's edits conflict, and are shown too."),
-    ];
-    findings.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.to_owned()).collect()
 }

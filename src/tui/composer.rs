@@ -6,12 +6,12 @@ use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 
 use super::{keys, threads};
 use crate::error::Result;
-use crate::model::{Intent, Side};
-use crate::review::screen::{KeptDraft, SeenLines, Subject};
+use crate::model::{Intent, RepoPath, Side};
+use crate::ops::{DisplayedLines, DraftTarget, SavedDraft};
 use crate::text::safe;
 
-pub(super) struct Composer {
-    kept: KeptDraft,
+pub struct Composer {
+    kept: SavedDraft,
     pub body: TextArea<'static>,
     /// The suggested lines. They are remembered while another kind is chosen.
     pub code: Option<TextArea<'static>>,
@@ -21,7 +21,7 @@ pub(super) struct Composer {
 }
 
 /// What a key asks of the screen around the box.
-pub(super) enum Ask {
+pub enum Ask {
     Post,
     Close,
     Discard,
@@ -46,13 +46,13 @@ fn code_area(lines: &str) -> TextArea<'static> {
 }
 
 /// The lines as a suggestion would start out. None if they cannot take one.
-pub(super) fn suggestible(seen: &SeenLines) -> Option<String> {
+pub fn suggestible(seen: &DisplayedLines) -> Option<String> {
     let lines = str::from_utf8(seen.text.excerpt(seen.lines.clone())).ok()?;
     (seen.side == Side::New).then(|| lines.replace("\r\n", "\n"))
 }
 
 impl Composer {
-    pub fn new(kept: KeptDraft) -> Self {
+    pub fn new(kept: SavedDraft) -> Self {
         let code = kept.draft.suggestion.as_deref().map(code_area);
         Self {
             body: area(&kept.draft.body),
@@ -64,30 +64,30 @@ impl Composer {
         }
     }
 
-    pub fn subject(&self) -> &Subject {
+    pub fn subject(&self) -> &DraftTarget {
         &self.kept.draft.subject
     }
 
     pub fn title(&self) -> String {
         match self.subject() {
-            Subject::Review => "the whole review".to_owned(),
-            Subject::File { path, .. } => path.to_string(),
-            Subject::Lines(seen) => {
-                let name = crate::model::RepoPath::new(seen.path.name());
+            DraftTarget::WholeReview => "the whole review".to_owned(),
+            DraftTarget::File { path, .. } => path.to_string(),
+            DraftTarget::Lines(seen) => {
+                let name = RepoPath::new(seen.path.name());
                 format!("{name}, {}", threads::lines_name(seen.side, &seen.lines))
             }
-            Subject::Reply(label) => format!("Reply to {label}"),
-            Subject::Edit { label, .. } => format!("Edit your comment in {label}"),
+            DraftTarget::Reply(label) => format!("Reply to {label}"),
+            DraftTarget::Edit { label, .. } => format!("Edit your comment in {label}"),
         }
     }
 
     fn lines_to_replace(&self) -> Option<String> {
-        if let Subject::Lines(seen) = self.subject() { suggestible(seen) } else { None }
+        if let DraftTarget::Lines(seen) = self.subject() { suggestible(seen) } else { None }
     }
 
     /// The kinds of thread that this could be, and whether each is the chosen one.
     pub fn kinds(&self) -> Vec<(&'static str, bool)> {
-        if matches!(self.subject(), Subject::Reply(_) | Subject::Edit { .. }) {
+        if matches!(self.subject(), DraftTarget::Reply(_) | DraftTarget::Edit { .. }) {
             return Vec::new();
         }
         let is_chosen = |intent| intent == self.kept.draft.intent && !self.is_suggestion;
@@ -156,7 +156,7 @@ impl Composer {
     /// Hands the field that has the cursor to an editor.
     pub fn edit_with(&mut self, edit: impl FnOnce(&std::path::Path) -> Result<()>) -> Result<()> {
         let extension = match self.subject() {
-            Subject::Lines(seen) if self.is_in_code => seen.path.as_path().extension(),
+            DraftTarget::Lines(seen) if self.is_in_code => seen.path.as_path().extension(),
             _ => Some("md".as_ref()),
         };
         let extension = extension.map_or("txt".into(), |name| name.to_string_lossy().into_owned());
@@ -180,9 +180,8 @@ impl Composer {
         if !std::mem::take(&mut self.is_unsaved) {
             return Ok(());
         }
-        let lines = |code: &TextArea<'_>| match code.is_empty() {
-            true => String::new(),
-            false => code.lines().join("\n") + "\n",
+        let lines = |code: &TextArea<'_>| {
+            if code.is_empty() { String::new() } else { code.lines().join("\n") + "\n" }
         };
         self.kept.draft.body = self.body.lines().join("\n");
         self.kept.draft.suggestion = self.code.as_ref().filter(|_| self.is_suggestion).map(lines);
@@ -190,7 +189,7 @@ impl Composer {
     }
 
     /// The draft as it was last saved.
-    pub fn into_draft(self) -> KeptDraft {
+    pub fn into_draft(self) -> SavedDraft {
         self.kept
     }
 }

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
+use crate::document::{Document, DocumentFile};
 use crate::model::RepoPath;
-use crate::review::screen::{Sheet, SheetFile};
 
-pub(super) struct Item {
+pub struct FileItem {
     pub path: RepoPath,
     pub name: String,
     pub depth: usize,
@@ -17,8 +17,8 @@ pub(super) struct Item {
 }
 
 #[derive(Default)]
-pub(super) struct FilesPane {
-    pub items: Vec<Item>,
+pub struct FilesPane {
+    pub items: Vec<FileItem>,
     pub cursor: usize,
     /// The first item on screen.
     pub top: usize,
@@ -28,16 +28,16 @@ pub(super) struct FilesPane {
 
 impl FilesPane {
     /// Lists the files again, with the cursor on the same path if it is still there.
-    pub fn rebuild(&mut self, sheet: &Sheet) {
+    pub fn rebuild(&mut self, document: &Document) {
         let was_on = self.items.get(self.cursor).map(|item| item.path.clone());
         self.items.clear();
-        self.add(&sheet.files, 0..sheet.files.len(), 0, 0);
+        self.add(&document.files, 0..document.files.len(), 0, 0);
         let same = self.items.iter().position(|item| Some(&item.path) == was_on.as_ref());
         self.cursor = same.unwrap_or(self.cursor.min(self.items.len() - 1));
     }
 
     /// `known` is how many bytes of these files' paths the folders above have shown.
-    fn add(&mut self, files: &[SheetFile], mut among: Range<usize>, known: usize, depth: usize) {
+    fn add(&mut self, files: &[DocumentFile], mut among: Range<usize>, known: usize, depth: usize) {
         let path_of = |file: usize| files[file].change.path.as_bytes();
         let is_slash = |&byte: &u8| byte == b'/';
         while let Some(first) = among.clone().next() {
@@ -54,7 +54,7 @@ impl FilesPane {
             let (name, path) = (RepoPath::new(&path[known..end]), RepoPath::new(&path[..end]));
             let name = if path.is_root() { "Whole review".to_owned() } else { name.to_string() };
             let is_open = slash.is_some() && !self.closed.contains(&path);
-            self.items.push(Item {
+            self.items.push(FileItem {
                 path,
                 name,
                 depth,
@@ -68,7 +68,7 @@ impl FilesPane {
         }
     }
 
-    pub fn item(&self) -> &Item {
+    pub fn item(&self) -> &FileItem {
         &self.items[self.cursor]
     }
 
@@ -77,14 +77,14 @@ impl FilesPane {
         self.cursor = self.items.iter().rposition(|item| item.files.contains(&file)).unwrap_or(0);
     }
 
-    pub fn set_closed(&mut self, is_closed: bool, sheet: &Sheet) {
+    pub fn set_closed(&mut self, is_closed: bool, document: &Document) {
         let path = self.item().path.clone();
         if is_closed {
             self.closed.insert(path);
         } else {
             self.closed.remove(&path);
         }
-        self.rebuild(sheet);
+        self.rebuild(document);
     }
 
     pub fn go_to_parent(&mut self) {
@@ -95,6 +95,6 @@ impl FilesPane {
 }
 
 /// The first row to show, so that the cursor is among `height` rows and none is wasted.
-pub(super) fn scrolled(top: usize, cursor: usize, height: usize, count: usize) -> usize {
+pub fn scrolled(top: usize, cursor: usize, height: usize, count: usize) -> usize {
     top.min(count.saturating_sub(height)).max((cursor + 1).saturating_sub(height)).min(cursor)
 }

@@ -11,7 +11,7 @@ use crate::text::safe;
 const TAB: &str = "    ";
 
 /// What stands on screen for one character.
-pub(super) struct Glyph<'t> {
+pub struct Glyph<'t> {
     /// Where it starts in the bytes.
     pub at: usize,
     pub text: Cow<'t, str>,
@@ -21,7 +21,7 @@ pub(super) struct Glyph<'t> {
 }
 
 /// One row's glyphs. Tab stops count from the row's start.
-pub(super) fn glyphs(bytes: &[u8]) -> impl Iterator<Item = Glyph<'_>> {
+pub fn glyphs(bytes: &[u8]) -> impl Iterator<Item = Glyph<'_>> {
     let mut column = 0;
     bytes.grapheme_indices().map(move |(at, _, grapheme)| {
         let mut text = match grapheme {
@@ -37,12 +37,12 @@ pub(super) fn glyphs(bytes: &[u8]) -> impl Iterator<Item = Glyph<'_>> {
     })
 }
 
-pub(super) fn width(text: &str) -> usize {
+pub fn width(text: &str) -> usize {
     glyphs(text.as_bytes()).map(|glyph| glyph.width).sum()
 }
 
 /// The bytes of each row that a line takes at this width. There is always one.
-pub(super) fn wrap(line: &[u8], width: usize) -> impl Iterator<Item = Range<usize>> {
+pub fn wrap(line: &[u8], width: usize) -> impl Iterator<Item = Range<usize>> {
     let row = move |start: usize| start..start + row_length(&line[start..], width.max(1));
     std::iter::successors(Some(row(0)), move |last| (last.end < line.len()).then(|| row(last.end)))
 }
@@ -70,12 +70,12 @@ fn row_length(rest: &[u8], width: usize) -> usize {
 }
 
 /// Bytes as text that is safe to draw.
-pub(super) fn plain(bytes: &[u8]) -> String {
+pub fn plain(bytes: &[u8]) -> String {
     glyphs(bytes).map(|glyph| glyph.text).collect()
 }
 
 /// Someone's words, in rows of this width.
-pub(super) fn prose(text: &str, width: usize) -> Vec<String> {
+pub fn prose(text: &str, width: usize) -> Vec<String> {
     let options =
         textwrap::Options::new(width.max(2)).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
     let rows = |line: &str| -> Vec<String> {
@@ -86,27 +86,27 @@ pub(super) fn prose(text: &str, width: usize) -> Vec<String> {
 }
 
 /// Cut at the end, with an ellipsis, if it is too wide.
-pub(super) fn fit(text: &str, room: usize) -> String {
+pub fn fit(text: &str, room: usize) -> String {
     let mut used = 0;
-    let mut shown: Vec<Glyph<'_>> = Vec::new();
+    let mut located: Vec<Glyph<'_>> = Vec::new();
     for glyph in glyphs(text.as_bytes()) {
         used += glyph.width;
-        shown.push(glyph);
+        located.push(glyph);
         if used > room {
             while used + 1 > room
-                && let Some(last) = shown.pop()
+                && let Some(last) = located.pop()
             {
                 used -= last.width;
             }
             let ellipsis = (room > 0).then_some("…".into());
-            return shown.into_iter().map(|glyph| glyph.text).chain(ellipsis).collect();
+            return located.into_iter().map(|glyph| glyph.text).chain(ellipsis).collect();
         }
     }
-    shown.into_iter().map(|glyph| glyph.text).collect()
+    located.into_iter().map(|glyph| glyph.text).collect()
 }
 
 /// Cut at the start, which is the part of a path that says least.
-pub(super) fn fit_path(text: &str, room: usize) -> String {
+pub fn fit_path(text: &str, room: usize) -> String {
     let mut left = width(text);
     if left <= room {
         return plain(text.as_bytes());
@@ -118,11 +118,6 @@ pub(super) fn fit_path(text: &str, room: usize) -> String {
     };
     let kept = glyphs(text.as_bytes()).skip_while(is_cut).map(|glyph| glyph.text);
     (room > 0).then_some("…".into()).into_iter().chain(kept).collect()
-}
-
-/// "1 thread", "2 threads".
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

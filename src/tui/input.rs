@@ -9,19 +9,20 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::termios::{self, OptionalActions};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
-use super::{Background, Message};
+use super::theme::Background;
+use super::update::Update;
 
 /// Sends what has been typed, in batches. After each it reads nothing until it is told to go on,
 /// so that an editor started by a key has the keyboard to itself.
-pub(super) fn read_keys(messages: Sender<Message>) -> Sender<()> {
+pub fn read_keys(messages: Sender<Update>) -> Sender<()> {
     let (go_on, permission) = crossbeam_channel::unbounded();
     std::thread::spawn(move || {
         while let Ok(events) = read_batch() {
-            if messages.send(Message::Input(events)).is_err() || permission.recv().is_err() {
+            if messages.send(Update::Input(events)).is_err() || permission.recv().is_err() {
                 return;
             }
         }
-        let _ = messages.send(Message::Signal(SIGHUP));
+        let _ = messages.send(Update::Signal(SIGHUP));
     });
     go_on
 }
@@ -39,11 +40,11 @@ fn read_batch() -> io::Result<Vec<Event>> {
     Ok(events)
 }
 
-pub(super) fn catch_signals(messages: &Sender<Message>) -> io::Result<()> {
+pub fn catch_signals(messages: &Sender<Update>) -> io::Result<()> {
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let (on_signal, on_closing) = (messages.clone(), messages.clone());
     std::thread::spawn(move || {
-        signals.forever().try_for_each(|signal| on_signal.send(Message::Signal(signal)).ok())
+        signals.forever().try_for_each(|signal| on_signal.send(Update::Signal(signal)).ok())
     });
     // SIGHUP does not reach every process of a closed terminal, and crossterm would read on for ever.
     std::thread::spawn(move || {
@@ -51,7 +52,7 @@ pub(super) fn catch_signals(messages: &Sender<Message>) -> io::Result<()> {
         let mut terminal = [PollFd::new(&stdin, PollFlags::empty())];
         let waited = rustix::io::retry_on_intr(|| rustix::event::poll(&mut terminal, None));
         if waited.is_ok() && terminal[0].revents().contains(PollFlags::HUP) {
-            let _ = on_closing.send(Message::Signal(SIGHUP));
+            let _ = on_closing.send(Update::Signal(SIGHUP));
         }
     });
     Ok(())
@@ -60,9 +61,9 @@ pub(super) fn catch_signals(messages: &Sender<Message>) -> io::Result<()> {
 /// Picks the terminal's answer about its background out of the keys, as which crossterm reads it:
 /// Alt-], `11;rgb:RRRR/GGGG/BBBB`, and Alt-\ or Ctrl-G.
 #[derive(Default)]
-pub(super) struct BackgroundAnswer(Option<String>);
+pub struct BackgroundAnswer(Option<String>);
 
-pub(super) enum Heard {
+pub enum Heard {
     Key,
     PartOfAnswer,
     Answer(Background),

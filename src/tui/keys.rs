@@ -1,24 +1,26 @@
 //! One table gives the keys their actions and the help its text.
 
+use Direction::{Back, Forward};
+use KeyAction as A;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Way {
+pub enum Direction {
     Forward,
     Back,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Action {
-    Line(Way),
-    HalfPage(Way),
-    Page(Way),
-    End(Way),
-    Across(Way),
-    Hunk(Way),
-    File(Way),
-    Thread(Way),
-    Match(Way),
+pub enum KeyAction {
+    Line(Direction),
+    HalfPage(Direction),
+    Page(Direction),
+    End(Direction),
+    Across(Direction),
+    Hunk(Direction),
+    File(Direction),
+    Thread(Direction),
+    Match(Direction),
     Search,
     Focus,
     Enter,
@@ -28,7 +30,7 @@ pub(super) enum Action {
     WholeFile,
     OpenFile,
     Blame,
-    Scope,
+    View,
     Split,
     Tree,
     Pane,
@@ -55,28 +57,29 @@ pub(super) enum Action {
     Quit,
 }
 
-impl Action {
+impl KeyAction {
     /// A row of a list or a page after a moving key. None for other keys. It may be past the end.
     pub fn moves(self, row: usize, height: usize) -> Option<usize> {
-        let (way, rows) = match self {
-            Self::Line(way) => (way, 1),
-            Self::HalfPage(way) => (way, height / 2),
-            Self::Page(way) => (way, height),
-            Self::End(way) => (way, usize::MAX),
+        let (direction, rows) = match self {
+            Self::Line(direction) => (direction, 1),
+            Self::HalfPage(direction) => (direction, height / 2),
+            Self::Page(direction) => (direction, height),
+            Self::End(direction) => (direction, usize::MAX),
             _ => return None,
         };
-        Some(if way == Way::Forward { row.saturating_add(rows) } else { row.saturating_sub(rows) })
+        Some(if direction == Direction::Forward {
+            row.saturating_add(rows)
+        } else {
+            row.saturating_sub(rows)
+        })
     }
 }
 
 /// One line of the help: what it says, and each action with its keys, parted by spaces.
-pub(super) type Binding = (&'static str, &'static [(&'static str, Action)]);
-
-use Action as A;
-use Way::{Back, Forward};
+pub type Binding = (&'static str, &'static [(&'static str, KeyAction)]);
 
 #[rustfmt::skip]
-pub(super) const GROUPS: [(&str, &[Binding]); 5] = [
+pub const GROUPS: [(&str, &[Binding]); 5] = [
     ("Move", &[
         ("line", &[("j ↓", A::Line(Forward)), ("k ↑", A::Line(Back))]),
         ("half a page", &[("^D", A::HalfPage(Forward)), ("^U", A::HalfPage(Back))]),
@@ -97,7 +100,7 @@ pub(super) const GROUPS: [(&str, &[Binding]); 5] = [
         ("show the whole file", &[("Z", A::WholeFile)]),
         ("open any file", &[("o", A::OpenFile)]),
         ("blame the line", &[("b", A::Blame)]),
-        ("whole, since, unclaimed", &[("w", A::Scope)]),
+        ("whole, since, unclaimed", &[("w", A::View)]),
         ("side by side", &[("|", A::Split)]),
         ("files: tree or flat", &[("f", A::Tree)]),
         ("files: show or hide", &[("F", A::Pane)]),
@@ -133,7 +136,7 @@ pub(super) const GROUPS: [(&str, &[Binding]); 5] = [
 ];
 
 /// A key as the table spells it.
-pub(super) fn name(key: &KeyEvent) -> String {
+pub fn name(key: &KeyEvent) -> String {
     let plain = match key.code {
         KeyCode::Char(c) if key.modifiers.contains(KeyModifiers::CONTROL) => {
             format!("^{}", c.to_ascii_uppercase())
@@ -151,17 +154,17 @@ pub(super) fn name(key: &KeyEvent) -> String {
     if key.modifiers.contains(KeyModifiers::ALT) { format!("Alt-{plain}") } else { plain }
 }
 
-fn bindings() -> impl Iterator<Item = &'static (&'static str, Action)> {
+fn bindings() -> impl Iterator<Item = &'static (&'static str, KeyAction)> {
     GROUPS.iter().flat_map(|(_, bindings)| *bindings).flat_map(|(_, actions)| *actions)
 }
 
-pub(super) fn action(key: &KeyEvent) -> Option<Action> {
+pub fn action(key: &KeyEvent) -> Option<KeyAction> {
     let name = name(key);
     bindings().find(|(keys, _)| keys.split(' ').any(|key| key == name)).map(|(_, action)| *action)
 }
 
 /// The key to name in a hint.
-pub(super) fn key_for(action: Action) -> &'static str {
+pub fn key_for(action: KeyAction) -> &'static str {
     let keys = bindings().find(|(_, bound)| *bound == action).map(|(keys, _)| *keys);
     keys.and_then(|keys| keys.split(' ').next()).unwrap_or_default()
 }

@@ -3,72 +3,51 @@
 mod app;
 mod card;
 mod composer;
-mod document;
 mod draw;
 mod files;
 mod glyphs;
 mod input;
 mod keys;
+mod options;
+mod pane;
 mod picker;
 mod search;
 mod syntax;
 mod terminal;
-mod theme;
+pub mod theme;
 mod threads;
+mod update;
 mod worker;
 
 use std::collections::VecDeque;
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
 
 use crossbeam_channel::Receiver;
-use ratatui::crossterm::event::Event;
 use signal_hook::consts::{SIGINT, SIGQUIT};
 
-use self::app::{App, Request};
+use self::app::{App, TerminalRequest};
+use self::update::Update;
+use crate::document::{Document, DocumentRequest};
+use crate::error::{Code, Error, Result};
+use crate::text::plural::count;
+use crate::workspace::Workspace;
+
+pub use self::options::ScreenOptions;
 pub use self::terminal::Terminal;
 pub use self::theme::{Background, Colors};
-use crate::error::{Error, Result};
-use crate::model::Label;
-use crate::review::screen::{KeptDraft, RunningAgent, Sheet, Wanted};
-use crate::review::{GitProgram, Report, Review};
-
-/// What the command line knows of the surroundings.
-pub struct Options {
-    pub colors: Colors,
-    /// None to ask the terminal.
-    pub background: Option<Background>,
-    /// Runs an editor's command on a file.
-    pub run_editor: fn(&str, &Path) -> Result<()>,
-    /// Puts text on the clipboard, and says how.
-    pub copy: fn(&str) -> Result<String>,
-}
-
-enum Message {
-    Input(Vec<Event>),
-    Signal(i32),
-    /// With how many requests the worker had had by then.
-    Loaded {
-        sheet: Result<Arc<Sheet>>,
-        requests: u64,
-    },
-    /// How something went, for the status line.
-    Told(Result<String>),
-    NotPosted(Box<KeptDraft>, Error),
-    Prompt(String, usize),
-    AgentStarted(Box<Result<(RunningAgent, usize)>>),
-    AgentEnded(Result<String>),
-    Report(Label, Box<Result<Report>>),
-    Files(Result<Vec<picker::Candidate>>),
-    Highlighted(Vec<syntax::Chunk>),
-}
 
 /// Shows the review until the person quits. `review` must not have looked at the working tree yet.
-pub fn run(review: Review, wanted: Wanted, options: Options) -> Result<()> {
+pub fn run(workspace: Workspace, wanted: DocumentRequest, options: ScreenOptions) -> Result<()> {
     let failed = |cause: io::Error| Error::io("use the terminal", &cause);
+    if workspace.actor().is_agent() {
+        return Err(Code::NotAllowed.error(
+            format!("the review screen is for a person, and this is {}", workspace.actor().name),
+            "if you are a person in an agent's shell, add --human",
+        ));
+    }
     let (sender, messages) = crossbeam_channel::unbounded();
-    let mut app = App::new(Sheet::of(review, &wanted)?, wanted, &options, sender.clone());
+    let mut app = App::new(Document::of(workspace, &wanted)?, wanted, &options, sender.clone());
     input::catch_signals(&sender).map_err(failed)?;
     let mut terminal = Terminal::take().map_err(failed)?;
     if options.background.is_none() && options.colors != Colors::None {
@@ -93,8 +72,8 @@ pub fn run(review: Review, wanted: Wanted, options: Options) -> Result<()> {
 struct Screen {
     app: App,
     terminal: Terminal,
-    messages: Receiver<Message>,
-    options: Options,
+    messages: Receiver<Update>,
+    options: ScreenOptions,
 }
 
 impl Screen {
@@ -107,12 +86,12 @@ impl Screen {
             let first = if is_busy { None } else { self.messages.recv().ok() };
             for message in first.into_iter().chain(self.messages.try_iter()) {
                 match message {
-                    Message::Input(events) => typed.extend(events),
+                    Update::Input(events) => typed.extend(events),
                     // These keys were pressed for the editor, which shares our process group.
-                    Message::Signal(SIGINT | SIGQUIT) if was_away => {}
-                    Message::Signal(signal) => return Ok(Some(signal)),
-                    Message::Prompt(text, threads) => {
-                        let threads = glyphs::count(threads, "open thread");
+                    Update::Signal(SIGINT | SIGQUIT) if was_away => {}
+                    Update::Signal(signal) => return Ok(Some(signal)),
+                    Update::Prompt(text, threads) => {
+                        let threads = count(threads, "open thread");
                         let copied = (self.options.copy)(&text);
                         self.app.tell(
                             copied.map(|how| format!("Copied a prompt for {threads} {how}.")),
@@ -126,7 +105,7 @@ impl Screen {
             while let Some(event) = typed.pop_front_if(|event| self.app.is_ready_for(event)) {
                 self.app.input(event);
                 match self.app.request.take() {
-                    Some(Request::Quit) => return Ok(None),
+                    Some(TerminalRequest::Quit) => return Ok(None),
                     Some(request) => was_away |= self.grant(request)?,
                     None => {}
                 }
@@ -139,22 +118,22 @@ impl Screen {
     }
 
     /// Says whether another program had the terminal.
-    fn grant(&mut self, request: Request) -> io::Result<bool> {
+    fn grant(&mut self, request: TerminalRequest) -> io::Result<bool> {
         self.app.after_frame();
         match request {
-            Request::Quit | Request::Repaint => self.terminal.forget()?,
-            Request::Suspend => self.terminal.lend(|| {
+            TerminalRequest::Quit | TerminalRequest::Repaint => self.terminal.forget()?,
+            TerminalRequest::Suspend => self.terminal.lend(|| {
                 // The whole group, or git would go on waiting for us in the foreground.
                 rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)
             })??,
-            Request::Editor => {
-                let editor = self.app.document.sheet.review().git_program(GitProgram::Editor);
+            TerminalRequest::Editor => {
+                let editor = self.app.pane.document.workspace.git_program("GIT_EDITOR");
                 let edit = |file: &Path| {
                     (self.options.run_editor)(&editor?.unwrap_or_else(|| "vi".to_owned()), file)
                 };
                 self.terminal.lend(|| self.app.edit_draft(edit))?;
             }
         }
-        Ok(request == Request::Editor)
+        Ok(request == TerminalRequest::Editor)
     }
 }

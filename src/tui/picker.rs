@@ -2,39 +2,40 @@
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
 
-use super::keys::{self, Action, Way};
+use super::keys::{self, Direction, KeyAction};
 use super::threads;
+use crate::analysis::LocatedThread;
+use crate::document::Document;
 use crate::model::{Label, RepoPath, Status};
-use crate::review::screen::Sheet;
-use crate::review::{Filter, Shown};
+use crate::ops::Filter;
 
 const PAGE: usize = 10;
 /// The statuses that Tab goes through. The last takes any.
-pub(super) const TABS: [&str; 5] = ["unresolved", "open", "handled", "resolved", "all"];
+pub const TABS: [&str; 5] = ["unresolved", "open", "handled", "resolved", "all"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Choice {
+pub enum Choice {
     Thread(Label),
     File(RepoPath),
 }
 
 /// A choice, and in lower case the text that finds it.
-pub(super) type Candidate = (Choice, String);
+pub type PickerEntry = (Choice, String);
 
 #[derive(Default)]
-pub(super) struct Picker {
+pub struct Picker {
     /// A position in [`TABS`], if this lists threads.
     pub tab: Option<usize>,
     pub query: String,
     /// None until they have been read.
-    pub candidates: Option<Vec<Candidate>>,
+    pub candidates: Option<Vec<PickerEntry>>,
     /// Positions among the candidates.
     pub matches: Vec<usize>,
     pub cursor: usize,
     pub top: usize,
 }
 
-pub(super) fn file_candidates(paths: Vec<RepoPath>) -> Vec<Candidate> {
+pub fn file_candidates(paths: Vec<RepoPath>) -> Vec<PickerEntry> {
     let candidate = |path: RepoPath| {
         let text = path.to_string().to_lowercase();
         (Choice::File(path), text)
@@ -43,7 +44,7 @@ pub(super) fn file_candidates(paths: Vec<RepoPath>) -> Vec<Candidate> {
 }
 
 /// Changes a one-line field, and says whether the key was one for that.
-pub(super) fn type_into(text: &mut String, key: &KeyEvent) -> bool {
+pub fn type_into(text: &mut String, key: &KeyEvent) -> bool {
     match (keys::name(key).as_str(), key.code) {
         ("Backspace" | "^H", _) => _ = text.pop(),
         ("^U", _) => text.clear(),
@@ -66,25 +67,25 @@ impl Picker {
         Filter { statuses, all: name == Some("all"), ..Filter::default() }
     }
 
-    pub fn list_threads(&mut self, sheet: &Sheet) {
+    pub fn list_threads(&mut self, document: &Document) {
         let filter = self.filter();
-        let is_listed = |shown: &&Shown| {
-            filter.takes_status(shown.thread.status())
-                || shown.regressed && filter.statuses.is_empty()
+        let is_listed = |located: &&LocatedThread| {
+            filter.takes_status(located.thread.status())
+                || located.regressed && filter.statuses.is_empty()
         };
-        let candidate = |shown: &Shown| {
-            let (thread, place) = (&shown.thread, threads::place(shown));
+        let candidate = |located: &LocatedThread| {
+            let (thread, place) = (&located.thread, threads::place(located));
             let (label, intent) = (thread.label, thread.opening().intent.name());
             let mut text = format!("{label} {} {intent} {place}", thread.status().name());
             let said = thread.comments().flat_map(|comment| [&comment.author.name, comment.body]);
             text.extend(said.chain(thread.summary()).flat_map(|words| [" ", words]));
             (Choice::Thread(label), text.to_lowercase())
         };
-        self.offer(sheet.threads.iter().filter(is_listed).map(candidate).collect());
+        self.offer(document.threads.iter().filter(is_listed).map(candidate).collect());
     }
 
     /// The cursor stays on its choice, if that is still there.
-    pub fn offer(&mut self, candidates: Vec<Candidate>) {
+    pub fn offer(&mut self, candidates: Vec<PickerEntry>) {
         let chosen = self.choice(self.cursor).cloned();
         self.candidates = Some(candidates);
         self.narrow();
@@ -113,17 +114,17 @@ impl Picker {
         Some(&self.candidates.as_ref()?[*self.matches.get(row)?].0)
     }
 
-    pub fn go(&mut self, action: Action) {
+    pub fn go(&mut self, action: KeyAction) {
         let row = action.moves(self.cursor, PAGE).unwrap_or(self.cursor);
         self.cursor = row.min(self.matches.len().saturating_sub(1));
     }
 
     pub fn key(&mut self, key: &KeyEvent) {
         match keys::name(key).as_str() {
-            "↓" | "^N" | "^J" => self.go(Action::Line(Way::Forward)),
-            "↑" | "^P" | "^K" => self.go(Action::Line(Way::Back)),
-            "PgDn" => self.go(Action::Page(Way::Forward)),
-            "PgUp" => self.go(Action::Page(Way::Back)),
+            "↓" | "^N" | "^J" => self.go(KeyAction::Line(Direction::Forward)),
+            "↑" | "^P" | "^K" => self.go(KeyAction::Line(Direction::Back)),
+            "PgDn" => self.go(KeyAction::Page(Direction::Forward)),
+            "PgUp" => self.go(KeyAction::Page(Direction::Back)),
             _ if type_into(&mut self.query, key) => self.narrow(),
             _ => {}
         }

@@ -5,15 +5,16 @@ use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 
-use super::document::{Document, Place, Row, Section, text_of};
-use super::keys::Way;
+use super::keys::Direction;
+use super::pane::section::{ScreenRow, Section};
+use super::pane::{DiffPane, RowPosition};
 use crate::model::Side;
 
 const SLICE: Duration = Duration::from_millis(5);
 
 /// Plain text. Without a capital in it, letter case does not matter.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Query(pub String);
+pub struct Query(pub String);
 
 impl Query {
     pub fn find_in(&self, text: &[u8]) -> Vec<Range<usize>> {
@@ -35,61 +36,62 @@ impl Query {
 }
 
 /// A search on its way round the files, from the cursor.
-pub(super) struct Hunt {
-    way: Way,
+pub struct Search {
+    direction: Direction,
     files_done: usize,
 }
 
-pub(super) enum Outcome {
+pub enum SearchOutcome {
     Found,
     NotFound,
-    Unfinished(Hunt),
+    Unfinished(Search),
 }
 
-impl Hunt {
-    pub fn new(way: Way) -> Self {
-        Self { way, files_done: 0 }
+impl Search {
+    pub fn new(direction: Direction) -> Self {
+        Self { direction, files_done: 0 }
     }
 
-    pub fn go_on(mut self, query: &Query, document: &mut Document) -> Outcome {
-        let (started, count) = (Instant::now(), document.sheet.files.len());
+    pub fn go_on(mut self, query: &Query, pane: &mut DiffPane) -> SearchOutcome {
+        let (started, count) = (Instant::now(), pane.document.files.len());
         while self.files_done <= count {
             let distance = self.files_done % count;
-            let ahead = if self.way == Way::Forward { distance } else { count - distance };
-            let file = (document.cursor.file + ahead) % count;
-            if document.hides(file, |text| query.is_in(text)) {
-                document.fold(file, false);
+            let ahead =
+                if self.direction == Direction::Forward { distance } else { count - distance };
+            let file = (pane.cursor.file + ahead) % count;
+            if pane.hides(file, |text| query.is_in(text)) {
+                pane.fold(file, false);
             }
-            let (section, cursor) = (document.section(file), document.cursor.row);
-            let path = document.sheet.files[file].change.path.as_bytes();
+            let (section, cursor) = (pane.section(file), pane.cursor.row);
+            let path = pane.document.files[file].change.path.as_bytes();
             let is_match = |&row: &usize| matches(&section, row, path, query);
-            let row = match (self.way, self.files_done) {
-                (Way::Forward, 0) => (cursor + 1..section.rows.len()).find(is_match),
-                (Way::Forward, _) => (0..section.rows.len()).find(is_match),
-                (Way::Back, 0) => (0..cursor).rfind(is_match),
-                (Way::Back, _) => (0..section.rows.len()).rfind(is_match),
+            let row = match (self.direction, self.files_done) {
+                (Direction::Forward, 0) => (cursor + 1..section.rows.len()).find(is_match),
+                (Direction::Forward, _) => (0..section.rows.len()).find(is_match),
+                (Direction::Back, 0) => (0..cursor).rfind(is_match),
+                (Direction::Back, _) => (0..section.rows.len()).rfind(is_match),
             };
             if let Some(row) = row {
-                document.jump_to(Place { file, row });
-                return Outcome::Found;
+                pane.jump_to(RowPosition { file, row });
+                return SearchOutcome::Found;
             }
             self.files_done += 1;
             if started.elapsed() > SLICE {
-                return Outcome::Unfinished(self);
+                return SearchOutcome::Unfinished(self);
             }
         }
-        Outcome::NotFound
+        SearchOutcome::NotFound
     }
 }
 
 /// A match belongs to the row in which it starts.
 fn matches(section: &Section, row: usize, path: &[u8], query: &Query) -> bool {
     match (&section.rows[row], &section.diff) {
-        (Row::Header, _) => query.is_in(path),
-        (Row::Thread { text, .. }, _) => query.is_in(text.to_string().as_bytes()),
+        (ScreenRow::Header, _) => query.is_in(path),
+        (ScreenRow::Thread { text, .. }, _) => query.is_in(text.to_string().as_bytes()),
         (row, Some(diff)) => [Side::New, Side::Old].into_iter().any(|side| {
             row.piece(side).is_some_and(|piece| {
-                let rest = &text_of(diff, side).content(piece.line)[piece.bytes.start..];
+                let rest = &diff.text(side).content(piece.line)[piece.bytes.start..];
                 query.is_in(
                     &rest[..rest.len().min(piece.bytes.len() + query.0.len().saturating_sub(1))],
                 )

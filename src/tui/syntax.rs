@@ -7,12 +7,12 @@ use foldhash::HashMap;
 use syntect::easy::ScopeRangeIterator;
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
 
-use super::Message;
+use super::update::Update;
 use crate::model::Oid;
+use crate::text::lines::{Text, lossy};
 use crate::text::patch::FileSide;
-use crate::text::{Text, lossy};
 
-pub(super) const THREAD_NAME: &str = "syntax";
+pub const THREAD_NAME: &str = "syntax";
 const CHUNK_LINES: usize = 64;
 /// Further than this from a known state, parsing starts afresh just above the wanted lines.
 const MOST_CHUNKS_TO_CATCH_UP: usize = 24;
@@ -22,7 +22,7 @@ const LONGEST_LINE: usize = 1000;
 const MOST_SYNTAXES_KEPT: usize = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Token {
+pub enum SyntaxToken {
     Plain,
     Comment,
     String,
@@ -33,45 +33,45 @@ pub(super) enum Token {
 }
 
 /// The first that matches the innermost scope wins.
-const TOKENS: [(&str, Token); 21] = [
-    ("comment", Token::Comment),
-    ("string", Token::String),
-    ("constant", Token::Constant),
-    ("keyword.operator", Token::Plain),
-    ("keyword", Token::Keyword),
-    ("storage", Token::Keyword),
-    ("variable.language", Token::Keyword),
-    ("variable.function", Token::Function),
-    ("entity.name.function", Token::Function),
-    ("entity.name.tag", Token::Function),
-    ("entity.name.section", Token::Function),
-    ("entity.other.attribute-name", Token::Constant),
-    ("entity", Token::Type),
-    ("support.function", Token::Function),
-    ("support.macro", Token::Function),
-    ("support.constant", Token::Constant),
-    ("support", Token::Type),
-    ("markup.heading", Token::Function),
-    ("markup.raw", Token::String),
-    ("markup.underline.link", Token::Type),
-    ("meta.interpolation", Token::Plain),
+const TOKENS: [(&str, SyntaxToken); 21] = [
+    ("comment", SyntaxToken::Comment),
+    ("string", SyntaxToken::String),
+    ("constant", SyntaxToken::Constant),
+    ("keyword.operator", SyntaxToken::Plain),
+    ("keyword", SyntaxToken::Keyword),
+    ("storage", SyntaxToken::Keyword),
+    ("variable.language", SyntaxToken::Keyword),
+    ("variable.function", SyntaxToken::Function),
+    ("entity.name.function", SyntaxToken::Function),
+    ("entity.name.tag", SyntaxToken::Function),
+    ("entity.name.section", SyntaxToken::Function),
+    ("entity.other.attribute-name", SyntaxToken::Constant),
+    ("entity", SyntaxToken::Type),
+    ("support.function", SyntaxToken::Function),
+    ("support.macro", SyntaxToken::Function),
+    ("support.constant", SyntaxToken::Constant),
+    ("support", SyntaxToken::Type),
+    ("markup.heading", SyntaxToken::Function),
+    ("markup.raw", SyntaxToken::String),
+    ("markup.underline.link", SyntaxToken::Type),
+    ("meta.interpolation", SyntaxToken::Plain),
 ];
 
 /// Where each run of a line ends, in bytes, and what it is.
-type Runs = Vec<(usize, Token)>;
+type Runs = Vec<(usize, SyntaxToken)>;
 /// A blob, and a chunk of its lines.
 type Key = (Oid, usize);
 type Wish = (FileSide, usize);
 
-pub(super) struct Chunk(Key, Vec<Runs>);
+pub struct Chunk(Key, Vec<Runs>);
 
 /// The screen's side: what is known, and what the last frame lacked.
-pub(super) struct Highlights {
+pub struct Highlights {
     known: HashMap<Key, Vec<Runs>>,
     lacking: Vec<Wish>,
     asked: Vec<Key>,
     worker: Option<Sender<Vec<Wish>>>,
-    messages: Sender<Message>,
+    messages: Sender<Update>,
 }
 
 fn key((side, chunk): &Wish) -> Key {
@@ -79,13 +79,13 @@ fn key((side, chunk): &Wish) -> Key {
 }
 
 impl Highlights {
-    pub fn new(messages: Sender<Message>) -> Self {
+    pub fn new(messages: Sender<Update>) -> Self {
         let known = HashMap::default();
         Self { known, lacking: Vec::new(), asked: Vec::new(), worker: None, messages }
     }
 
     /// Empty until the line has been parsed.
-    pub fn of(&mut self, side: &FileSide, line: usize) -> &[(usize, Token)] {
+    pub fn of(&mut self, side: &FileSide, line: usize) -> &[(usize, SyntaxToken)] {
         let wanted = (side.entry.id, line / CHUNK_LINES);
         let Some(chunk) = self.known.get(&wanted) else {
             if !self.lacking.iter().any(|wish| key(wish) == wanted) {
@@ -133,11 +133,11 @@ struct Progress {
 struct Parser {
     syntaxes: SyntaxSet,
     used: BTreeSet<String>,
-    tokens: Vec<(Scope, Token)>,
+    tokens: Vec<(Scope, SyntaxToken)>,
     progress: HashMap<Oid, Progress>,
 }
 
-fn serve(wishes: &Receiver<Vec<Wish>>, messages: &Sender<Message>) {
+fn serve(wishes: &Receiver<Vec<Wish>>, messages: &Sender<Update>) {
     let mut parser = Parser::new();
     while let Ok(first) = wishes.recv() {
         let latest = wishes.try_iter().last().unwrap_or(first);
@@ -152,7 +152,7 @@ fn serve(wishes: &Receiver<Vec<Wish>>, messages: &Sender<Message>) {
             if chunks.is_empty() {
                 chunks.push(Chunk((side.entry.id, *chunk), Vec::new()));
             }
-            let _ = messages.send(Message::Highlighted(chunks));
+            let _ = messages.send(Update::Highlighted(chunks));
         }
     }
 }
@@ -169,7 +169,7 @@ fn syntax_of<'s>(set: &'s SyntaxSet, side: &FileSide, text: &Text) -> Option<&'s
 
 impl Parser {
     fn new() -> Self {
-        let token = |(name, token): (&str, Token)| Some((Scope::new(name).ok()?, token));
+        let token = |(name, token): (&str, SyntaxToken)| Some((Scope::new(name).ok()?, token));
         Self {
             syntaxes: two_face::syntax::extra_newlines(),
             used: BTreeSet::new(),
@@ -224,7 +224,7 @@ impl Parser {
             let known =
                 |scope: &Scope| self.tokens.iter().find(|(kind, _)| kind.is_prefix_of(*scope));
             let token = progress.scopes.as_slice().iter().rev().find_map(known);
-            let token = token.map_or(Token::Plain, |(_, token)| *token);
+            let token = token.map_or(SyntaxToken::Plain, |(_, token)| *token);
             match runs.last_mut() {
                 Some((end, last)) if *last == token => *end = bytes.end,
                 _ if bytes.is_empty() => {}

@@ -13,6 +13,8 @@ use ratatui::crossterm::terminal::{
 };
 use ratatui::crossterm::{cursor, execute, queue};
 
+use super::syntax::THREAD_NAME;
+
 /// Presses, drags and the wheel. Crossterm's own command adds every movement, which would wake us.
 const MOUSE_ON: &str = "\x1b[?1002h\x1b[?1006h";
 const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1002l";
@@ -29,7 +31,7 @@ impl Terminal {
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             // A syntax definition that fails only costs its colours.
-            if std::thread::current().name() != Some(super::syntax::THREAD_NAME) {
+            if std::thread::current().name() != Some(THREAD_NAME) {
                 give_back();
                 report(panic);
                 std::process::exit(101);
@@ -43,24 +45,24 @@ impl Terminal {
     }
 
     /// Asks without waiting: the answer arrives among the keys, if the terminal gives one.
-    pub(super) fn ask_for_background(&mut self) -> io::Result<()> {
+    pub fn ask_for_background(&mut self) -> io::Result<()> {
         self.0.backend_mut().write_all(ASK_FOR_BACKGROUND.as_bytes())
     }
 
-    pub(super) fn draw(&mut self, draw: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
         queue!(self.0.backend_mut(), BeginSynchronizedUpdate)?;
         self.0.draw(draw)?;
         execute!(self.0.backend_mut(), EndSynchronizedUpdate)
     }
 
     /// Makes the next frame paint every cell.
-    pub(super) fn forget(&mut self) -> io::Result<()> {
+    pub fn forget(&mut self) -> io::Result<()> {
         let area = self.0.get_frame().area();
         self.0.resize(area)
     }
 
     /// Lends the terminal out as it was found.
-    pub(super) fn lend<T>(&mut self, work: impl FnOnce() -> T) -> io::Result<T> {
+    pub fn lend<T>(&mut self, work: impl FnOnce() -> T) -> io::Result<T> {
         give_back();
         let result = work();
         take_over()?;

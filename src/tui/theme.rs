@@ -2,7 +2,7 @@
 
 use ratatui::style::{Color, Style};
 
-use super::syntax::Token;
+use super::syntax::SyntaxToken;
 
 /// How many colours the terminal is to be sent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub enum Background {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Theme {
+pub struct Theme {
     pub has_color: bool,
     pub faint: Style,
     pub strong: Style,
@@ -86,15 +86,15 @@ impl Theme {
         }
     }
 
-    pub fn token(&self, token: Token) -> Style {
+    pub fn token(&self, token: SyntaxToken) -> Style {
         match token {
-            Token::Plain => Style::new(),
-            Token::Comment => self.comment,
-            Token::String => self.string,
-            Token::Keyword => self.keyword,
-            Token::Constant => self.constant,
-            Token::Type => self.kind,
-            Token::Function => self.accent,
+            SyntaxToken::Plain => Style::new(),
+            SyntaxToken::Comment => self.comment,
+            SyntaxToken::String => self.string,
+            SyntaxToken::Keyword => self.keyword,
+            SyntaxToken::Constant => self.constant,
+            SyntaxToken::Type => self.kind,
+            SyntaxToken::Function => self.accent,
         }
     }
 }

@@ -1,30 +1,29 @@
 //! Writes and reloads, in the order asked for and away from the thread that answers keys.
 
 use std::sync::Arc;
-
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender};
 
-use super::Message;
+use super::update::Update;
+use crate::document::{DiffCache, Document, DocumentRequest};
 use crate::error::Result;
-use crate::review::Review;
-use crate::review::screen::{Diffs, FilesWatch, Sheet, Wanted};
+use crate::workspace::{Watched, Watcher, Workspace, open_again};
 
 /// An agent saves several files at once, and one reload should see them all.
-const SETTLING: Duration = Duration::from_millis(40);
+const PAUSE: Duration = Duration::from_millis(40);
 
 /// It is given a fresh review, and returns what the screen should hear.
-pub(super) type Task = Box<dyn FnOnce(Result<Review>) -> Message + Send>;
+pub type WorkerTask = Box<dyn FnOnce(Result<Workspace>) -> Update + Send>;
 
 enum Job {
     /// With a token that [`Worker::finish`] waits for the last of.
-    Do(Task, Sender<()>),
-    Show(Wanted),
+    Do(WorkerTask, Sender<()>),
+    Show(DocumentRequest),
     NoticeChange,
 }
 
-pub(super) struct Worker {
+pub struct Worker {
     jobs: Sender<Job>,
     /// How many requests have been made. A sheet that was read before the last of them is stale.
     pub requests: u64,
@@ -33,32 +32,32 @@ pub(super) struct Worker {
 }
 
 struct Loop {
-    wanted: Wanted,
-    diffs: Arc<Diffs>,
+    wanted: DocumentRequest,
+    diffs: Arc<DiffCache>,
     jobs: Receiver<Job>,
-    messages: Sender<Message>,
+    messages: Sender<Update>,
 }
 
 impl Worker {
-    pub fn new(wanted: Wanted, diffs: Arc<Diffs>, messages: Sender<Message>) -> Self {
+    pub fn new(wanted: DocumentRequest, diffs: Arc<DiffCache>, messages: Sender<Update>) -> Self {
         let (sender, jobs) = crossbeam_channel::unbounded();
         let waiting = Some(Loop { wanted, diffs, jobs, messages });
         Self { jobs: sender, requests: 0, waiting, tokens: crossbeam_channel::bounded(0) }
     }
 
     /// Nothing runs before this, so that the first frame has the machine to itself.
-    pub fn start(&mut self, sheet: Arc<Sheet>) {
+    pub fn start(&mut self, document: Arc<Document>) {
         let jobs = self.jobs.clone();
         if let Some(work) = self.waiting.take() {
-            std::thread::spawn(move || work.run(sheet, jobs));
+            std::thread::spawn(move || work.run(document, jobs));
         }
     }
 
-    pub fn run(&mut self, task: Task) {
+    pub fn run(&mut self, task: WorkerTask) {
         self.request(Job::Do(task, self.tokens.0.clone()));
     }
 
-    pub fn show(&mut self, wanted: Wanted) {
+    pub fn show(&mut self, wanted: DocumentRequest) {
         self.request(Job::Show(wanted));
     }
 
@@ -76,19 +75,17 @@ impl Worker {
 }
 
 impl Loop {
-    fn run(mut self, mut latest: Arc<Sheet>, jobs: Sender<Job>) {
-        let (on_write, messages) = (jobs.clone(), self.messages.clone());
-        let store = latest.review().watch_store(move || drop(on_write.send(Job::NoticeChange)));
-        if let Err(error) = &store {
-            let _ = messages.send(Message::Told(Err(error.clone())));
-        }
-        // Its first call brings whatever happened before the watching began.
-        let _files = FilesWatch::start(latest.review().context(), move |change| {
-            let _ = change.map_err(|error| messages.send(Message::Told(Err(error))));
+    fn run(mut self, mut latest: Arc<Document>, jobs: Sender<Job>) {
+        let messages = self.messages.clone();
+        let watcher = Watcher::start(&latest.workspace, Watched::WorkingTree, move |change| {
+            let _ = change.map_err(|error| messages.send(Update::Told(Err(error))));
             let _ = jobs.send(Job::NoticeChange);
         });
+        if let Err(error) = &watcher {
+            let _ = self.messages.send(Update::Told(Err(error.clone())));
+        }
 
-        let (mut requests, mut rest) = (0, SETTLING);
+        let (mut requests, mut rest) = (0, PAUSE);
         while let Ok(job) = self.jobs.recv() {
             let (mut next, mut reload_at) = (Some(job), Instant::now() + rest);
             while let Some(job) = next {
@@ -96,20 +93,23 @@ impl Loop {
                     (requests, reload_at) = (requests + 1, Instant::now());
                 }
                 match job {
-                    Job::Do(task, _token) => drop(self.messages.send(task(latest.reopen()))),
+                    Job::Do(task, _token) => {
+                        drop(self.messages.send(task(open_again(&latest.workspace))))
+                    }
                     Job::Show(wanted) => self.wanted = wanted,
                     Job::NoticeChange => {}
                 }
                 next = self.jobs.recv_deadline(reload_at).ok();
             }
             let started = Instant::now();
-            let sheet =
-                latest.reopen().and_then(|review| Sheet::of(review, &self.wanted)).map(Arc::new);
+            let document = open_again(&latest.workspace)
+                .and_then(|workspace| Document::of(workspace, &self.wanted))
+                .map(Arc::new);
             // Files that never stop changing get at most half of a processor's time.
-            rest = started.elapsed().max(SETTLING);
-            let _ = self.messages.send(Message::Loaded { sheet: sheet.clone(), requests });
-            if let Ok(sheet) = sheet {
-                latest = sheet;
+            rest = started.elapsed().max(PAUSE);
+            let _ = self.messages.send(Update::Loaded { document: document.clone(), requests });
+            if let Ok(document) = document {
+                latest = document;
                 self.diffs.prepare(&latest, || !self.jobs.is_empty());
             }
         }

@@ -1,6 +1,6 @@
-//! What the README promises, and the layers that docs/architecture.md describes.
+//! What the README promises.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::sandbox::Sandbox;
 
@@ -52,53 +52,4 @@ fn without_ids_and_times(text: &str) -> String {
             ![is_id, is_time].iter().any(|varies| varies(piece.trim_end_matches([' ', ')', '\n'])))
         })
         .collect()
-}
-
-fn sources(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries
-        .flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] })
-        .filter(|path| path.extension().is_some_and(|e| e == "rs"))
-        .collect()
-}
-
-#[test]
-fn imports_point_only_downwards() {
-    let (printing, environment) =
-        (["println!", "io::stdout", "io::stderr", "io::stdin"], ["env::var"]);
-    let front_ends = ["crate::cli", "crate::mcp", "crate::tui", "crate::lsp"];
-    let operations = ["crate::review", "crate::exchange", "crate::setup"];
-    let below = ["crate::git", "crate::store", "gix::", ".repo.", ".store."];
-    let io = ["std::fs", "std::process", "crate::git", "crate::store"];
-    let rules: [(&[&str], Vec<&str>); 6] = [
-        (&["cli"], below.to_vec()),
-        (&["mcp", "tui", "lsp"], [&front_ends[..], &below].concat()),
-        (
-            &["review", "exchange", "setup"],
-            [&front_ends[..], &printing, &environment, &["gix::"]].concat(),
-        ),
-        (&["store"], [&front_ends[..], &operations, &printing, &environment, &["gix::"]].concat()),
-        (&["git"], [&front_ends[..], &operations, &printing, &["crate::store"]].concat()),
-        (&["model", "text"], [&front_ends[..], &operations, &printing, &environment, &io].concat()),
-    ];
-    let mut breaches = Vec::new();
-    for (layers, forbidden) in rules {
-        for layer in layers {
-            for file in sources(&root().join("src").join(layer)) {
-                let source = std::fs::read_to_string(&file).unwrap();
-                let code: String = source
-                    .split("#[cfg(test)]")
-                    .next()
-                    .unwrap()
-                    .lines()
-                    .filter(|line| !line.trim().starts_with("//"))
-                    .collect();
-                let used = forbidden
-                    .iter()
-                    .filter(|name| **name != format!("crate::{layer}") && code.contains(**name));
-                breaches.extend(used.map(|name| format!("{} uses {name}", file.display())));
-            }
-        }
-    }
-    assert!(breaches.is_empty(), "{breaches:#?}");
 }

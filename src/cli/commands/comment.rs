@@ -2,19 +2,21 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use clap::{Args, ValueHint};
-
 use serde_json::json;
 
-use super::agent::RoundArg;
-use crate::cli::Invocation;
-use crate::cli::message::{MessageArgs, read_input};
-use crate::cli::render::{self, paint, threads};
-use crate::error::{Code, Error, Result};
-use crate::limits::{BATCH_BYTES, BATCH_ITEMS};
+use crate::analysis::Sides;
+use crate::cli::input::read_batch;
+use crate::cli::invocation::Invocation;
+use crate::cli::message::MessageArgs;
+use crate::cli::palette::paint;
+use crate::cli::render::threads;
+use crate::cli::source::RoundArg;
+use crate::document;
+use crate::error::Result;
 use crate::model::{Intent, Side};
-use crate::review::rounds::{ItemReader, Sides};
-use crate::review::views::left_out_views;
-use crate::review::{Counted, NewThread, Review, Selection};
+use crate::ops::{self, CountedIn, NewThread, Selection};
+use crate::text::lines::lossy;
+use crate::workspace::{Workspace, find_round};
 
 /// Start a thread on lines, a file or the whole review
 #[derive(Args)]
@@ -23,7 +25,7 @@ use crate::review::{Counted, NewThread, Review, Selection};
   git crit comment src/ledger.rs --match \"fn balance\" --question -m \"Why public?\"
   git crit comment -m \"Please add tests.\"
   echo '{\"path\":\"a.rs\",\"start_line\":3,\"body\":\"Typo.\"}' | git crit comment --batch")]
-pub(in crate::cli) struct Arguments {
+pub struct CommentArgs {
     /// PATH:LINE, PATH:START-END, PATH#L3-L5 or PATH; with none, the whole review
     #[arg(value_hint = ValueHint::AnyPath)]
     target: Option<OsString>,
@@ -63,28 +65,31 @@ pub(in crate::cli) struct Arguments {
     round: RoundArg,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
-    let mut review = invocation.open()?;
+pub fn run(arguments: CommentArgs, invocation: &mut Invocation) -> Result<()> {
+    let mut workspace = invocation.open()?;
     let intent = match (arguments.question, arguments.note) {
         (true, _) => Intent::Question,
         (_, true) => Intent::Note,
         _ => Intent::Change,
     };
-    let round = arguments.round.round(&review)?;
+    let round = arguments.round.round(&workspace)?;
     let sides = round.as_ref().map(Sides::from).unwrap_or_default();
     let opened = if arguments.batch {
-        let batch = read_batch(&review, Path::new("-"), intent)?;
-        review.comment(&sides.count(batch))?
+        let batch = read_batch(&workspace, Path::new("-"), intent)?;
+        ops::comment(&mut workspace, &ops::counted_on(&sides, batch))?
     } else {
         let counted = match arguments.rev {
-            Some(revision) => Counted::Revision(revision),
-            None if arguments.staged => Counted::Staged,
-            None if arguments.old => sides.counted(Side::Old),
-            None if arguments.target.is_some() => sides.counted(Side::New),
-            None => Counted::Worktree,
+            Some(revision) => CountedIn::Revision(revision),
+            None if arguments.staged => CountedIn::Staged,
+            None if arguments.old => CountedIn::side_of(&sides, Side::Old),
+            None if arguments.target.is_some() => CountedIn::side_of(&sides, Side::New),
+            None => CountedIn::Worktree,
         };
-        let (path, lines) =
-            arguments.target.map(|target| review.target(&target, &counted)).transpose()?.unzip();
+        let (path, lines) = arguments
+            .target
+            .map(|target| ops::typed_target(&workspace, &target, &counted))
+            .transpose()?
+            .unzip();
         let selection = Selection { lines: lines.flatten(), matching: arguments.matching };
         let new = NewThread {
             path,
@@ -95,44 +100,42 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
             ..NewThread::default()
         };
         // The review remembers the file that it reads for the form, so the comment goes on those lines.
-        let form = |review: &Review| {
-            let lines = review
-                .check_target(&new)?
-                .map(|anchor| crate::text::lossy(&anchor.text.0))
+        let form = |workspace: &Workspace| {
+            let lines = ops::check_target(workspace, &new)?
+                .map(|anchor| lossy(&anchor.text.0))
                 .unwrap_or_default();
             let place =
                 new.path.as_ref().map_or("the whole review".to_owned(), ToString::to_string);
             Ok((String::new(), format!("A comment on {place}\n\n{}", lines.replace("\r\n", "\n"))))
         };
-        arguments.message.with_text(&mut review, form, |review, body| {
-            review.comment(&[NewThread { body: body.to_owned(), ..new.clone() }])
+        arguments.message.with_text(&mut workspace, form, |workspace, body| {
+            ops::comment(workspace, &[NewThread { body: body.to_owned(), ..new.clone() }])
         })?
     };
     let out = &mut invocation.out;
     if out.is_json {
         threads::json(
             out,
-            &review,
+            &workspace,
             &opened.threads,
-            |shown| review.thread_view(shown),
-            json!({ "left_out": left_out_views(&opened.left_out) }),
+            json!({ "left_out": document::left_out_views(&opened.left_out) }),
         );
         return Ok(());
     }
-    for shown in &opened.threads {
+    for located in &opened.threads {
         out.line(format!(
             "{}  {}",
-            paint(out.palette.label, shown.thread.label),
-            threads::place(out, shown)
+            paint(out.palette.label, located.thread.label),
+            threads::place(out, located)
         ));
     }
-    render::note_left_out(out, &opened.left_out);
-    let is_on_lines = opened.threads.iter().any(|shown| shown.location.lines.is_some());
+    out.note_left_out(&opened.left_out);
+    let is_on_lines = opened.threads.iter().any(|located| located.location.lines.is_some());
     if round.is_none()
         && is_on_lines
-        && let Ok(current) = review.round(None)
+        && let Ok(current) = find_round(&workspace, None)
         && current.new.is_some()
-        && current.standing().is_none()
+        && current.submission_in_force().is_none()
     {
         out.hint(format!(
             "the lines were counted in the working tree; --round counts them in {}",
@@ -140,39 +143,4 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
         ));
     }
     Ok(())
-}
-
-pub(super) fn read_batch(review: &Review, file: &Path, intent: Intent) -> Result<Vec<NewThread>> {
-    const FORM: &str = r#"give one JSON object on each line: {"path": "a.rs", "start_line": 3, "end_line": 4, "body": "…", "intent": "change"}"#;
-    if file == Path::new("-") && std::io::IsTerminal::is_terminal(&std::io::stdin()) {
-        return Err(Error::new(
-            Code::Usage,
-            "the batch is to come from standard input, which is a terminal",
-            FORM,
-        ));
-    }
-    let input = read_input(file, BATCH_BYTES, BATCH_BYTES)?;
-    // Files that were joined with `cat` have a byte-order mark wherever one began.
-    let lines = input
-        .lines()
-        .map(|line| line.trim_start_matches('\u{feff}'))
-        .zip(1..)
-        .filter(|(line, _)| !line.trim().is_empty());
-    if lines.clone().nth(BATCH_ITEMS).is_some() {
-        return Err(Error::new(
-            Code::TooLarge,
-            format!("the batch has more than the limit of {BATCH_ITEMS} items"),
-            "give it in several parts",
-        ));
-    }
-    let mut reader = ItemReader::new(review, intent);
-    let placed = lines.map(|(line, number): (&str, usize)| {
-        let place = format!("line {number} of the batch");
-        let item = serde_json::from_str(line).map_err(|cause| {
-            let cause = cause.to_string().replace(" at line 1 column", " at column");
-            Error::new(Code::BadInput, cause, FORM).at(&place)
-        })?;
-        reader.read(item, place)
-    });
-    placed.collect()
 }

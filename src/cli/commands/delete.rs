@@ -2,11 +2,11 @@ use std::ffi::OsString;
 
 use clap::{Args, ValueHint};
 
-use crate::cli::Invocation;
-use crate::cli::filter::{FilterArgs, Words};
+use crate::cli::filter::{FilterArgs, ThreadsAndPaths};
+use crate::cli::invocation::Invocation;
 use crate::cli::render::threads;
 use crate::error::Result;
-use crate::review::CommentRef;
+use crate::ops::{self, CommentRef};
 
 /// Delete threads or single replies; restore undoes it
 #[derive(Args)]
@@ -14,7 +14,7 @@ use crate::review::CommentRef;
   git crit delete R3
   git crit delete R1.2
   git crit delete --author agent --intent note")]
-pub(in crate::cli) struct Arguments {
+pub struct DeleteArgs {
     /// Labels, replies such as R1.2, id prefixes, or files and folders whose unresolved threads to delete
     #[arg(value_name = "THREAD|PATH", value_hint = ValueHint::AnyPath)]
     targets: Vec<OsString>,
@@ -25,11 +25,11 @@ pub(in crate::cli) struct Arguments {
     filter: FilterArgs,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
-    let mut review = invocation.open()?;
-    let words = Words::sort(&review, &arguments.targets)?;
+pub fn run(arguments: DeleteArgs, invocation: &mut Invocation) -> Result<()> {
+    let mut workspace = invocation.open()?;
+    let words = ThreadsAndPaths::sort(&workspace, &arguments.targets)?;
     let targets: Vec<CommentRef> =
-        match arguments.filter.pick(&review, &words, arguments.all, "delete")? {
+        match arguments.filter.pick(&workspace, &words, arguments.all, "delete")? {
             Some(picked) => picked
                 .iter()
                 .map(|thread| CommentRef { label: thread.label, comment: thread.id() })
@@ -37,12 +37,12 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
             None => words
                 .threads
                 .iter()
-                .map(|name| review.comment_named(name))
+                .map(|name| ops::comment_named(&workspace, name))
                 .collect::<Result<_>>()?,
         };
-    let deleted = review.delete(&targets)?;
+    let deleted = ops::delete(&mut workspace, &targets)?;
     let out = &mut invocation.out;
-    threads::changed(out, &review, &deleted);
+    threads::changed(out, &workspace, &deleted);
     match (targets.is_empty(), words.threads.is_empty()) {
         (true, _) => out.note("No threads to delete."),
         (_, true) => out.hint("undo this with `git crit restore` and their labels"),

@@ -3,14 +3,16 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::Invocation;
+use crate::analysis::{self, Claims, SinceReview};
+use crate::cli::invocation::Invocation;
 use crate::cli::output::Output;
-use crate::cli::render::diff::{self, DiffView, FormArgs, Printer};
-use crate::cli::render::{self, count, some_of, threads};
+use crate::cli::render::diff::{FormArgs, Printer, each_diff};
+use crate::cli::render::threads;
 use crate::error::Result;
 use crate::model::ReviewPointCause;
-use crate::review::views::{VERSION, left_out_views, path_text};
-use crate::review::{Claims, SinceReview};
+use crate::text::plural::{count, some_of};
+use crate::workspace::typed_paths;
+use crate::{document, ops};
 
 /// Show what changed since you looked, and which thread each hunk answers
 #[derive(Args)]
@@ -18,7 +20,7 @@ use crate::review::{Claims, SinceReview};
   git crit diff-since-review
   git crit diff-since-review --unclaimed      # only what nobody asked for
   git crit diff-since-review --mark src/")]
-pub(in crate::cli) struct Arguments {
+pub struct DiffSinceReviewArgs {
     /// Only these files and folders
     paths: Vec<PathBuf>,
     /// Only the hunks that no thread asked for
@@ -31,32 +33,39 @@ pub(in crate::cli) struct Arguments {
     form: FormArgs,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
-    let mut review = invocation.open()?;
+pub fn run(arguments: DiffSinceReviewArgs, invocation: &mut Invocation) -> Result<()> {
+    let mut workspace = invocation.open()?;
     if arguments.mark {
-        review.require_person("change marks")?;
+        workspace.require_person("change marks")?;
     }
-    let since = review.since_review(&review.paths(&arguments.paths)?)?;
+    let since = analysis::since_review(&workspace, &typed_paths(&workspace, &arguments.paths)?)?;
     let files = &since.comparison.files;
-    let (claims, no_claims) = (review.claims(files)?, Claims::default());
+    let (claims, no_claims) = (analysis::claims_on(&workspace, files)?, Claims::default());
     // What is left after the claimed hunks is numbered afresh, and answers nothing.
     let shown_claims = if arguments.unclaimed { &no_claims } else { &claims };
     let out = &mut invocation.out;
     explain(out, &since);
-    out.page(&review)?;
+    out.page(&workspace)?;
 
     let (mut printer, mut views, mut shown) = (Printer::new(arguments.form), Vec::new(), 0);
-    diff::each_diff(out, &review, files, |out, file| {
-        let Some(file) = (if arguments.unclaimed { claims.unclaimed(&file) } else { Some(file) })
-        else {
-            return;
-        };
-        shown += 1;
-        match out.is_json {
-            true => views.push(DiffView::new(&file, Some(shown_claims))),
-            false => printer.file(out, &file, Some(shown_claims)),
-        }
-    })?;
+    each_diff(
+        out,
+        files,
+        |file| analysis::diff_of(&workspace, file),
+        |out, _, file| {
+            let Some(file) =
+                (if arguments.unclaimed { claims.unclaimed(&file) } else { Some(file) })
+            else {
+                return;
+            };
+            shown += 1;
+            if out.is_json {
+                views.push(document::diff_view(&file, Some(shown_claims)))
+            } else {
+                printer.file(out, &file, Some(shown_claims))
+            }
+        },
+    )?;
     printer.finish(out);
     if shown == 0 {
         out.note(if files.is_empty() {
@@ -68,21 +77,19 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
     out.flush();
     // A reader who left early has not seen it all.
     let marked = if arguments.mark && !out.is_closed() {
-        review.mark_as_shown(&since.to_mark)?.files
+        ops::mark_as_shown(&mut workspace, &since.to_mark)?.files
     } else {
         Vec::new()
     };
     if out.is_json {
-        out.json(&json!({
-            "version": VERSION,
-            "branch": review.branch().name,
+        out.answer(&workspace, json!({
             "review_point": since.review_point.map(|point| json!({ "cause": point.cause, "at": point.at.to_string() })),
             "never_marked": since.never_marked,
             "rebased": since.is_rebased,
-            "conflicts": since.conflicts.iter().map(path_text).collect::<Vec<_>>(),
+            "conflicts": since.conflicts.iter().map(document::path_text).collect::<Vec<_>>(),
             "files": views,
-            "left_out": left_out_views(&since.comparison.left_out),
-            "marked": marked.iter().map(path_text).collect::<Vec<_>>(),
+            "left_out": document::left_out_views(&since.comparison.left_out),
+            "marked": marked.iter().map(document::path_text).collect::<Vec<_>>(),
         }));
     } else if arguments.mark {
         out.note(format!("Marked {}.", count(marked.len(), "file")));
@@ -122,5 +129,5 @@ fn explain(out: &mut Output, since: &SinceReview) {
         let files = some_of(since.conflicts.iter().map(|path| out.path(path)));
         out.note(format!("Upstream's edits conflict with what you reviewed in {files}, so the plain difference is shown there."));
     }
-    render::note_left_out(out, &since.comparison.left_out);
+    out.note_left_out(&since.comparison.left_out);
 }

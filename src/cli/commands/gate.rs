@@ -1,18 +1,24 @@
-use std::io::{IsTerminal, Read};
+use std::io::IsTerminal;
+use std::path::Path;
 
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::Invocation;
 use crate::cli::environment::variable;
+use crate::cli::input::read_bytes;
+use crate::cli::invocation::Invocation;
 use crate::cli::output::Output;
 use crate::cli::render::table::{self, Cell};
-use crate::cli::render::{count, some_of, threads};
-use crate::error::{Code, Error, Result};
-use crate::model::Status;
-use crate::review::views::path_text;
-use crate::review::{Blocker, Context, GateReason, GateVerdict, Push, Review};
-use crate::setup::agents::{Client, stop};
+use crate::cli::render::threads;
+use crate::document::{self, GateStep};
+use crate::error::{Code, Result};
+use crate::limits::BATCH_BYTES;
+use crate::ops::{self, Blocker, GateReason, GateVerdict, Push};
+use crate::setup::agents::client::Client;
+use crate::setup::agents::stop;
+use crate::text::lines::lossy;
+use crate::text::plural::{count, some_of};
+use crate::workspace::{Context, Workspace};
 
 /// More would only scroll the reason for a refused push off the screen.
 const MOST_LISTED: usize = 50;
@@ -23,7 +29,7 @@ const MOST_LISTED: usize = 50;
   git crit gate && echo ready to push
 
 It exits 1 while threads are blocking. Given a remote, it reads git's pre-push input.")]
-pub(in crate::cli) struct Arguments {
+pub struct GateArgs {
     /// The remote's name, as git gives it to the hook
     remote: Option<String>,
     /// The remote's URL, as git gives it to the hook
@@ -33,26 +39,28 @@ pub(in crate::cli) struct Arguments {
     stop_hook: Option<Client>,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
+pub fn run(arguments: GateArgs, invocation: &mut Invocation) -> Result<()> {
     if let Some(client) = arguments.stop_hook {
         return answer_stop_hook(client, invocation);
     }
     let pushed = match arguments.remote {
-        Some(remote) => Some((remote, crate::text::lossy(&read_input()?))),
+        Some(remote) => Some((remote, lossy(&hook_input()?))),
         None => pushed_under_pre_commit(&mut invocation.context),
     };
-    let mut review = invocation.open()?;
+    let mut workspace = invocation.open()?;
     let most = if invocation.out.is_json { usize::MAX } else { MOST_LISTED };
     let verdict = match &pushed {
-        Some((remote, lines)) => review.gate_pushes(remote, &Push::parse_all(lines)?, most)?,
-        None => review.gate_branch(most)?,
+        Some((remote, lines)) => {
+            ops::gate_pushes(&mut workspace, remote, &Push::parse_all(lines)?, most)?
+        }
+        None => ops::gate_branch(&workspace, most)?,
     };
     let out = &mut invocation.out;
     if !verdict.passes() {
         out.answer_no();
     }
     if out.is_json {
-        print_json(out, &review, &verdict);
+        print_json(out, &workspace, &verdict);
         return Ok(());
     }
     if verdict.sends_store {
@@ -65,7 +73,7 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
             count(verdict.blockers.len() + verdict.unlisted, "thread")
         ));
         let rows: Vec<Vec<Cell>> =
-            verdict.blockers.iter().map(|blocker| row(out, &review, blocker)).collect();
+            verdict.blockers.iter().map(|blocker| row(out, &workspace, blocker)).collect();
         table::print(out, &rows);
         if verdict.unlisted > 0 {
             out.note(format!("And {} more; see `git crit list --all-branches`.", verdict.unlisted));
@@ -73,18 +81,18 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
     } else if pushed.is_none() {
         out.note("Nothing is blocking a push.");
     }
-    for shown in &verdict.regressed {
+    for located in &verdict.regressed {
         out.note(format!(
             "{} has regressed in {}: its fix was undone. This does not block.",
-            shown.thread.label,
-            threads::place(out, shown)
+            located.thread.label,
+            threads::place(out, located)
         ));
     }
     Ok(())
 }
 
 fn answer_stop_hook(client: Client, invocation: &mut Invocation) -> Result<()> {
-    let input = read_input()?;
+    let input = hook_input()?;
     if variable("GIT_CRIT_NO_STOP_HOOK").is_none()
         && let Some(answer) = stop::answer(client, &input, &invocation.context)?
     {
@@ -105,62 +113,47 @@ fn pushed_under_pre_commit(context: &mut Context) -> Option<(String, String)> {
     Some((get("REMOTE_NAME")?, format!("{local_ref} {to} {} {from}", get("REMOTE_BRANCH")?)))
 }
 
-fn read_input() -> Result<Vec<u8>> {
-    let mut input = Vec::new();
+fn hook_input() -> Result<Vec<u8>> {
     if std::io::stdin().is_terminal() {
-        return Err(Error::new(
-            Code::Usage,
+        return Err(Code::Usage.error(
             "this form of gate reads a hook's input, and standard input is a terminal",
             "to check the current branch by hand, run `git crit gate` with no arguments",
         ));
     }
-    std::io::stdin()
-        .read_to_end(&mut input)
-        .map_err(|cause| Error::io("read the hook's input", &cause))?;
-    Ok(input)
+    read_bytes(Path::new("-"), BATCH_BYTES, BATCH_BYTES)
 }
 
-fn row(out: &Output, review: &Review, blocker: &Blocker) -> Vec<Cell> {
-    let (thread, is_agent) = (&blocker.shown.thread, review.actor().is_agent());
-    let label = thread.label;
-    let step = match (blocker.reason, thread.status()) {
-        (GateReason::UncommittedFix, _) => {
-            let accept = if is_agent {
-                String::new()
-            } else {
-                format!(", or accept that with `git crit resolve {label}`")
-            };
+fn row(out: &Output, workspace: &Workspace, blocker: &Blocker) -> Vec<Cell> {
+    let (thread, label) = (&blocker.located.thread, blocker.located.thread.label);
+    let step = match document::step_for_blocker(blocker, workspace.actor()) {
+        GateStep::Commit { may_accept } => {
+            let files = some_of(blocker.files.iter().map(|path| out.path(path)));
+            let accept = format!(", or accept that with `git crit resolve {label}`");
             format!(
-                "its fix is not committed: commit {}{accept}",
-                some_of(blocker.files.iter().map(|path| out.path(path)))
+                "its fix is not committed: commit {files}{}",
+                if may_accept { &accept } else { "" }
             )
         }
-        (_, Status::Open) if is_agent => format!("git crit handle {label} -m SUMMARY"),
-        _ if is_agent => "waits for the reviewer".to_owned(),
-        _ => format!("git crit resolve {label}"),
+        GateStep::Handle => format!("git crit handle {label} -m SUMMARY"),
+        GateStep::WaitForReviewer => "waits for the reviewer".to_owned(),
+        GateStep::Resolve => format!("git crit resolve {label}"),
     };
-    let mut cells = threads::brief(out, &blocker.shown);
+    let mut cells = threads::brief(out, &blocker.located);
     if blocker.reason == GateReason::Merged {
-        cells[2].1 += &format!(" on {}", threads::branch_title(review, thread));
+        cells[2].1 += &format!(" on {}", threads::branch_title(workspace, thread));
     }
     // The last column is cut to fit, and the command must not be.
     cells.insert(3, (out.palette.strong, step));
     cells
 }
 
-fn print_json(out: &mut Output, review: &Review, verdict: &GateVerdict) {
-    let reason = |blocker: &Blocker| json!({ "label": blocker.shown.thread.label, "reason": blocker.reason, "files": blocker.files.iter().map(path_text).collect::<Vec<_>>() });
+fn print_json(out: &mut Output, workspace: &Workspace, verdict: &GateVerdict) {
     let more = json!({
         "blocked": !verdict.passes(),
-        "reasons": verdict.blockers.iter().map(reason).collect::<Vec<_>>(),
-        "regressed": verdict.regressed.iter().map(|shown| shown.thread.label).collect::<Vec<_>>(),
+        "reasons": verdict.blockers.iter().map(document::blocker_view).collect::<Vec<_>>(),
+        "regressed": verdict.regressed.iter().map(|located| located.thread.label).collect::<Vec<_>>(),
         "sends_store": verdict.sends_store,
     });
-    threads::json(
-        out,
-        review,
-        &verdict.blockers,
-        |blocker| review.thread_view(&blocker.shown),
-        more,
-    );
+    let blocking: Vec<_> = verdict.blockers.iter().map(|blocker| blocker.located.clone()).collect();
+    threads::json(out, workspace, &blocking, more);
 }

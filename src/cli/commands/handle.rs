@@ -1,20 +1,22 @@
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::Invocation;
 use crate::cli::filter::labels;
+use crate::cli::invocation::Invocation;
 use crate::cli::message::MessageArgs;
 use crate::cli::output::Output;
 use crate::cli::render::threads;
+use crate::document;
 use crate::error::Result;
-use crate::review::{Review, Verdicts};
+use crate::ops::{self, StatusUpdates};
+use crate::workspace::Workspace;
 
 /// Report the work on a thread, and take its after snapshot
 #[derive(Args)]
 #[command(after_help = "Examples:
   git crit handle R1 -m \"Returns LedgerError::Missing now.\"
   git crit handle R2 --declined -m \"The caller checks this already.\"")]
-pub(in crate::cli) struct Arguments {
+pub struct HandleArgs {
     /// Labels or id prefixes
     #[arg(value_name = "THREAD", required = true)]
     threads: Vec<String>,
@@ -25,15 +27,16 @@ pub(in crate::cli) struct Arguments {
     declined: bool,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
-    let mut review = invocation.open()?;
-    let labels = labels(&review, &arguments.threads)?;
-    let form = |review: &Review| super::reply::form(review, "What you did about", &labels);
-    let verdicts = arguments.summary.with_text(&mut review, form, |review, summary| {
-        review.handle(&labels, summary, arguments.declined)
+pub fn run(arguments: HandleArgs, invocation: &mut Invocation) -> Result<()> {
+    let mut workspace = invocation.open()?;
+    let labels = labels(&workspace, &arguments.threads)?;
+    let form = |workspace: &Workspace| super::reply::form(workspace, "What you did about", &labels);
+    let updates = arguments.summary.with_text(&mut workspace, form, |workspace, summary| {
+        ops::handle(workspace, &labels, summary, arguments.declined)
     })?;
-    let lacks_a_change = verdicts.threads.iter().any(|shown| shown.thread.lacks_requested_change());
-    report(&mut invocation.out, &review, verdicts);
+    let lacks_a_change =
+        updates.threads.iter().any(|located| located.thread.lacks_requested_change());
+    report(&mut invocation.out, &workspace, updates);
     if lacks_a_change {
         invocation.out.hint("make the change and handle it again, or say why not with --declined");
     }
@@ -41,26 +44,23 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
 }
 
 /// Prints the threads, and what their snapshots say.
-pub(super) fn report(out: &mut Output, review: &Review, verdicts: Verdicts) {
-    let Verdicts { threads: shown, without_snapshot, .. } = verdicts;
+pub fn report(out: &mut Output, workspace: &Workspace, updates: StatusUpdates) {
+    let StatusUpdates { threads: located, without_snapshot, .. } = updates;
     // The write has happened, so a failure to describe it must not read as a failure to make it.
-    let reports =
-        if out.is_json { review.report(shown.clone()) } else { review.findings(shown.clone()) };
+    let reports = if out.is_json {
+        ops::reports(workspace, located.clone())
+    } else {
+        ops::brief_reports(workspace, located.clone())
+    };
     match (&reports, out.is_json) {
         (Ok(reports), true) => {
             let reasons: Vec<_> = without_snapshot
                 .iter()
                 .map(|(label, why)| json!({ "label": label, "reason": why.message }))
                 .collect();
-            threads::json(
-                out,
-                review,
-                reports,
-                |report| review.report_view(report),
-                json!({ "without_snapshot": reasons }),
-            );
+            threads::reports_json(out, workspace, reports, json!({ "without_snapshot": reasons }));
         }
-        _ => threads::changed(out, review, &shown),
+        _ => threads::changed(out, workspace, &located),
     }
     for (label, why) in &without_snapshot {
         out.warn(format!("{label} has no after snapshot: {why}"));
@@ -70,6 +70,8 @@ pub(super) fn report(out: &mut Output, review: &Review, verdicts: Verdicts) {
         Vec::new()
     });
     for report in reports.iter().filter(|report| !report.change.is_live) {
-        threads::findings(out, report).into_iter().for_each(|finding| out.note(finding));
+        document::warning_texts(report, |path| out.path(path))
+            .into_iter()
+            .for_each(|warning| out.note(warning));
     }
 }

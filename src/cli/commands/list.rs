@@ -3,14 +3,16 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use serde_json::json;
 
-use crate::cli::Invocation;
+use crate::analysis::LocatedThread;
 use crate::cli::filter::FilterArgs;
+use crate::cli::invocation::Invocation;
 use crate::cli::output::Output;
-use crate::cli::render::{count, some_of, threads};
+use crate::cli::render::threads;
+use crate::document;
 use crate::error::Result;
-
-use crate::exchange::headline;
-use crate::review::{Filter, Listing, Review, Shown};
+use crate::ops::{self, Filter, Listing};
+use crate::text::plural::{count, some_of};
+use crate::workspace::{Workspace, typed_paths};
 
 /// List the unresolved threads, where their text is now
 #[derive(Args)]
@@ -19,7 +21,7 @@ use crate::review::{Filter, Listing, Review, Shown};
   git crit list --json --status open
   git crit list --all --grep unwrap src/
   vim -q <(git crit list --format quickfix)")]
-pub(in crate::cli) struct Arguments {
+pub struct ListArgs {
     /// Only threads on these files and folders
     paths: Vec<PathBuf>,
     /// Resolved threads too
@@ -29,40 +31,39 @@ pub(in crate::cli) struct Arguments {
     #[arg(long)]
     deleted: bool,
     /// How to print them
-    #[arg(long, value_enum, default_value_t = Format::Table, conflicts_with = "json")]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = ListFormat::Table, conflicts_with = "json")]
+    format: ListFormat,
     #[command(flatten)]
     filter: FilterArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
+enum ListFormat {
     Table,
     Quickfix,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
-    let review = invocation.open()?;
+pub fn run(arguments: ListArgs, invocation: &mut Invocation) -> Result<()> {
+    let workspace = invocation.open()?;
     let filter = Filter {
         deleted: arguments.deleted,
-        ..arguments.filter.filter(review.paths(&arguments.paths)?, arguments.all)
+        ..arguments.filter.filter(typed_paths(&workspace, &arguments.paths)?, arguments.all)
     };
-    let listing = review.list(&filter)?;
+    let listing = ops::list(&workspace, &filter)?;
     let out = &mut invocation.out;
-    if arguments.format == Format::Quickfix && !out.is_json {
+    if arguments.format == ListFormat::Quickfix && !out.is_json {
         // Editors read stderr into the list too, so there are no remarks.
-        review
-            .in_working_tree(listing.threads)
+        ops::in_working_tree(&workspace, listing.threads)
             .iter()
-            .for_each(|shown| out.line(quickfix(out, shown)));
+            .for_each(|located| out.line(quickfix(out, located)));
         return Ok(());
     } else if out.is_json {
         let counts = json!({ "hidden": listing.hidden, "other_branches": listing.elsewhere.values().sum::<usize>(), "unreadable": listing.unreadable });
-        threads::json(out, &review, &listing.threads, |shown| review.thread_view(shown), counts);
+        threads::json(out, &workspace, &listing.threads, counts);
     } else if listing.threads.is_empty() {
         out.note(if listing.hidden == 0 { "No threads." } else { "No threads to show." });
     } else {
-        threads::list(out, &review, &listing.threads, filter.all_branches);
+        threads::list(out, &workspace, &listing.threads, filter.all_branches);
     }
     if listing.hidden > 0 {
         out.note(format!(
@@ -71,27 +72,27 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
             if filter.all { "" } else { "; --all shows the resolved ones too" }
         ));
     }
-    note_the_rest(out, &review, &listing);
+    note_the_rest(out, &workspace, &listing);
     // The process is about to end, and freeing many threads one by one would only delay that.
     std::mem::forget(listing);
     Ok(())
 }
 
 /// `path:line:column: text`. A thread without lines stands at the top of its file, and says why.
-fn quickfix(out: &Output, shown: &Shown) -> String {
+fn quickfix(out: &Output, located: &LocatedThread) -> String {
     format!(
         "{}:{}:1: {} {}",
-        out.path(&shown.location.path.clone().unwrap_or_default()),
-        shown.location.lines.as_ref().map_or(1, |lines| lines.start + 1),
-        shown.thread.label,
-        headline(shown)
+        out.path(&located.location.path.clone().unwrap_or_default()),
+        located.location.lines.as_ref().map_or(1, |lines| lines.start + 1),
+        located.thread.label,
+        document::headline(located)
     )
 }
 
 /// Mentions the threads that exist but are not in this listing's reach.
-pub(super) fn note_the_rest(out: &mut Output, review: &Review, listing: &Listing) {
+pub fn note_the_rest(out: &mut Output, workspace: &Workspace, listing: &Listing) {
     if !listing.elsewhere.is_empty() {
-        let title = |id| review.branch_by_id(id).map_or("?", |branch| branch.title());
+        let title = |id| workspace.branch_by_id(id).map_or("?", |branch| branch.title());
         let branches = some_of(
             listing
                 .elsewhere

@@ -2,17 +2,19 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::cli::Invocation;
-use crate::cli::render::{self, count};
+use crate::cli::invocation::Invocation;
+use crate::document;
 use crate::error::Result;
-use crate::review::{Marked, Review};
+use crate::ops::{self, Marked};
+use crate::text::plural::count;
+use crate::workspace::{Workspace, typed_paths};
 
 /// Record that you have read files as they are now
 #[derive(Args)]
 #[command(after_help = "Examples:
   git crit mark src/ledger.rs tests/
   git crit mark --all")]
-pub(in crate::cli) struct Arguments {
+pub struct MarkArgs {
     /// Files and folders
     #[arg(required_unless_present = "all")]
     paths: Vec<PathBuf>,
@@ -21,33 +23,37 @@ pub(in crate::cli) struct Arguments {
     all: bool,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
-    let mut review = invocation.open()?;
+pub fn run(arguments: MarkArgs, invocation: &mut Invocation) -> Result<()> {
+    let mut workspace = invocation.open()?;
+    let paths = typed_paths(&workspace, &arguments.paths)?;
     let marked = if arguments.all {
-        review.mark_all()?
+        ops::mark_all(&mut workspace)?
     } else {
-        review.mark(&review.paths(&arguments.paths)?)?
+        ops::mark(&mut workspace, &paths)?
     };
-    report(invocation, &review, &marked, "Marked", "has no changes to mark")
+    report(invocation, &workspace, &marked, "Marked", "has no changes to mark")
 }
 
 /// With `--json`, the status afterwards.
-pub(super) fn report(
+pub fn report(
     invocation: &mut Invocation,
-    review: &Review,
+    workspace: &Workspace,
     marked: &Marked,
     did: &str,
     why_not: &str,
 ) -> Result<()> {
     let out = &mut invocation.out;
     if out.is_json {
-        let status = review.status()?;
-        out.json(&review.status_view(&status, review.thread_summary(&status)?));
+        let status = ops::status(workspace)?;
+        out.answer(
+            workspace,
+            document::status_view(&status, ops::thread_summary(workspace, &status)?),
+        );
         return Ok(());
     }
-    let (reviewed, all) = review.progress()?;
+    let (reviewed, all) = ops::reviewed_count(workspace)?;
     out.line(format!("{did} {}; {reviewed}/{all} reviewed", count(marked.files.len(), "file")));
     marked.untouched.iter().for_each(|path| out.note(format!("{} {why_not}.", out.path(path))));
-    render::note_left_out(out, &marked.left_out);
+    out.note_left_out(&marked.left_out);
     Ok(())
 }

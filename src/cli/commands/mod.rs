@@ -1,82 +1,103 @@
 //! One file for each command: its arguments, and one function that loads, acts and reports.
 
-/// Declares commands and their dispatch. Those after the semicolon are folders of more commands.
+mod apply;
+mod ask;
+mod comment;
+mod delete;
+mod diff;
+mod diff_since_review;
+mod edit;
+mod export;
+mod gate;
+mod gc;
+mod handle;
+mod import;
+mod install;
+mod list;
+mod log;
+mod lsp;
+mod mark;
+mod mcp;
+mod mirror;
+mod prompt;
+mod reopen;
+mod reply;
+mod request;
+mod resolve;
+mod restore;
+mod revert;
+mod review;
+mod rounds;
+mod send;
+mod show;
+mod status;
+mod submit;
+mod uninstall;
+mod unmark;
+mod verify;
+mod wait;
+
+use super::invocation::Invocation;
+use crate::error::Result;
+
 macro_rules! commands {
-    ($($variant:ident => $module:ident,)* $(; $($group:ident => $folder:ident,)*)?) => {
+    ($($variant:ident($module:ident::$arguments:ident),)*) => {
         #[derive(clap::Subcommand)]
-        pub(in crate::cli) enum Command {
-            $($variant($module::Arguments),)*
-            $($(#[command(flatten)] $group($folder::Command),)*)?
+        pub enum Command {
+            $($variant($module::$arguments),)*
         }
 
         impl Command {
-            pub fn run(self, invocation: &mut crate::cli::Invocation) -> crate::error::Result<()> {
+            pub fn run(self, invocation: &mut Invocation) -> Result<()> {
                 match self {
                     $(Self::$variant(arguments) => $module::run(arguments, invocation),)*
-                    $($(Self::$group(command) => command.run(invocation),)*)?
                 }
             }
         }
     };
 }
 
-mod agent;
-mod apply;
-mod comment;
-mod delete;
-mod diff;
-mod diff_since_review;
-mod edit;
-mod exchange;
-mod gate;
-mod handle;
-mod list;
-mod log;
-mod mark;
-mod reopen;
-mod reply;
-mod resolve;
-mod restore;
-mod revert;
-mod screen;
-mod setup;
-mod show;
-mod status;
-mod unmark;
-mod upkeep;
-
 commands! {
-    Status => status,
-    Diff => diff,
-    DiffSinceReview => diff_since_review,
-    Mark => mark,
-    Unmark => unmark,
-
-    Comment => comment,
-    List => list,
-    Show => show,
-    Reply => reply,
-    Handle => handle,
-    Resolve => resolve,
-    Reopen => reopen,
-    Edit => edit,
-    Delete => delete,
-    Restore => restore,
-    Apply => apply,
-    Revert => revert,
-    Log => log,
-
-    Gate => gate,
-    ;
-    Agent => agent,
-    Setup => setup,
-    Exchange => exchange,
-    Upkeep => upkeep,
-    Screen => screen,
+    Status(status::StatusArgs),
+    Diff(diff::DiffArgs),
+    DiffSinceReview(diff_since_review::DiffSinceReviewArgs),
+    Mark(mark::MarkArgs),
+    Unmark(unmark::UnmarkArgs),
+    Comment(comment::CommentArgs),
+    List(list::ListArgs),
+    Show(show::ShowArgs),
+    Reply(reply::ReplyArgs),
+    Handle(handle::HandleArgs),
+    Resolve(resolve::ResolveArgs),
+    Reopen(reopen::ReopenArgs),
+    Edit(edit::EditArgs),
+    Delete(delete::DeleteArgs),
+    Restore(restore::RestoreArgs),
+    Apply(apply::ApplyArgs),
+    Revert(revert::RevertArgs),
+    Log(log::LogArgs),
+    Gate(gate::GateArgs),
+    Request(request::RequestArgs),
+    Submit(submit::SubmitArgs),
+    Wait(wait::WaitArgs),
+    Rounds(rounds::RoundsArgs),
+    Prompt(prompt::PromptArgs),
+    Send(send::SendArgs),
+    Ask(ask::AskArgs),
+    Mcp(mcp::McpArgs),
+    Install(install::InstallArgs),
+    Uninstall(uninstall::UninstallArgs),
+    Import(import::ImportArgs),
+    Export(export::ExportArgs),
+    Mirror(mirror::MirrorArgs),
+    Lsp(lsp::LspArgs),
+    Gc(gc::GcArgs),
+    Verify(verify::VerifyArgs),
+    Review(review::ReviewArgs),
 }
 
 impl Default for Command {
     fn default() -> Self {
-        Self::Status(status::Arguments::default())
+        Self::Status(status::StatusArgs::default())
     }
 }

@@ -1,16 +1,17 @@
 use clap::Args;
 
-use crate::cli::Invocation;
 use crate::cli::filter::labels;
+use crate::cli::invocation::Invocation;
 use crate::cli::message::MessageArgs;
 use crate::cli::render::threads;
 use crate::error::Result;
+use crate::ops;
 
 /// Open threads again, optionally with a reply
 #[derive(Args)]
 #[command(after_help = "Example:
   git crit reopen R1 -m \"It still panics on an empty book.\"")]
-pub(in crate::cli) struct Arguments {
+pub struct ReopenArgs {
     /// Labels or id prefixes
     #[arg(value_name = "THREAD", required = true)]
     threads: Vec<String>,
@@ -18,10 +19,10 @@ pub(in crate::cli) struct Arguments {
     reply: MessageArgs,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
-    let mut review = invocation.open()?;
-    let labels = labels(&review, &arguments.threads)?;
-    let reopened = review.reopen(&labels, arguments.reply.given()?.as_deref())?;
-    threads::changed(&mut invocation.out, &review, &reopened);
+pub fn run(arguments: ReopenArgs, invocation: &mut Invocation) -> Result<()> {
+    let mut workspace = invocation.open()?;
+    let labels = labels(&workspace, &arguments.threads)?;
+    let reopened = ops::reopen(&mut workspace, &labels, arguments.reply.given()?.as_deref())?;
+    threads::changed(&mut invocation.out, &workspace, &reopened);
     Ok(())
 }

@@ -1,18 +1,20 @@
 use clap::Args;
 
-use crate::cli::Invocation;
 use crate::cli::filter::labels;
+use crate::cli::invocation::Invocation;
 use crate::cli::message::MessageArgs;
-use crate::cli::render::{Palette, threads};
+use crate::cli::palette::Palette;
+use crate::cli::render::threads;
 use crate::error::Result;
 use crate::model::{Label, Thread};
-use crate::review::Review;
+use crate::ops;
+use crate::workspace::Workspace;
 
 /// Add to a thread; a person's reply reopens it
 #[derive(Args)]
 #[command(after_help = "Example:
   git crit reply R1 -m \"The other caller needs it too.\"")]
-pub(in crate::cli) struct Arguments {
+pub struct ReplyArgs {
     /// Labels or id prefixes
     #[arg(value_name = "THREAD", required = true)]
     threads: Vec<String>,
@@ -20,20 +22,20 @@ pub(in crate::cli) struct Arguments {
     message: MessageArgs,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
-    let mut review = invocation.open()?;
-    let labels = labels(&review, &arguments.threads)?;
+pub fn run(arguments: ReplyArgs, invocation: &mut Invocation) -> Result<()> {
+    let mut workspace = invocation.open()?;
+    let labels = labels(&workspace, &arguments.threads)?;
     let replied = arguments.message.with_text(
-        &mut review,
-        |review| form(review, "A reply to", &labels),
-        |review, body| review.reply(&labels, body),
+        &mut workspace,
+        |workspace| form(workspace, "A reply to", &labels),
+        |workspace, body| ops::reply(workspace, &labels, body),
     )?;
-    threads::changed(&mut invocation.out, &review, &replied);
+    threads::changed(&mut invocation.out, &workspace, &replied);
     Ok(())
 }
 
 /// An empty text, with the conversations below it.
-pub(super) fn form(review: &Review, title: &str, labels: &[Label]) -> Result<(String, String)> {
+pub fn form(workspace: &Workspace, title: &str, labels: &[Label]) -> Result<(String, String)> {
     let quote = |thread: &Thread| {
         format!(
             "{title} {}\n\n{}\n\n",
@@ -41,5 +43,5 @@ pub(super) fn form(review: &Review, title: &str, labels: &[Label]) -> Result<(St
             threads::conversation(&Palette::default(), thread).join("\n")
         )
     };
-    Ok((String::new(), review.threads_labelled(labels)?.iter().map(quote).collect()))
+    Ok((String::new(), ops::threads_labelled(workspace, labels)?.iter().map(quote).collect()))
 }

@@ -2,11 +2,12 @@ use std::ffi::OsString;
 
 use clap::{Args, ValueHint};
 
-use crate::cli::Invocation;
-use crate::cli::filter::{FilterArgs, Words, labels};
+use crate::cli::filter::{FilterArgs, ThreadsAndPaths, labels};
+use crate::cli::invocation::Invocation;
 use crate::cli::message::MessageArgs;
 use crate::error::Result;
 use crate::model::Acceptance;
+use crate::ops;
 
 /// Close threads
 #[derive(Args)]
@@ -15,7 +16,7 @@ use crate::model::Acceptance;
   git crit resolve --status handled src/
 
 Resolving a resolved thread again accepts that its fix is uncommitted, or that it has regressed.")]
-pub(in crate::cli) struct Arguments {
+pub struct ResolveArgs {
     /// Labels or id prefixes, or files and folders whose unresolved threads to close
     #[arg(value_name = "THREAD|PATH", value_hint = ValueHint::AnyPath)]
     targets: Vec<OsString>,
@@ -28,21 +29,21 @@ pub(in crate::cli) struct Arguments {
     filter: FilterArgs,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
-    let mut review = invocation.open()?;
-    let words = Words::sort(&review, &arguments.targets)?;
-    let labels = match arguments.filter.pick(&review, &words, arguments.all, "resolve")? {
+pub fn run(arguments: ResolveArgs, invocation: &mut Invocation) -> Result<()> {
+    let mut workspace = invocation.open()?;
+    let words = ThreadsAndPaths::sort(&workspace, &arguments.targets)?;
+    let labels = match arguments.filter.pick(&workspace, &words, arguments.all, "resolve")? {
         // Only a thread that is named is resolved a second time, since that accepts something.
         Some(picked) => picked
             .into_iter()
             .filter(|thread| thread.is_unresolved())
             .map(|thread| thread.label)
             .collect(),
-        None => labels(&review, &words.threads)?,
+        None => labels(&workspace, &words.threads)?,
     };
-    let verdicts = review.resolve(&labels, arguments.remark.given()?.as_deref())?;
-    let (out, accepted) = (&mut invocation.out, verdicts.accepted.clone());
-    super::handle::report(out, &review, verdicts);
+    let updates = ops::resolve(&mut workspace, &labels, arguments.remark.given()?.as_deref())?;
+    let (out, accepted) = (&mut invocation.out, updates.accepted.clone());
+    super::handle::report(out, &workspace, updates);
     for (label, what) in accepted {
         out.note(match what {
             Acceptance::Regression => {

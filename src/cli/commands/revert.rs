@@ -1,8 +1,9 @@
 use clap::Args;
 
-use crate::cli::Invocation;
 use crate::cli::filter::labels;
+use crate::cli::invocation::Invocation;
 use crate::error::Result;
+use crate::ops;
 
 /// Undo one thread's change in the working tree, and reopen it
 #[derive(Args)]
@@ -11,7 +12,7 @@ use crate::error::Result;
   git crit revert R3 R4
 
 A hunk that two threads share is reverted only when both are named.")]
-pub(in crate::cli) struct Arguments {
+pub struct RevertArgs {
     /// Labels or id prefixes
     #[arg(value_name = "THREAD", required = true)]
     threads: Vec<String>,
@@ -20,9 +21,10 @@ pub(in crate::cli) struct Arguments {
     dry_run: bool,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
-    let mut review = invocation.open()?;
-    let reverted = review.revert(&labels(&review, &arguments.threads)?, arguments.dry_run)?;
-    super::apply::report(&mut invocation.out, &review, &reverted, arguments.dry_run);
+pub fn run(arguments: RevertArgs, invocation: &mut Invocation) -> Result<()> {
+    let mut workspace = invocation.open()?;
+    let labels = labels(&workspace, &arguments.threads)?;
+    let reverted = ops::revert(&mut workspace, &labels, arguments.dry_run)?;
+    super::apply::report(&mut invocation.out, &workspace, &reverted, arguments.dry_run);
     Ok(())
 }

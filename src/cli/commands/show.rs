@@ -1,38 +1,41 @@
 use clap::Args;
 
-use crate::cli::Invocation;
+use crate::analysis;
+use crate::cli::invocation::Invocation;
+use crate::cli::render::report::print_report;
 use crate::cli::render::threads;
 use crate::error::Result;
-use crate::review::Filter;
+use crate::ops::{self, Filter};
 
 /// Show threads: the conversation, and the text before and after
 #[derive(Args)]
 #[command(after_help = "Examples:
   git crit show R1
   git crit show R1 R2 --json")]
-pub(in crate::cli) struct Arguments {
+pub struct ShowArgs {
     /// Labels or id prefixes; with none, every unresolved thread
     #[arg(value_name = "THREAD")]
     threads: Vec<String>,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
-    let review = invocation.open()?;
-    let shown = match arguments.threads.is_empty() {
-        true => review.list(&Filter::default())?.threads,
-        false => review.show_threads(review.threads_named(&arguments.threads)?)?,
+pub fn run(arguments: ShowArgs, invocation: &mut Invocation) -> Result<()> {
+    let workspace = invocation.open()?;
+    let located = if arguments.threads.is_empty() {
+        ops::list(&workspace, &Filter::default())?.threads
+    } else {
+        analysis::locate_threads(&workspace, ops::threads_named(&workspace, &arguments.threads)?)?
     };
-    let reports = review.report(shown)?;
+    let reports = ops::reports(&workspace, located)?;
     let out = &mut invocation.out;
     if out.is_json {
-        threads::json(out, &review, &reports, |report| review.report_view(report), ());
+        threads::reports_json(out, &workspace, &reports, ());
     } else if reports.is_empty() {
         out.note("No unresolved threads.");
     } else {
-        out.page(&review)?;
+        out.page(&workspace)?;
         for (position, report) in reports.iter().enumerate() {
             out.bytes(if position == 0 { b"" } else { b"\n" });
-            threads::full(out, report);
+            print_report(out, report);
         }
     }
     Ok(())

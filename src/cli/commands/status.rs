@@ -1,19 +1,22 @@
 use anstyle::Style;
 use clap::Args;
+use serde::Serialize;
 
-use super::agent::{RoundArg, round_line};
-use crate::cli::Invocation;
+use crate::analysis::{ChangeKind, ReviewState, Sides};
+use crate::cli::invocation::Invocation;
 use crate::cli::output::Output;
+use crate::cli::palette::paint;
+use crate::cli::render::hints::hint;
 use crate::cli::render::table::{self, Cell};
-use crate::cli::render::{count, left_out_line, paint, some_labels};
+use crate::cli::render::threads::round_line;
+use crate::cli::source::RoundArg;
+use crate::document::{self, RoundView, StatusView};
 use crate::error::Result;
-use crate::model::round::{Round, Verdict};
-use crate::model::{LeftOutReason, RepoPath};
-use crate::review::rounds::Sides;
-use crate::review::{
-    BaseSource, ChangeKind, FileStatus, Review, ReviewState, StatusReport, ThreadSummary,
-};
+use crate::model::{LeftOutReason, RepoPath, Round, Verdict};
+use crate::ops::{self, FileStatus, StatusReport, ThreadSummary};
+use crate::text::plural::{count, some_labels};
 use crate::text::safe;
+use crate::workspace::{BaseSource, Workspace, read_rounds};
 
 /// Show the changed files, what you have read, and how the threads stand
 #[derive(Args, Default)]
@@ -21,7 +24,7 @@ use crate::text::safe;
   git crit status
   git crit status --tree --base origin/release
   git crit status --round")]
-pub(in crate::cli) struct Arguments {
+pub struct StatusArgs {
     /// Show the files under their folders
     #[arg(long)]
     tree: bool,
@@ -29,31 +32,34 @@ pub(in crate::cli) struct Arguments {
     round: RoundArg,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
-    let review = invocation.open()?;
-    let chosen = arguments.round.round(&review)?;
-    let status = review.status_of(&chosen.as_ref().map(Sides::from).unwrap_or_default())?;
-    let rounds = review.rounds()?;
-    let summary = review.thread_summary(&status)?;
+pub fn run(arguments: StatusArgs, invocation: &mut Invocation) -> Result<()> {
+    let workspace = invocation.open()?;
+    let chosen = arguments.round.round(&workspace)?;
+    let status = ops::status_of(&workspace, &chosen.as_ref().map(Sides::from).unwrap_or_default())?;
+    let rounds = read_rounds(&workspace)?;
+    let summary = ops::thread_summary(&workspace, &status)?;
     let out = &mut invocation.out;
     if out.is_json {
-        #[derive(serde::Serialize)]
-        struct Answer<S, R> {
+        #[derive(Serialize)]
+        struct Fields {
             #[serde(flatten)]
-            status: S,
-            round: Option<R>,
+            status: StatusView,
+            round: Option<RoundView>,
         }
-        let round = chosen.as_ref().or(rounds.current()).map(|round| review.round_view(round));
-        out.json(&Answer { status: review.status_view(&status, summary), round });
+        let round = chosen
+            .as_ref()
+            .or(rounds.current())
+            .map(|round| document::round_view(&workspace, round));
+        out.answer(&workspace, Fields { status: document::status_view(&status, summary), round });
         return Ok(());
     }
-    out.line(heading(&review, &status, chosen.as_ref()));
+    out.line(heading(&workspace, &status, chosen.as_ref()));
     let is_current = |round: &Round| rounds.current() == Some(round);
     let live = rounds.rounds.iter().filter(|round| match round.verdict() {
         None => true,
         Some(verdict) => verdict == Verdict::ChangesRequested && is_current(round),
     });
-    live.for_each(|round| out.line(round_state(&review, round)));
+    live.for_each(|round| out.line(round_state(&workspace, round)));
     if !status.files.is_empty() {
         let rows = if arguments.tree {
             tree_rows(out, &status)
@@ -65,37 +71,18 @@ pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<(
     }
     if !status.left_out.is_empty() {
         out.line("\nLeft out of snapshots:");
-        status.left_out.iter().for_each(|item| out.line(format!("  {}", left_out_line(out, item))));
+        status.left_out.iter().for_each(|item| {
+            out.line(format!("  {}", document::left_out_label(item, |path| out.path(path))))
+        });
     }
     print_summary(out, &summary);
-    super::list::note_the_rest(out, &review, &status.listing);
-    let open = rounds.open().last().filter(|_| !review.actor().is_agent());
-    match open.filter(|round| round.old.is_some()) {
-        Some(round) => out.hint(format!(
-            "read it with `git crit diff --round {0}`, and comment with `git crit comment --round {0} PATH:LINE`",
-            round.number
-        )),
-        None => next_step(&review, &status, &summary, open.is_some()).into_iter().for_each(|step| out.hint(step)),
-    }
-    if let Some(snapshots) =
-        review.snapshots_slowing_fetch()?.filter(|_| !review.actor().is_agent())
-    {
-        out.hint(format!(
-            "about {snapshots} snapshots are slowing `git fetch`; trim them with `git crit gc`"
-        ));
-    }
-    if let Some(round) = open {
-        let which =
-            if is_current(round) { String::new() } else { format!(" --round {}", round.number) };
-        out.hint(format!(
-            "when you are done, `git crit submit{which}` hands your review to the agent"
-        ));
-    }
+    super::list::note_the_rest(out, &workspace, &status.listing);
+    hint(out, document::steps_after_status(&workspace, &status, &summary, &rounds)?);
     Ok(())
 }
 
-fn round_state(review: &Review, round: &Round) -> String {
-    let state = match (round.verdict(), review.waiting_for(Some(round)).first()) {
+fn round_state(workspace: &Workspace, round: &Round) -> String {
+    let state = match (round.verdict(), ops::waiting_for(workspace, Some(round)).first()) {
         (Some(verdict), _) => verdict.words().to_owned(),
         (None, Some(name)) => format!("{} is waiting", safe::line(name)),
         (None, None) => "open".to_owned(),
@@ -103,11 +90,13 @@ fn round_state(review: &Review, round: &Round) -> String {
     format!("{} ({state})", round_line(round))
 }
 
-fn heading(review: &Review, status: &StatusReport, round: Option<&Round>) -> String {
+fn heading(workspace: &Workspace, status: &StatusReport, round: Option<&Round>) -> String {
     let commit = status.base.point.commit.map(|commit| commit.short());
     let base = match (status.base.source, commit) {
         (_, None) => "before the first commit".to_owned(),
-        (BaseSource::Held, Some(commit)) => format!("since {commit}, where the review began"),
+        (BaseSource::ReviewStart, Some(commit)) => {
+            format!("since {commit}, where the review began")
+        }
         (_, Some(commit)) => format!("since {} ({commit})", safe::line(&status.base.name)),
     };
     let pinned = round.filter(|round| round.old.is_some());
@@ -118,7 +107,7 @@ fn heading(review: &Review, status: &StatusReport, round: Option<&Round>) -> Str
     } else {
         format!("{reviewed}/{} reviewed", status.files.len())
     };
-    format!("On {}, {base}: {progress}", safe::line(review.branch().title()))
+    format!("On {}, {base}: {progress}", safe::line(workspace.branch().title()))
 }
 
 fn flat_name(out: &Output, status: &FileStatus) -> String {
@@ -205,35 +194,4 @@ fn print_summary(out: &mut Output, summary: &ThreadSummary) {
     if !lines.is_empty() {
         out.line(format!("\n{}", lines.join("\n")));
     }
-}
-
-fn next_step(
-    review: &Review,
-    status: &StatusReport,
-    summary: &ThreadSummary,
-    is_round_open: bool,
-) -> Option<String> {
-    let has = |state: ReviewState| status.files.iter().any(|file| file.review == state);
-    if review.actor().is_agent() {
-        return summary.open.first().map(|label| format!("read the threads with `git crit list --json`, and report with `git crit handle {label} -m SUMMARY`"));
-    }
-    Some(match (summary.regressed.first(), summary.handled.first()) {
-        (Some(label), _) => format!(
-            "see `git crit show {label}`, then reopen it, or resolve it again to accept that"
-        ),
-        (_, Some(label)) => format!(
-            "check the work with `git crit show {label}`, then `git crit resolve {label}` or reply"
-        ),
-        _ if summary.unclaimed_hunks > 0 || has(ReviewState::Stale) => {
-            "read what is new with `git crit diff-since-review --mark`".to_owned()
-        }
-        _ if has(ReviewState::Unreviewed) => {
-            "read the change with `git crit review` or `git crit diff`, then `git crit mark PATH`"
-                .to_owned()
-        }
-        _ if !summary.open.is_empty() && !is_round_open => {
-            "hand the open threads to your agent with `git crit send`".to_owned()
-        }
-        _ => return None,
-    })
 }

@@ -2,14 +2,16 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::cli::Invocation;
+use crate::cli::invocation::Invocation;
 use crate::error::Result;
+use crate::ops;
+use crate::workspace::typed_paths;
 
 /// Forget that you have read files
 #[derive(Args)]
 #[command(after_help = "Example:
   git crit unmark src/ledger.rs")]
-pub(in crate::cli) struct Arguments {
+pub struct UnmarkArgs {
     /// Files and folders
     #[arg(required_unless_present = "all")]
     paths: Vec<PathBuf>,
@@ -18,8 +20,9 @@ pub(in crate::cli) struct Arguments {
     all: bool,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &mut Invocation) -> Result<()> {
-    let mut review = invocation.open()?;
-    let unmarked = review.unmark(&review.paths(&arguments.paths)?)?;
-    super::mark::report(invocation, &review, &unmarked, "Unmarked", "has no mark")
+pub fn run(arguments: UnmarkArgs, invocation: &mut Invocation) -> Result<()> {
+    let mut workspace = invocation.open()?;
+    let paths = typed_paths(&workspace, &arguments.paths)?;
+    let unmarked = ops::unmark(&mut workspace, &paths)?;
+    super::mark::report(invocation, &workspace, &unmarked, "Unmarked", "has no mark")
 }

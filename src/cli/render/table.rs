@@ -1,54 +1,61 @@
 //! Aligned columns. On a terminal the last one is cut to fit.
 
 use anstyle::Style;
+use comfy_table::{Table, presets};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::paint;
 use crate::cli::output::Output;
+use crate::cli::palette::paint;
 
 /// One long path must not push every row's last column off the screen.
 const WIDEST_ALIGNED: usize = 48;
 const NARROWEST_LAST: usize = 16;
 
 /// Safe text, and its style.
-pub(in crate::cli) type Cell = (Style, String);
+pub type Cell = (Style, String);
 
-pub(in crate::cli) fn print(out: &mut Output, rows: &[Vec<Cell>]) {
-    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let widest = |column: usize| {
-        rows.iter()
-            .filter_map(|row| Some(row.get(column)?.1.width()))
-            .filter(|&width| width <= WIDEST_ALIGNED)
-            .max()
+pub fn print(out: &mut Output, rows: &[Vec<Cell>]) {
+    let last = rows.iter().map(Vec::len).max().unwrap_or(1) - 1;
+    // The table is laid out in plain text, with a stand-in for each cell that must not widen it.
+    let is_aligned = |column: usize, text: &str| {
+        text.is_empty() || (column < last && text.width() <= WIDEST_ALIGNED)
     };
-    let widths: Vec<usize> = (0..columns).map(|column| widest(column).unwrap_or(0)).collect();
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).add_rows(rows.iter().map(|row| {
+        row.iter().enumerate().map(|(at, (_, text))| if is_aligned(at, text) { text } else { "…" })
+    }));
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
     let room = out.width();
-    for row in rows {
-        let (mut line, mut used, mut column_start) = (String::new(), 0, 0);
-        for (column, (style, text)) in row.iter().enumerate() {
-            if !text.is_empty() {
-                let gap = if used == 0 { column_start } else { column_start.max(used + 2) - used };
-                let is_last = column + 1 == columns;
-                let text = room.filter(|_| is_last).map_or(text.clone(), |room| {
-                    cut(text, room.saturating_sub(used + gap).max(NARROWEST_LAST))
-                });
-                used += gap + text.width();
-                line += &(" ".repeat(gap) + &paint(*style, text));
-            }
-            column_start += widths[column] + if widths[column] == 0 { 0 } else { 2 };
+    for (row, laid_out) in rows.iter().zip(table.lines()) {
+        let (mut rest, mut line, mut used, mut is_pushed) = (&*laid_out, String::new(), 0, false);
+        for (column, (style, text)) in row.iter().enumerate().filter(|(_, cell)| !cell.1.is_empty())
+        {
+            let stand_in = if is_aligned(column, text) { text } else { "…" };
+            let (gap, after) = rest.split_once(stand_in).unwrap_or(("  ", rest));
+            let gap = if is_pushed { "  " } else { gap };
+            let text = match room {
+                Some(room) if column == last => cut(text, room.saturating_sub(used + gap.len())),
+                _ => text.clone(),
+            };
+            (rest, used, is_pushed) =
+                (after, used + gap.len() + text.width(), is_pushed || stand_in != text);
+            line += &format!("{gap}{}", paint(*style, text));
         }
         out.line(line);
     }
 }
 
 fn cut(text: &str, room: usize) -> String {
-    if text.width() <= room {
-        return text.to_owned();
-    }
-    let mut used = 0;
+    let (room, mut used) = (room.max(NARROWEST_LAST), 0);
     let fits = |c: &char| {
         used += c.width().unwrap_or(0);
         used < room
     };
-    text.chars().take_while(fits).chain(['…']).collect()
+    if text.width() <= room {
+        text.to_owned()
+    } else {
+        text.chars().take_while(fits).chain(['…']).collect()
+    }
 }

@@ -1,19 +1,18 @@
 //! Threads as a pending review of a pull request.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::record::{block, place};
-use crate::error::{Code, Error, Result};
-use crate::exchange::conversation::{Remark, paragraphs, remarks};
-use crate::exchange::markdown::{contained, fenced};
+use crate::analysis::{self, LocatedThread};
+use crate::document::{self, MessageKind, Place};
+use crate::error::{Code, Result};
+use crate::git;
 use crate::model::{Id, Intent, Label, Oid, RepoPath, Side, Thread};
-use crate::review::{Review, Shown};
-use crate::text::blocks::CONTEXT;
-use crate::text::patch::FileDiff;
+use crate::text::lines::lossy;
+use crate::text::markdown::{contained, fenced};
+use crate::workspace::Workspace;
 
 /// An invisible mark, so that importing the pull request's comments does not double the thread.
 const MARK: (&str, &str) = ("<!-- git-crit:", " -->");
@@ -57,81 +56,74 @@ pub struct GithubExport {
 }
 
 /// The thread that a comment on GitHub was exported from.
-pub(in crate::exchange) fn exported_from(body: &str) -> Option<Id> {
+pub fn exported_from(body: &str) -> Option<Id> {
     body.trim_end().strip_suffix(MARK.1)?.rsplit_once(MARK.0)?.1.parse().ok()
 }
 
-impl Review {
-    /// Lines are counted in HEAD and the base, which is all that a pull request has.
-    pub fn export_github(&self, threads: &[Shown]) -> Result<GithubExport> {
-        let head = self.here()?.head.ok_or_else(|| {
-            Error::new(
-                Code::BadRevision,
-                "this branch has no commit for a review on GitHub to be about",
-                "commit the work and push it, or use --format markdown",
-            )
-        })?;
-        let (already_there, threads): (Vec<&Shown>, Vec<&Shown>) =
-            threads.iter().partition(|shown| is_wholly_from_github(&shown.thread));
-        let mut placed = self.line_comments(head, &threads)?;
-        let (mut comments, mut sections, mut in_body) = (Vec::new(), Vec::new(), Vec::new());
-        for shown in threads {
-            let (thread, anchor) = (&shown.thread, shown.thread.opening().anchor.as_ref());
-            if let Some(comment) = placed.remove(&thread.label) {
-                comments.push(comment);
-                continue;
-            }
-            in_body.extend(anchor.map(|_| thread.label));
-            sections.push(format!("### {}: {}", thread.label, place(shown)));
-            sections.extend(anchor.map(|anchor| block("", &anchor.text.0)));
-            sections.extend(paragraphs(thread));
+/// Lines are counted in HEAD and the base, which is all that a pull request has.
+pub fn export_github(workspace: &Workspace, threads: &[LocatedThread]) -> Result<GithubExport> {
+    let head = workspace.current()?.head.ok_or_else(|| {
+        Code::BadRevision.error(
+            "this branch has no commit for a review on GitHub to be about",
+            "commit the work and push it, or use --format markdown",
+        )
+    })?;
+    let (already_there, threads): (Vec<&LocatedThread>, Vec<&LocatedThread>) =
+        threads.iter().partition(|located| is_wholly_from_github(&located.thread));
+    let mut placed = line_comments(workspace, head, &threads)?;
+    let (mut comments, mut sections, mut in_body) = (Vec::new(), Vec::new(), Vec::new());
+    for located in threads {
+        let (thread, anchor) = (&located.thread, located.thread.opening().anchor.as_ref());
+        if let Some(comment) = placed.remove(&thread.label) {
+            comments.push(comment);
+            continue;
         }
-        Ok(GithubExport {
-            review: GithubReview { commit_id: head, body: sections.join("\n\n"), comments },
-            in_body,
-            already_there: already_there.iter().map(|shown| shown.thread.label).collect(),
-        })
+        in_body.extend(anchor.map(|_| thread.label));
+        sections.push(format!("### {}: {}", thread.label, Place::of(located).markdown()));
+        sections.extend(anchor.map(|anchor| fenced("", &lossy(&anchor.text.0))));
+        sections.push(document::conversation_markdown(thread));
     }
-
-    fn line_comments(&self, head: Oid, threads: &[&Shown]) -> Result<HashMap<Label, LineComment>> {
-        let (base, tip) = (self.base()?.point.tree, self.repo.tree_of(Some(head))?);
-        let change = self.compare(base, tip, Vec::new())?;
-        let mut groups: BTreeMap<(&RepoPath, bool), Vec<&Thread>> = BTreeMap::new();
-        for shown in threads {
-            let is_old = shown.thread.opening().side == Side::Old;
-            if let Some(path) = &shown.location.path {
-                groups.entry((path, is_old)).or_default().push(&shown.thread);
-            }
-        }
-        let mut comments = HashMap::default();
-        for ((path, is_old), threads) in groups {
-            let Ok(position) = change.files.binary_search_by(|file| file.path.cmp(path)) else {
-                continue;
-            };
-            let diff = self.file_diff(&change.files[position])?;
-            let version = if is_old { &diff.old } else { &diff.new };
-            let Some(text) = version.as_ref().and_then(|side| side.text.clone()) else { continue };
-            let shown = shown_lines(&diff, is_old);
-            for (thread, location) in threads.iter().zip(self.locate_in_text(path, text, &threads))
-            {
-                // GitHub refuses the whole review if one comment is not within one hunk.
-                let lines = location.lines.filter(|lines| {
-                    let hunk = shown.get(shown.partition_point(|hunk| hunk.end <= lines.start));
-                    hunk.is_some_and(|hunk| hunk.start <= lines.start && lines.end <= hunk.end)
-                });
-                comments
-                    .extend(lines.map(|lines| (thread.label, line_comment(thread, path, lines))));
-            }
-        }
-        Ok(comments)
-    }
+    Ok(GithubExport {
+        review: GithubReview { commit_id: head, body: sections.join("\n\n"), comments },
+        in_body,
+        already_there: already_there.iter().map(|located| located.thread.label).collect(),
+    })
 }
 
-fn shown_lines(diff: &FileDiff, is_old: bool) -> Vec<Range<usize>> {
-    diff.blocks(CONTEXT)
-        .into_iter()
-        .map(|block| if is_old { block.old } else { block.new })
-        .collect()
+fn line_comments(
+    workspace: &Workspace,
+    head: Oid,
+    threads: &[&LocatedThread],
+) -> Result<HashMap<Label, LineComment>> {
+    let (base, tip) = (workspace.base()?.point.tree, git::tree_of(&workspace.repo, Some(head))?);
+    let change = analysis::compare_trees(&workspace.repo, base, tip, Vec::new())?;
+    let mut groups: HashMap<(&RepoPath, Side), Vec<&Thread>> = HashMap::default();
+    for located in threads {
+        if let Some(path) = &located.location.path {
+            groups.entry((path, located.thread.opening().side)).or_default().push(&located.thread);
+        }
+    }
+    let mut comments = HashMap::default();
+    for ((path, side), threads) in groups {
+        let Ok(position) = change.files.binary_search_by(|file| file.path.cmp(path)) else {
+            continue;
+        };
+        let diff = analysis::file_diff(&workspace.repo, &change.files[position])?;
+        let Some(text) = diff.side(side).and_then(|file| file.text.clone()) else { continue };
+        let hunks: Vec<Range<usize>> =
+            diff.blocks().iter().map(|block| block.on(side).clone()).collect();
+        for (thread, location) in
+            threads.iter().zip(analysis::locate_in_text(workspace, path, text, &threads))
+        {
+            // GitHub refuses the whole review if one comment is not within one hunk.
+            let lines = location.lines.filter(|lines| {
+                let hunk = hunks.get(hunks.partition_point(|hunk| hunk.end <= lines.start));
+                hunk.is_some_and(|hunk| hunk.start <= lines.start && lines.end <= hunk.end)
+            });
+            comments.extend(lines.map(|lines| (thread.label, line_comment(thread, path, lines))));
+        }
+    }
+    Ok(comments)
 }
 
 fn is_wholly_from_github(thread: &Thread) -> bool {
@@ -142,15 +134,21 @@ fn is_wholly_from_github(thread: &Thread) -> bool {
 }
 
 fn line_comment(thread: &Thread, path: &RepoPath, lines: Range<usize>) -> LineComment {
-    let (opening, remarks) = (thread.opening(), remarks(thread));
+    let (opening, messages) = (thread.opening(), document::conversation(thread));
     let prefix = match opening.intent {
         Intent::Change => "",
         Intent::Question => "**Question**\n\n",
         Intent::Note => "**Note**\n\n",
     };
-    let mut parts = vec![format!("{prefix}{}", contained(remarks[0].body))];
-    parts.extend(opening.suggestion.as_deref().map(|text| fenced("suggestion", text)));
-    parts.extend(remarks[1..].iter().map(Remark::to_markdown));
+    let mut parts = vec![format!("{prefix}{}", contained(messages[0].body))];
+    for message in &messages[1..] {
+        let is_suggestion = message.kind == MessageKind::Suggestion;
+        parts.push(if is_suggestion {
+            fenced("suggestion", message.body)
+        } else {
+            message.markdown()
+        });
+    }
     parts.push(format!("{}{}{}", MARK.0, thread.id(), MARK.1));
     let side = if opening.side == Side::Old { "LEFT" } else { "RIGHT" };
     let is_range = lines.len() > 1;

@@ -5,56 +5,58 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::Item;
+use super::ImportItem;
 use super::span::Measured;
+use crate::analysis;
 use crate::error::Result;
 use crate::model::{LeftOut, RepoPath};
-use crate::review::{Counted, Review};
+use crate::ops::{self, CountedIn};
 use crate::text::diff::Hunk;
+use crate::workspace::{Workspace, path_from_root, typed_path};
 
 /// A file as a report names it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) struct FileName {
+pub struct FileName {
     /// Absolute, or relative to where the tool ran.
     pub path: String,
     /// Its path from the top of the sources, if the report says.
     pub from_top: Option<String>,
 }
 
-pub(super) struct File {
+pub struct NamedFile {
     pub path: RepoPath,
     /// None if it has no lines.
     pub measured: Option<Measured>,
 }
 
 /// Each named file that is here, read once.
-pub(super) struct Files(HashMap<FileName, File>);
+pub struct NamedFiles(HashMap<FileName, NamedFile>);
 
-impl Files {
+impl NamedFiles {
     pub fn read<'n>(
-        review: &Review,
+        workspace: &Workspace,
         names: impl Iterator<Item = &'n FileName>,
         root: Option<&str>,
     ) -> Self {
         let names: Vec<&FileName> = names.collect::<HashSet<_>>().into_iter().collect();
         let read = |name: &FileName| {
-            name.readings(review, root).into_iter().find_map(|path| {
-                let text = review.counted_text(&path, &Counted::Worktree).ok()?;
-                Some((name.clone(), File { path, measured: text.map(Measured::new) }))
+            name.readings(workspace, root).into_iter().find_map(|path| {
+                let text = ops::counted_text(workspace, &path, &CountedIn::Worktree).ok()?;
+                Some((name.clone(), NamedFile { path, measured: text.map(Measured::new) }))
             })
         };
         // A missing file costs a walk of the working tree, which every thread would start at once.
         Self(names.into_iter().filter_map(read).collect())
     }
 
-    pub fn get(&self, name: &FileName) -> Option<&File> {
+    pub fn get(&self, name: &FileName) -> Option<&NamedFile> {
         self.0.get(name)
     }
 }
 
 impl FileName {
     /// The paths that it may mean, the likeliest first.
-    fn readings(&self, review: &Review, root: Option<&str>) -> Vec<RepoPath> {
+    fn readings(&self, workspace: &Workspace, root: Option<&str>) -> Vec<RepoPath> {
         let slashed = self.path.replace('\\', "/");
         let under_root = root.and_then(|root| {
             let root = root.replace('\\', "/");
@@ -62,8 +64,8 @@ impl FileName {
             let rest = slashed.trim_start_matches('/').strip_prefix(root.trim_matches('/'))?;
             rest.strip_prefix('/')
         });
-        let from_top = |path: &str| review.path_from_root(path).ok();
-        let typed = |path: &str| [review.path(path).ok(), from_top(path)];
+        let from_top = |path: &str| path_from_root(workspace, path).ok();
+        let typed = |path: &str| [typed_path(workspace, path).ok(), from_top(path)];
         let is_absolute = self.path.starts_with('/');
         let mut readings = vec![under_root.and_then(from_top)];
         readings.push(is_absolute.then(|| from_top(&self.path)).flatten());
@@ -75,30 +77,31 @@ impl FileName {
 }
 
 /// The hunks of the change under review, in the files that the items are on.
-pub(super) struct ChangedLines {
+pub struct ChangedLines {
     hunks: HashMap<RepoPath, Vec<Hunk>>,
     left_out: Vec<LeftOut>,
 }
 
 impl ChangedLines {
-    pub fn of(review: &Review, items: &[Item]) -> Result<Self> {
+    pub fn of(workspace: &Workspace, items: &[ImportItem]) -> Result<Self> {
         let wanted: HashSet<&RepoPath> =
             items.iter().filter_map(|item| item.new.path.as_ref()).collect();
-        let change = review.whole_change()?;
+        let change = analysis::whole_change(workspace)?;
         let files = change.files.par_iter().filter(|file| wanted.contains(&file.path));
-        let hunks: Result<Vec<_>> =
-            files.map(|file| Ok((file.path.clone(), review.file_diff(file)?.hunks))).collect();
+        let hunks: Result<Vec<_>> = files
+            .map(|file| Ok((file.path.clone(), analysis::file_diff(&workspace.repo, file)?.hunks)))
+            .collect();
         Ok(Self { hunks: hunks?.into_iter().collect(), left_out: change.left_out })
     }
 
     /// An item on a whole file counts if the file changed.
-    pub fn has(&self, item: &Item) -> bool {
+    pub fn has(&self, item: &ImportItem) -> bool {
         let Some(path) = &item.new.path else { return false };
         let Some(hunks) = self.hunks.get(path) else {
             return self.left_out.iter().any(|left_out| left_out.covers(path));
         };
         let side = |hunk: &Hunk| -> Range<usize> {
-            if item.new.counted == Counted::Old { hunk.old.clone() } else { hunk.new.clone() }
+            if item.new.counted == CountedIn::Old { hunk.old.clone() } else { hunk.new.clone() }
         };
         item.lines.as_ref().is_none_or(|lines| {
             let from = hunks.partition_point(|hunk| side(hunk).end <= lines.start);

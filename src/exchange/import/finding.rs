@@ -2,23 +2,23 @@
 
 use std::ops::Range;
 
-use super::Item;
-use super::files::{FileName, Files};
-use super::known::{Fingerprint, Identity};
+use super::ImportItem;
+use super::files::{FileName, NamedFiles};
+use super::known::{FindingKey, Identity};
 use super::span::{Measured, Span};
-use crate::exchange::conversation::line_span;
-use crate::exchange::markdown;
+use crate::document;
 use crate::exchange::placement::{Placement, fall_back};
 use crate::limits::COMMENT_BYTES;
 use crate::model::{Author, Id, Intent};
-use crate::review::{NewThread, Selection};
-use crate::text::{Text, lossy};
+use crate::ops::{NewThread, Selection};
+use crate::text::lines::{Text, lossy};
+use crate::text::markdown;
 
 /// How far a fix may stretch a thread beyond the finding's own lines.
 const REACH: usize = 10;
 
 #[derive(Debug, Default)]
-pub(super) struct Finding {
+pub struct Finding {
     pub tool: String,
     pub rule: Option<String>,
     pub message: String,
@@ -38,25 +38,25 @@ pub(super) struct Finding {
 
 /// Replacements in the finding's file that only make sense together.
 #[derive(Debug, Default)]
-pub(super) struct Fix {
+pub struct Fix {
     pub edits: Vec<(Span, String)>,
     /// It has parts that are not among the edits, such as changes to other files.
     pub is_partial: bool,
 }
 
 /// Ruff's reports differ from the formats' rules in ways that move text.
-pub(super) fn is_ruff(tool: &str) -> bool {
+pub fn is_ruff(tool: &str) -> bool {
     tool.eq_ignore_ascii_case("ruff")
 }
 
 /// A related place, as a paragraph.
-pub(super) fn see_also(path: &str, line: Option<usize>, message: Option<String>) -> String {
+pub fn see_also(path: &str, line: Option<usize>, message: Option<String>) -> String {
     let line = line.map(|line| format!(":{line}")).unwrap_or_default();
     format!("See also {path}{line}{}", message.map(|text| format!(": {text}")).unwrap_or_default())
 }
 
 impl Finding {
-    pub fn place(self, files: &Files) -> Item {
+    pub fn place(self, files: &NamedFiles) -> ImportItem {
         let file = self.file.as_ref().and_then(|name| files.get(name));
         let name = self.file.as_ref().map_or("", |name| name.path.as_str());
         // In a notebook Ruff counts the lines of a cell, not those of the file.
@@ -97,13 +97,13 @@ impl Finding {
         new.suggestion = suggested.map(|(_, text)| text);
         let text =
             measured.zip(lines.clone()).map(|(measured, lines)| measured.text.excerpt(lines));
-        let fingerprint = Fingerprint::of(
+        let fingerprint = FindingKey::of(
             &self,
             new.path.as_ref().map_or(name.as_bytes(), |path| path.as_bytes()),
             text.unwrap_or_default(),
         );
         new.origin = Some(fingerprint.to_origin());
-        Item {
+        ImportItem {
             new,
             placement,
             lines,
@@ -188,11 +188,12 @@ impl Fix {
                     format!("line {line}, column {column}")
                 }
                 (Span::Offsets { start, .. }, _) => format!("offset {start}"),
-                (_, lines) => format!("line {}", line_span(&lines.unwrap_or_default())),
+                (_, lines) => format!("line {}", document::line_span(&lines.unwrap_or_default())),
             };
-            match text.is_empty() {
-                true => format!("removes text at {place}"),
-                false => format!("puts this at {place}:\n{}", markdown::fenced("", text)),
+            if text.is_empty() {
+                format!("removes text at {place}")
+            } else {
+                format!("puts this at {place}:\n{}", markdown::fenced("", text))
             }
         };
         let mut parts: Vec<String> = self.edits.iter().map(describe).collect();

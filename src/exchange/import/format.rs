@@ -10,37 +10,42 @@ use crate::limits::BATCH_ITEMS;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Format {
+pub enum ImportFormat {
     Sarif,
     Rdjson,
     Rdjsonl,
     Github,
 }
 
-pub(super) enum Parsed {
+pub enum ParsedReport {
     Findings(Vec<Finding>),
-    Comments(Vec<github::Comment>),
+    Comments(Vec<github::GithubComment>),
 }
 
 const FORMATS: &str = "give SARIF 2.1.0, rdjson, rdjsonl, or GitHub review comments from `gh api`";
 
 /// The items, and how many more the report itself withdraws.
-pub(super) fn parse(report: &str, format: Option<Format>) -> Result<(Parsed, usize)> {
+pub fn parse(report: &str, format: Option<ImportFormat>) -> Result<(ParsedReport, usize)> {
     let format = format.map_or_else(|| detect(report), Ok)?;
     let (parsed, dismissed) = match format {
-        Format::Sarif => sarif::parse(report).map(|(all, more)| (Parsed::Findings(all), more)),
-        Format::Rdjson => rdjson::parse(report).map(|all| (Parsed::Findings(all), 0)),
-        Format::Rdjsonl => rdjson::parse_lines(report).map(|all| (Parsed::Findings(all), 0)),
-        Format::Github => github::parse(report).map(|(all, more)| (Parsed::Comments(all), more)),
+        ImportFormat::Sarif => {
+            sarif::parse(report).map(|(all, more)| (ParsedReport::Findings(all), more))
+        }
+        ImportFormat::Rdjson => rdjson::parse(report).map(|all| (ParsedReport::Findings(all), 0)),
+        ImportFormat::Rdjsonl => {
+            rdjson::parse_lines(report).map(|all| (ParsedReport::Findings(all), 0))
+        }
+        ImportFormat::Github => {
+            github::parse(report).map(|(all, more)| (ParsedReport::Comments(all), more))
+        }
     }
     .map_err(|cause| malformed(format.title(), &cause))?;
     let count = match &parsed {
-        Parsed::Findings(findings) => findings.len(),
-        Parsed::Comments(comments) => comments.len(),
+        ParsedReport::Findings(findings) => findings.len(),
+        ParsedReport::Comments(comments) => comments.len(),
     };
     if count > BATCH_ITEMS {
-        return Err(Error::new(
-            Code::TooLarge,
+        return Err(Code::TooLarge.error(
             format!("{count} items are more than the limit of {BATCH_ITEMS}"),
             "run the tool on fewer files, or with fewer rules",
         ));
@@ -49,15 +54,15 @@ pub(super) fn parse(report: &str, format: Option<Format>) -> Result<(Parsed, usi
 }
 
 /// One JSON value, or several back to back, as `cat` and `gh api --paginate` join them.
-pub(super) fn values<'a, T: Deserialize<'a>>(report: &'a str) -> serde_json::Result<Vec<T>> {
-    match report.trim().is_empty() {
-        // The parser's own words for it, with the place.
-        true => serde_json::from_str(report).map(|value| vec![value]),
-        false => serde_json::Deserializer::from_str(report).into_iter().collect(),
+pub fn values<'a, T: Deserialize<'a>>(report: &'a str) -> serde_json::Result<Vec<T>> {
+    if report.trim().is_empty() {
+        serde_json::from_str(report).map(|value| vec![value])
+    } else {
+        serde_json::Deserializer::from_str(report).into_iter().collect()
     }
 }
 
-impl Format {
+impl ImportFormat {
     fn title(self) -> &'static str {
         match self {
             Self::Sarif => "SARIF",
@@ -79,10 +84,10 @@ struct Signs {
     documentation_url: Option<IgnoredAny>,
 }
 
-fn detect(report: &str) -> Result<Format> {
-    let unknown = |message: String, hint: &str| Err(Error::new(Code::BadInput, message, hint));
+fn detect(report: &str) -> Result<ImportFormat> {
+    let unknown = |message: String, hint: &str| Err(Code::BadInput.error(message, hint));
     if report.trim_start().starts_with('[') {
-        return Ok(Format::Github);
+        return Ok(ImportFormat::Github);
     }
     let Some(first) = serde_json::Deserializer::from_str(report).into_iter::<Signs>().next() else {
         return unknown(
@@ -91,16 +96,16 @@ fn detect(report: &str) -> Result<Format> {
         );
     };
     match first.map_err(|cause| malformed("a report in JSON", &cause))? {
-        Signs { runs: Some(_), .. } => Ok(Format::Sarif),
-        Signs { diagnostics: Some(_), .. } => Ok(Format::Rdjson),
-        Signs { body: Some(_), .. } => Ok(Format::Github),
+        Signs { runs: Some(_), .. } => Ok(ImportFormat::Sarif),
+        Signs { diagnostics: Some(_), .. } => Ok(ImportFormat::Rdjson),
+        Signs { body: Some(_), .. } => Ok(ImportFormat::Github),
         Signs { documentation_url: Some(_), message: Some(message), .. } => unknown(
             format!("the input is an error from GitHub: {message}"),
             "check the repository and the pull request's number, and `gh auth status`",
         ),
-        Signs { message: Some(_), .. } => Ok(Format::Rdjsonl),
+        Signs { message: Some(_), .. } => Ok(ImportFormat::Rdjsonl),
         // An empty list of diagnostics may be left out.
-        Signs { source: Some(_), .. } => Ok(Format::Rdjson),
+        Signs { source: Some(_), .. } => Ok(ImportFormat::Rdjson),
         _ => {
             unknown("the input is JSON, but in no format that can be imported".to_owned(), FORMATS)
         }
@@ -109,5 +114,5 @@ fn detect(report: &str) -> Result<Format> {
 
 fn malformed(expected: &str, cause: &serde_json::Error) -> Error {
     let hint = if cause.is_eof() { "it is cut short: run the tool again" } else { FORMATS };
-    Error::new(Code::BadInput, format!("cannot read the input as {expected}: {cause}"), hint)
+    Code::BadInput.error(format!("cannot read the input as {expected}: {cause}"), hint)
 }

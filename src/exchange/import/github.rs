@@ -6,21 +6,22 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Deserializer, de};
 
-use super::Item;
+use super::ImportItem;
 use super::format::values;
 use super::hunk::Quote;
 use super::known::{Identity, github_origin};
 use crate::error::Result;
-use crate::exchange::export::exported_from;
-use crate::exchange::markdown::{Fence, fenced};
+use crate::exchange::export::github::exported_from;
 use crate::exchange::placement::{Placement, fall_back};
 use crate::model::{Author, RepoPath, Side};
-use crate::review::{Counted, NewReply, NewThread, Review, Selection, check_message};
-use crate::text::lossy;
+use crate::ops::{self, CountedIn, NewReply, NewThread, Selection};
+use crate::text::lines::lossy;
+use crate::text::markdown::{self, fenced};
 use crate::text::search::LineIndex;
+use crate::workspace::{Workspace, path_from_root};
 
 #[derive(Deserialize)]
-pub(super) struct Comment {
+pub struct GithubComment {
     id: u64,
     /// It may be null, but not missing: then this is some other JSON.
     #[serde(deserialize_with = "Option::deserialize")]
@@ -53,7 +54,7 @@ enum DiffSide {
 }
 
 /// A comment, a page of them, or the list of pages that `gh api --slurp` prints.
-struct Page(Vec<Comment>);
+struct Page(Vec<GithubComment>);
 
 impl<'de> Deserialize<'de> for Page {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -76,42 +77,44 @@ impl<'de> de::Visitor<'de> for Page {
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, fields: A) -> Result<Self, A::Error> {
-        Ok(Self(vec![Comment::deserialize(de::value::MapAccessDeserializer::new(fields))?]))
+        Ok(Self(vec![GithubComment::deserialize(de::value::MapAccessDeserializer::new(fields))?]))
     }
 }
 
 /// The comments, each once, and how many more have no text, as an approval may not.
-pub(super) fn parse(report: &str) -> serde_json::Result<(Vec<Comment>, usize)> {
+pub fn parse(report: &str) -> serde_json::Result<(Vec<GithubComment>, usize)> {
     let mut ids = HashSet::default();
     let all = values::<Page>(report)?.into_iter().flat_map(|page| page.0);
-    let (blank, comments): (Vec<Comment>, Vec<Comment>) = all
+    let (blank, comments): (Vec<GithubComment>, Vec<GithubComment>) = all
         .filter(|comment| ids.insert(comment.id))
         .partition(|comment| comment.text().trim().is_empty());
     Ok((comments, blank.len()))
 }
 
 /// One item for each conversation, oldest first.
-pub(super) fn place(review: &Review, mut comments: Vec<Comment>) -> Result<Vec<Item>> {
+pub fn place(workspace: &Workspace, mut comments: Vec<GithubComment>) -> Result<Vec<ImportItem>> {
     // Ids grow with time, so a reply comes after what it answers.
     comments.sort_by_key(|comment| comment.id);
     let mut roots: HashMap<u64, u64> = HashMap::default();
-    let mut conversations: BTreeMap<u64, Vec<&Comment>> = BTreeMap::new();
+    let mut conversations: BTreeMap<u64, Vec<&GithubComment>> = BTreeMap::new();
     for comment in &comments {
         let parent = comment.in_reply_to_id.unwrap_or(comment.id);
         let root = roots.get(&parent).copied().unwrap_or(parent);
         roots.insert(comment.id, root);
         conversations.entry(root).or_default().push(comment);
     }
-    let mut by_path: BTreeMap<Option<&str>, Vec<(u64, Vec<&Comment>)>> = BTreeMap::new();
+    let mut by_path: BTreeMap<Option<&str>, Vec<(u64, Vec<&GithubComment>)>> = BTreeMap::new();
     for (root, mut said) in conversations {
         said.sort_by_key(|comment| comment.id != root);
         by_path.entry(said[0].path.as_deref()).or_default().push((root, said));
     }
     let mut items = Vec::new();
     for (name, conversations) in by_path {
-        let path = name.and_then(|name| review.path_from_root(name).ok());
-        let read = |counted| path.as_ref().and_then(|path| review.counted_text(path, counted).ok());
-        let (now, base) = (read(&Counted::Worktree), read(&Counted::Old));
+        let path = name.and_then(|name| path_from_root(workspace, name).ok());
+        let read = |counted| {
+            path.as_ref().and_then(|path| ops::counted_text(workspace, path, counted).ok())
+        };
+        let (now, base) = (read(&CountedIn::Worktree), read(&CountedIn::Old));
         let file = Versions {
             path: path.as_ref().filter(|path| now.is_some() && !path.is_root()),
             now: now.iter().flatten().next().map(|text| LineIndex::new(text)),
@@ -120,7 +123,7 @@ pub(super) fn place(review: &Review, mut comments: Vec<Comment>) -> Result<Vec<I
         for (root, said) in conversations {
             let replies =
                 said[1..].iter().map(|reply| reply.to_reply(root)).collect::<Result<_>>()?;
-            items.push((root, Item { replies, ..said[0].to_item(root, &file)? }));
+            items.push((root, ImportItem { replies, ..said[0].to_item(root, &file)? }));
         }
     }
     items.sort_by_key(|(root, _)| *root);
@@ -134,7 +137,7 @@ struct Versions<'f> {
     base: Option<LineIndex<'f>>,
 }
 
-impl Comment {
+impl GithubComment {
     fn text(&self) -> &str {
         self.body.as_deref().unwrap_or_default()
     }
@@ -146,7 +149,7 @@ impl Comment {
             // GitHub's own name for a deleted account.
             None => Author::human("ghost"),
         };
-        let body = check_message("comment", self.text())
+        let body = ops::check_message("comment", self.text())
             .map_err(|error| error.at(format_args!("comment {}", self.id)))?;
         Ok(NewReply { author, body, origin: github_origin(root, self.id) })
     }
@@ -175,7 +178,7 @@ impl Comment {
         )
     }
 
-    fn to_item(&self, root: u64, file: &Versions<'_>) -> Result<Item> {
+    fn to_item(&self, root: u64, file: &Versions<'_>) -> Result<ImportItem> {
         let NewReply { author, body, origin } = self.to_reply(root)?;
         let mut new = NewThread {
             path: file.path.cloned(),
@@ -194,7 +197,7 @@ impl Comment {
         let mut placement = Placement::AsAsked;
         if let Some(lines) = &lines {
             new.selection = Selection::lines(lines.start + 1, lines.end);
-            new.counted = if is_old { Counted::Old } else { Counted::Worktree };
+            new.counted = if is_old { CountedIn::Old } else { CountedIn::Worktree };
             // Without its numbers, nothing says how many lines a suggestion replaces.
             let is_exact = !is_old && !self.spans_both_sides() && self.stated_lines().is_some();
             if let Some((words, suggestion)) = split_suggestion(&new.body).filter(|_| is_exact) {
@@ -207,7 +210,7 @@ impl Comment {
             let quoted = quote.map(|quote| fenced("", &lossy(quote.selected_text())));
             new.body.extend(quoted.map(|quoted| format!(" The text was:\n{quoted}")));
         }
-        Ok(Item {
+        Ok(ImportItem {
             exported_from: exported_from(self.text()),
             new,
             placement,
@@ -220,24 +223,9 @@ impl Comment {
 
 /// A comment without its first `suggestion` block, and that block's lines.
 fn split_suggestion(body: &str) -> Option<(String, String)> {
-    let lines: Vec<&str> = body.split('\n').collect();
-    let mut start = 0;
-    while start < lines.len() {
-        let Some((fence, language)) = Fence::opened_by(lines[start]) else {
-            start += 1;
-            continue;
-        };
-        let end = (start + 1..lines.len()).find(|&end| fence.is_closed_by(lines[end]))?;
-        if language == "suggestion" {
-            let words = [&lines[..start], &lines[end + 1..]].concat().join("\n");
-            let words =
-                if words.trim().is_empty() { "A suggested change.".to_owned() } else { words };
-            return Some((
-                words,
-                lines[start + 1..end].iter().flat_map(|line| [line, "\n"]).collect(),
-            ));
-        }
-        start = end + 1;
-    }
-    None
+    let (words, suggestion) = markdown::take_block(body, "suggestion")?;
+    Some((
+        if words.trim().is_empty() { "A suggested change.".to_owned() } else { words },
+        suggestion,
+    ))
 }

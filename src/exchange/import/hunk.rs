@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use crate::model::Side;
+use crate::text::lines::{Text, without_ending};
 use crate::text::search::{Found, LineIndex};
-use crate::text::{Text, without_ending};
 
 /// The lines above a selection that must match for it to be told from its twins.
 const CONTEXT: usize = 3;
 
 /// One side of a hunk, which ends with the commented lines.
-pub(super) struct Quote {
+pub struct Quote {
     pub side: Side,
     lines: Text,
     /// How many of the last lines are commented on.

@@ -5,23 +5,25 @@ use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Item;
+use super::ImportItem;
 use super::finding::Finding;
+use crate::analysis::{self, Location};
 use crate::error::Result;
-use crate::exchange::digest;
+use crate::exchange::digest::digest;
 use crate::model::{Id, RepoPath, Thread};
-use crate::review::{Location, NewReply, Review};
+use crate::ops::NewReply;
 use crate::store::{Changes, Dropped};
+use crate::workspace::Workspace;
 
-pub(super) enum Identity {
-    Finding(Fingerprint),
+pub enum Identity {
+    Finding(FindingKey),
     /// GitHub's id of the comment that began it.
     Conversation(u64),
 }
 
 /// Findings have no ids, so they are known by what they say and the text that they are on.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Fingerprint {
+pub struct FindingKey {
     /// The tool, the rule and the message without its numbers, which are often lines.
     kind: Id,
     /// The path and the text of the lines, without blank space.
@@ -30,14 +32,14 @@ pub(super) struct Fingerprint {
     position: Id,
 }
 
-pub(super) enum Fate {
+pub enum ImportDecision {
     New,
     Known,
     /// It has a thread, which lacks these replies.
     Continues(Box<Thread>, Vec<NewReply>),
 }
 
-pub(super) struct Known {
+pub struct ImportedBefore {
     /// The branch's threads, deleted ones too.
     threads: Vec<Thread>,
     /// The origins in those that `gc` has removed.
@@ -46,7 +48,7 @@ pub(super) struct Known {
     reports: BTreeSet<String>,
 }
 
-impl Fingerprint {
+impl FindingKey {
     pub fn of(finding: &Finding, path: &[u8], text: &[u8]) -> Self {
         let id = |parts: &[&[u8]]| digest(parts).parse().expect("a digest is sixteen hex digits");
         let words = finding.message.trim().replace(|c: char| c.is_ascii_digit(), "");
@@ -71,7 +73,7 @@ impl Fingerprint {
     }
 }
 
-pub(super) fn github_origin(conversation: u64, comment: u64) -> String {
+pub fn github_origin(conversation: u64, comment: u64) -> String {
     format!("github:{conversation}:{comment}")
 }
 
@@ -81,17 +83,17 @@ fn github_ids(origin: &str) -> Option<(u64, u64)> {
     Some((conversation.parse().ok()?, comment.parse().ok()?))
 }
 
-fn reports_path(review: &Review) -> RepoPath {
-    RepoPath::new(format!("branches/{}/imports.json", review.branch().id))
+fn reports_path(workspace: &Workspace) -> RepoPath {
+    RepoPath::new(format!("branches/{}/imports.json", workspace.branch().id))
 }
 
 fn origins(thread: &Thread) -> impl Iterator<Item = &str> {
     thread.events().iter().filter_map(|event| event.origin.as_deref())
 }
 
-impl Known {
-    pub fn read(review: &Review) -> Result<Self> {
-        let (store, repo, branch) = (review.store, &review.repo, review.branch());
+impl ImportedBefore {
+    pub fn read(workspace: &Workspace) -> Result<Self> {
+        let (store, repo, branch) = (workspace.store(), &workspace.repo, workspace.branch());
         let was_here = |dropped: &Dropped| {
             dropped.branch == branch.id
                 || branch
@@ -107,41 +109,44 @@ impl Known {
                 .filter(was_here)
                 .flat_map(|one| one.origins)
                 .collect(),
-            reports: store.json(repo, &reports_path(review))?.unwrap_or_default(),
+            reports: store.json(repo, &reports_path(workspace))?.unwrap_or_default(),
         })
     }
 
-    pub fn remember(&self, review: &Review, changes: &mut Changes, report: &str) {
+    pub fn remember(&self, workspace: &Workspace, changes: &mut Changes, report: &str) {
         let mut reports = self.reports.clone();
         if reports.insert(report.to_owned()) {
-            changes.put_json(reports_path(review), &reports);
+            changes.put_json(reports_path(workspace), &reports);
         }
     }
 
-    pub fn fates(
+    pub fn decide(
         &self,
-        review: &Review,
-        items: &[Item],
+        workspace: &Workspace,
+        items: &[ImportItem],
         report: Option<&str>,
-    ) -> Result<Vec<Fate>> {
+    ) -> Result<Vec<ImportDecision>> {
         let by_id: HashMap<Id, &Thread> =
             self.threads.iter().map(|thread| (thread.id(), thread)).collect();
-        let source = |item: &Item| by_id.get(&item.exported_from?).copied();
+        let source = |item: &ImportItem| by_id.get(&item.exported_from?).copied();
         let Some(report) = report else { return Ok(self.conversation_fates(items, source)) };
         let is_repeat = self.reports.contains(report);
         let mut is_known: Vec<bool> =
             items.iter().map(|item| is_repeat || source(item).is_some()).collect();
         if !is_repeat {
-            self.match_findings(review, items, &mut is_known)?;
+            self.match_findings(workspace, items, &mut is_known)?;
         }
-        Ok(is_known.into_iter().map(|known| if known { Fate::Known } else { Fate::New }).collect())
+        Ok(is_known
+            .into_iter()
+            .map(|known| if known { ImportDecision::Known } else { ImportDecision::New })
+            .collect())
     }
 
     fn conversation_fates<'k>(
         &'k self,
-        items: &[Item],
-        source: impl Fn(&Item) -> Option<&'k Thread>,
-    ) -> Vec<Fate> {
+        items: &[ImportItem],
+        source: impl Fn(&ImportItem) -> Option<&'k Thread>,
+    ) -> Vec<ImportDecision> {
         let mut homes: HashMap<u64, &Thread> = HashMap::default();
         let mut comments: HashSet<u64> =
             self.dropped.iter().filter_map(|origin| Some(github_ids(origin)?.1)).collect();
@@ -153,38 +158,48 @@ impl Known {
         }
         let is_new =
             |origin: &str| github_ids(origin).is_some_and(|ids| !comments.contains(&ids.1));
-        let fate = |item: &Item| {
-            let Identity::Conversation(conversation) = item.identity else { return Fate::New };
+        let fate = |item: &ImportItem| {
+            let Identity::Conversation(conversation) = item.identity else {
+                return ImportDecision::New;
+            };
             let opening = item.new.author.clone().zip(item.new.origin.clone());
             let opening = opening.filter(|(_, origin)| is_new(origin));
             let Some(thread) = source(item).or(homes.get(&conversation).copied()) else {
                 // A known comment without a thread was deleted for good.
-                return if opening.is_some() { Fate::New } else { Fate::Known };
+                return if opening.is_some() { ImportDecision::New } else { ImportDecision::Known };
             };
             let as_reply =
                 |(author, origin)| NewReply { author, origin, body: item.new.body.clone() };
             let opening = opening.filter(|_| source(item).is_none()).map(as_reply);
             let replies = item.replies.iter().filter(|reply| is_new(&reply.origin)).cloned();
-            Fate::Continues(Box::new(thread.clone()), opening.into_iter().chain(replies).collect())
+            ImportDecision::Continues(
+                Box::new(thread.clone()),
+                opening.into_iter().chain(replies).collect(),
+            )
         };
         items.iter().map(fate).collect()
     }
 
     /// Pairs findings with earlier ones, one to one, from the surest evidence to the weakest.
-    fn match_findings(&self, review: &Review, items: &[Item], is_known: &mut [bool]) -> Result<()> {
-        let fingerprint = |thread| origins(thread).next().and_then(Fingerprint::from_origin);
-        let (threads, prints): (Vec<&Thread>, Vec<Fingerprint>) =
+    fn match_findings(
+        &self,
+        workspace: &Workspace,
+        items: &[ImportItem],
+        is_known: &mut [bool],
+    ) -> Result<()> {
+        let fingerprint = |thread| origins(thread).next().and_then(FindingKey::from_origin);
+        let (threads, prints): (Vec<&Thread>, Vec<FindingKey>) =
             self.threads.iter().filter_map(|thread| Some((thread, fingerprint(thread)?))).unzip();
-        let locations = review.locate(&threads)?;
+        let locations = analysis::locate(workspace, &threads)?;
         let nowhere = Location::default();
-        let mut earlier: Vec<(Fingerprint, &Location)> =
+        let mut earlier: Vec<(FindingKey, &Location)> =
             prints.into_iter().zip(&locations).collect();
         earlier.extend(
             self.dropped
                 .iter()
-                .filter_map(|origin| Some((Fingerprint::from_origin(origin)?, &nowhere))),
+                .filter_map(|origin| Some((FindingKey::from_origin(origin)?, &nowhere))),
         );
-        let print = |item: &Item| match item.identity {
+        let print = |item: &ImportItem| match item.identity {
             Identity::Finding(print) => Some(print),
             Identity::Conversation(_) => None,
         };
@@ -217,17 +232,17 @@ impl Known {
 }
 
 struct Pairing<'a> {
-    items: &'a [Item],
+    items: &'a [ImportItem],
     is_known: &'a mut [bool],
     /// Those that no item has been paired with yet.
-    earlier: Vec<(Fingerprint, &'a Location)>,
+    earlier: Vec<(FindingKey, &'a Location)>,
 }
 
 impl Pairing<'_> {
     fn pair<K: Eq + Hash>(
         &mut self,
-        earlier_key: impl Fn(Fingerprint, &Location) -> Option<K>,
-        item_key: impl Fn(&Item) -> Option<K>,
+        earlier_key: impl Fn(FindingKey, &Location) -> Option<K>,
+        item_key: impl Fn(&ImportItem) -> Option<K>,
     ) {
         let mut waiting: HashMap<K, Vec<usize>> = HashMap::default();
         for (position, item) in self.items.iter().enumerate().rev() {

@@ -6,12 +6,13 @@ use super::files::FileName;
 use super::finding::{Finding, Fix, is_ruff};
 use super::format::values;
 use super::span::{Span, Unit};
+use crate::error::Result;
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object with diagnostics")]
 struct Report {
     diagnostics: Option<Vec<Diagnostic>>,
-    source: Option<Source>,
+    source: Option<RdjsonSource>,
     severity: Option<Severity>,
     #[serde(flatten)]
     others: foldhash::HashMap<String, de::IgnoredAny>,
@@ -21,22 +22,22 @@ struct Report {
 #[serde(expecting = "a diagnostic")]
 struct Diagnostic {
     message: String,
-    location: Option<Location>,
+    location: Option<RdjsonLocation>,
     severity: Option<Severity>,
-    source: Option<Source>,
-    code: Option<Rule>,
+    source: Option<RdjsonSource>,
+    code: Option<RdjsonRule>,
     suggestions: Option<Vec<Suggestion>>,
     #[serde(alias = "relatedLocations")]
     related_locations: Option<Vec<Related>>,
 }
 
 #[derive(Deserialize)]
-struct Source {
+struct RdjsonSource {
     name: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Rule {
+struct RdjsonRule {
     value: Option<String>,
     url: Option<String>,
 }
@@ -50,32 +51,32 @@ enum Severity {
 }
 
 #[derive(Deserialize)]
-struct Location {
+struct RdjsonLocation {
     path: Option<String>,
-    range: Option<Range>,
+    range: Option<RdjsonRange>,
 }
 
 #[derive(Deserialize)]
 struct Related {
     message: Option<String>,
-    location: Location,
+    location: RdjsonLocation,
 }
 
 #[derive(Deserialize)]
 struct Suggestion {
-    range: Option<Range>,
+    range: Option<RdjsonRange>,
     text: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
-struct Range {
-    start: Option<Position>,
-    end: Option<Position>,
+pub struct RdjsonRange {
+    start: Option<RdjsonPosition>,
+    end: Option<RdjsonPosition>,
 }
 
 /// Zero means the same as absent, as everywhere in Protocol Buffers.
 #[derive(Clone, Copy, Deserialize)]
-struct Position {
+struct RdjsonPosition {
     #[serde(default, deserialize_with = "whole_number")]
     line: Option<usize>,
     #[serde(default, deserialize_with = "whole_number")]
@@ -94,7 +95,7 @@ fn whole_number<'de, D: de::Deserializer<'de>>(deserializer: D) -> Result<Option
     Option::deserialize(deserializer)?.map(read).transpose()
 }
 
-pub(super) fn parse(report: &str) -> serde_json::Result<Vec<Finding>> {
+pub fn parse(report: &str) -> serde_json::Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for Report { diagnostics, source, severity, others } in values(report)? {
         // An empty list may be left out, but some other JSON must not pass for a clean report.
@@ -109,7 +110,7 @@ pub(super) fn parse(report: &str) -> serde_json::Result<Vec<Finding>> {
     Ok(findings)
 }
 
-pub(super) fn parse_lines(report: &str) -> serde_json::Result<Vec<Finding>> {
+pub fn parse_lines(report: &str) -> serde_json::Result<Vec<Finding>> {
     let diagnostics = serde_json::Deserializer::from_str(report).into_iter::<Diagnostic>();
     diagnostics.enumerate().map(|(nth, parsed)| Ok(parsed?.into_finding(nth, None, None))).collect()
 }
@@ -139,10 +140,10 @@ impl Diagnostic {
         };
         let edits = self.suggestions.into_iter().flatten().filter_map(edit);
         let fix = |edits: Vec<(Span, String)>| Fix { edits, is_partial: false };
-        let mut fixes: Vec<Fix> = match is_ruff(&tool) {
-            // Ruff lists the parts of one fix where others list alternatives.
-            true => vec![fix(edits.collect())],
-            false => edits.map(|edit| fix(vec![edit])).collect(),
+        let mut fixes: Vec<Fix> = if is_ruff(&tool) {
+            vec![fix(edits.collect())]
+        } else {
+            edits.map(|edit| fix(vec![edit])).collect()
         };
         fixes.retain(|fix| !fix.edits.is_empty());
         let severity = self.severity.filter(|&own| own != Severity::Unknown).or(severity);
@@ -173,7 +174,7 @@ impl Related {
     }
 }
 
-impl Range {
+impl RdjsonRange {
     fn says_anything(self) -> bool {
         self.start.iter().chain(&self.end).any(|at| at.line.max(at.column) > Some(0))
     }

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use crate::text::Text;
+use crate::text::lines::Text;
 
 /// What a column or an offset counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Unit {
+pub enum Unit {
     Bytes,
     CodePoints,
     Utf16,
@@ -17,7 +17,7 @@ pub(super) enum Unit {
 
 /// Lines and columns count from 1. An end column is the first one that is left out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Span {
+pub enum Span {
     /// Whole lines, both ends included.
     Lines(usize, usize),
     /// Without an end column it runs to the end of its last line.
@@ -27,7 +27,7 @@ pub(super) enum Span {
 }
 
 /// A file's text, ready for many spans.
-pub(super) struct Measured {
+pub struct Measured {
     pub text: Arc<Text>,
     /// Where each line starts, in code points and in UTF-16 units.
     starts: OnceLock<Vec<(usize, usize)>>,

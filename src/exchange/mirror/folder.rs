@@ -1,23 +1,24 @@
 //! The folder on disk. An agent takes no lock, so the file is swapped and never overwritten.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::io::Errno;
 
+use crate::atomic_file;
 use crate::error::{Code, Error, Result};
-use crate::git::Repo;
+use crate::git::{self, Repo};
 use crate::limits::{BATCH_BYTES, MIB};
 
 pub const MIRROR_FILE: &str = ".review/comments.json";
 const FOLDER: &str = ".review";
-pub(super) const SPARE_FILE: &str = ".review/.comments.swap";
+pub const SPARE_FILE: &str = ".review/.comments.swap";
 const IGNORE_FILE: &str = ".review/.gitignore";
 
 /// The right to write the file, until it is dropped.
-pub(super) struct Folder {
+pub struct Folder {
     root: PathBuf,
     _lock: File,
 }
@@ -26,9 +27,8 @@ impl Folder {
     /// Makes the folder, hidden from git by its own `.gitignore`, and waits for other mirrors.
     pub fn lock(repo: &Repo) -> Result<Self> {
         let root = repo.root()?.to_owned();
-        let refused = |message: String, hint: &str| Err(Error::new(Code::BadPath, message, hint));
-        let tracked = repo.git(["ls-files", "--", FOLDER]).run()?;
-        if !tracked.is_empty() {
+        let refused = |message: String, hint: &str| Err(Code::BadPath.error(message, hint));
+        if git::is_tracked(repo, Path::new(FOLDER))? {
             return refused(
                 format!("git tracks files in {FOLDER}, so the review would end up in commits"),
                 "stop tracking them with `git rm -r --cached .review`",
@@ -74,10 +74,8 @@ impl Folder {
     ) -> Result<bool> {
         let failed = |cause: io::Error| Error::io(format_args!("write {MIRROR_FILE}"), &cause);
         let (file, spare) = (self.root.join(MIRROR_FILE), self.root.join(SPARE_FILE));
-        // If this fails, so does the next line.
-        let _ = fs::remove_file(&spare);
-        let mut written = File::create_new(&spare).map_err(failed)?;
-        written.write_all(content).and_then(|()| written.sync_data()).map_err(failed)?;
+        let staged = atomic_file::stage(&file, content, 0o666).map_err(failed)?;
+        atomic_file::commit(staged, &spare).map_err(failed)?;
         if self.read()?.as_deref() != expected {
             return fs::remove_file(&spare).map(|()| false).map_err(failed);
         }
@@ -105,8 +103,7 @@ impl Folder {
     fn content_of(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let path = self.root.join(name);
         if fs::metadata(&path).is_ok_and(|found| found.len() > BATCH_BYTES || !found.is_file()) {
-            return Err(Error::new(
-                Code::BadInput,
+            return Err(Code::BadInput.error(
                 format!("{name} is not a plain file of at most {} MiB", BATCH_BYTES / MIB),
                 "delete it to have it written afresh",
             ));

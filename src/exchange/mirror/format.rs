@@ -5,19 +5,20 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::MIRROR_FILE;
-use crate::error::{Code, Error, Result};
-use crate::exchange::digest;
+use super::folder::MIRROR_FILE;
+use crate::analysis::LocatedThread;
+use crate::error::{Code, Result};
+use crate::exchange::digest::digest;
 use crate::model::{AuthorKind, Event, Id, Intent, Side, Status, Thread};
-use crate::review::{Review, Shown};
-use crate::text::{decode, lossy};
+use crate::text::lines::{decode, lossy};
+use crate::workspace::Workspace;
 
 const VERSION: u32 = 1;
 const ORIGIN: &str = "mirror:";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an object with threads")]
-pub(super) struct Mirror {
+pub struct Mirror {
     version: Option<u32>,
     #[serde(skip_deserializing)]
     base_branch: Option<String>,
@@ -30,7 +31,7 @@ pub(super) struct Mirror {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a thread")]
-pub(super) struct MirrorThread {
+pub struct MirrorThread {
     #[serde(default, deserialize_with = "any_id")]
     pub id: String,
     #[serde(skip_deserializing)]
@@ -56,7 +57,7 @@ pub(super) struct MirrorThread {
 /// What a copy had seen when it was written, which tells an edit from a copy that is merely old.
 /// Its keys differ from the thread's, so that a search and replace for those leaves it alone.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Stamp {
+pub struct Stamp {
     /// The thread's id in the file, and in the store.
     #[serde(rename = "of")]
     pub id: String,
@@ -76,14 +77,14 @@ pub(super) struct Stamp {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum MirrorIntent {
+pub enum MirrorIntent {
     Comment,
     RequestChanges,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum MirrorStatus {
+pub enum MirrorStatus {
     Open,
     #[serde(alias = "handled")]
     Resolved,
@@ -92,14 +93,14 @@ pub(super) enum MirrorStatus {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct MirrorRange {
+pub struct MirrorRange {
     pub start_line: usize,
     pub end_line: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a comment")]
-pub(super) struct MirrorComment {
+pub struct MirrorComment {
     #[serde(default, deserialize_with = "any_id")]
     pub id: String,
     pub author: Option<MirrorAuthor>,
@@ -110,7 +111,7 @@ pub(super) struct MirrorComment {
 
 #[derive(Serialize, Deserialize)]
 #[serde(expecting = "an author with a name and a kind")]
-pub(super) struct MirrorAuthor {
+pub struct MirrorAuthor {
     pub name: Option<String>,
     pub kind: Option<AuthorKind>,
 }
@@ -130,12 +131,12 @@ fn our_anchor<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Stamp
 }
 
 /// The origin of a comment from the file: its thread's id there, and its own.
-pub(super) fn origin(thread: &str, comment: &str) -> String {
+pub fn origin(thread: &str, comment: &str) -> String {
     format!("{ORIGIN}{}", serde_json::json!([thread, comment]))
 }
 
 /// The ids that the file has for an event's thread and comment. What came from it keeps its ids.
-pub(super) fn ids_in_file(event: &Event) -> (String, String) {
+pub fn ids_in_file(event: &Event) -> (String, String) {
     let given = event.origin.as_deref().and_then(|origin| origin.strip_prefix(ORIGIN));
     given
         .and_then(|ids| serde_json::from_str(ids).ok())
@@ -145,8 +146,7 @@ pub(super) fn ids_in_file(event: &Event) -> (String, String) {
 impl Mirror {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let invalid = |cause: String| {
-            Error::new(
-                Code::BadInput,
+            Code::BadInput.error(
                 format!("{MIRROR_FILE} was left alone: {cause}"),
                 "mend it, or delete it to have it written afresh without its new comments",
             )
@@ -160,14 +160,14 @@ impl Mirror {
         }
     }
 
-    pub fn of(review: &Review, threads: &[Shown]) -> Self {
+    pub fn of(workspace: &Workspace, threads: &[LocatedThread]) -> Self {
         // A base that is set wrongly must not keep the threads from the agent.
-        let base = review.base().ok();
+        let base = workspace.base().ok();
         Self {
             version: Some(VERSION),
             merge_base: base.as_ref().and_then(|base| Some(base.point.commit?.to_string())),
             base_branch: base.map(|base| base.name),
-            branch: review.branch().name.clone(),
+            branch: workspace.branch().name.clone(),
             threads: threads.iter().map(MirrorThread::of).collect(),
         }
     }
@@ -180,7 +180,7 @@ impl Mirror {
 }
 
 impl MirrorThread {
-    fn of(Shown { thread, location, .. }: &Shown) -> Self {
+    fn of(LocatedThread { thread, location, .. }: &LocatedThread) -> Self {
         let (opening, first) = (thread.opening(), &thread.events()[0]);
         let comments = comments_of(thread);
         let stamp = Stamp {

@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 
 use super::format::{MirrorThread, ids_in_file};
-use crate::exchange::digest;
+use crate::exchange::digest::digest;
 use crate::exchange::placement::given_words;
 use crate::model::{Branch, Thread};
 
-pub(super) struct Identities<'t> {
+pub struct Identities<'t> {
     branch: &'t Branch,
     /// By their ids in the file, which two branches may share.
     threads: HashMap<String, Vec<&'t Thread>>,
@@ -37,9 +37,10 @@ impl<'t> Identities<'t> {
             }
             None => is_repeat,
         };
-        match entry.id.is_empty() || aliased.is_some() || (is_another && entry.file.is_some()) {
-            true => (alias, aliased),
-            false => (entry.id.clone(), named),
+        if entry.id.is_empty() || aliased.is_some() || (is_another && entry.file.is_some()) {
+            (alias, aliased)
+        } else {
+            (entry.id.clone(), named)
         }
     }
 

@@ -2,18 +2,19 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::folder::MIRROR_FILE;
 use super::format::{
     Mirror, MirrorComment, MirrorIntent, MirrorStatus, MirrorThread, ids_in_file, origin,
 };
 use super::identity::Identities;
-use super::{MIRROR_FILE, Mirrored};
 use crate::error::Result;
-use crate::exchange::digest;
+use crate::exchange::digest::digest;
 use crate::exchange::placement::{fall_back, given_words};
 use crate::model::{
     Action, Author, AuthorKind, Id, Intent, Label, Side, Status, StatusChange, Thread,
 };
-use crate::review::{Counted, NewReply, NewThread, Review, Selection, check_message};
+use crate::ops::{self, CountedIn, NewReply, NewThread, Selection};
+use crate::workspace::{Workspace, path_from_root, transact};
 
 /// What one thread of the file adds.
 struct Addition<'m> {
@@ -26,229 +27,228 @@ struct Addition<'m> {
     speaker: Author,
 }
 
-impl Review {
-    pub(super) fn merge_mirror(&mut self, copy: &Mirror, mirrored: &mut Mirrored) -> Result<()> {
-        // Each pass takes one entry for each thread, so entries that share an id build on each other.
-        while self.merge_once(copy, mirrored)? {}
-        Ok(())
-    }
+pub fn merge_mirror(
+    workspace: &mut Workspace,
+    copy: &Mirror,
+    mirrored: &mut Mirrored,
+) -> Result<()> {
+    // Each pass takes one entry for each thread, so entries that share an id build on each other.
+    while merge_once(workspace, copy, mirrored)? {}
+    Ok(())
+}
 
-    /// Returns whether entries are left for another pass.
-    fn merge_once(&mut self, copy: &Mirror, mirrored: &mut Mirrored) -> Result<bool> {
-        let plan = self.plan_merge(copy)?;
-        mirrored.overruled = plan.overruled;
-        if plan.additions.is_empty() {
-            return Ok(false);
-        }
-        let fresh: Vec<&Addition<'_>> =
-            plan.additions.iter().filter(|addition| addition.thread.is_none()).collect();
-        let new: Vec<NewThread> =
-            fresh.iter().map(|addition| self.new_thread(copy, addition)).collect();
-        let prepared = (!new.is_empty()).then(|| self.prepare_threads(&new)).transpose()?;
-        let handled = plan.additions.iter().filter(|one| one.verdict == Some(Status::Handled));
-        let afters =
-            self.take_afters(&handled.filter_map(|one| one.thread.as_ref()).collect::<Vec<_>>())?;
-        let done = self.write("mirror", |draft| {
-            // Commands may have run since the first look.
-            let additions = draft.review.plan_merge(copy)?.additions;
-            let mut unopened: HashMap<&str, &Addition<'_>> = (additions.iter())
-                .filter(|addition| addition.thread.is_none())
-                .map(|addition| (addition.replies[0].origin.as_str(), addition))
-                .collect();
-            let still_new: Vec<Option<&Addition<'_>>> =
-                fresh.iter().map(|one| unopened.remove(one.replies[0].origin.as_str())).collect();
-            let opened = match &prepared {
-                Some(prepared) => {
-                    draft.open_some_threads(prepared, |nth| still_new[nth].is_some())?
-                }
-                None => Vec::new(),
-            };
-            let mut done = Mirrored::default();
-            done.opened.extend(opened.iter().map(|thread| thread.label));
-            let earlier = additions.iter().filter_map(|one| Some((one.thread.clone()?, one)));
-            for (mut thread, addition) in
-                opened.into_iter().zip(still_new.into_iter().flatten()).chain(earlier)
-            {
-                let (label, speaker) = (thread.label, &addition.speaker);
-                let replies: Vec<&NewReply> =
-                    addition.replies.iter().skip(usize::from(addition.thread.is_none())).collect();
-                draft.add_replies(&mut thread, &replies)?;
-                for (comment, body) in addition.edits.iter().cloned() {
-                    draft.act_as(&mut thread, speaker.clone(), Action::Edit { comment, body })?;
-                }
-                done.replied
-                    .extend(std::iter::repeat_n(label, replies.len() + addition.edits.len()));
-                let Some(status) = addition.verdict else { continue };
-                let mut change =
-                    StatusChange { supersedes: thread.status_heads(), ..StatusChange::to(status) };
-                if status == Status::Handled {
-                    change.summary = Some(format!("Marked as done in {MIRROR_FILE}."));
-                    change.after = afters.get(&label).and_then(|after| after.clone().ok());
-                }
-                draft.act_as(&mut thread, speaker.clone(), Action::Status(Box::new(change)))?;
-                if status == Status::Handled { &mut done.handled } else { &mut done.reopened }
-                    .push(label);
-            }
-            Ok(done)
-        })?;
-        mirrored.opened.extend(done.opened);
-        mirrored.replied.extend(done.replied);
-        mirrored.handled.extend(done.handled);
-        mirrored.reopened.extend(done.reopened);
-        Ok(plan.has_more)
+/// Returns whether entries are left for another pass.
+fn merge_once(workspace: &mut Workspace, copy: &Mirror, mirrored: &mut Mirrored) -> Result<bool> {
+    let plan = plan_merge(workspace, copy)?;
+    mirrored.overruled = plan.overruled;
+    if plan.additions.is_empty() {
+        return Ok(false);
     }
-
-    fn plan_merge<'m>(&self, copy: &'m Mirror) -> Result<Plan<'m>> {
-        let stored = self.store.threads(&self.repo, |_| true)?.threads;
-        let mut identities = Identities::new(self.branch(), &stored);
-        let dropped = self.store.dropped(&self.repo)?;
-        let dropped: HashSet<String> = dropped
-            .into_iter()
-            .flat_map(|gone| {
-                let id = gone.id.to_string();
-                gone.origins.into_iter().chain([origin(&id, &id)])
-            })
+    let fresh: Vec<&Addition<'_>> =
+        plan.additions.iter().filter(|addition| addition.thread.is_none()).collect();
+    let new: Vec<NewThread> =
+        fresh.iter().map(|addition| new_thread(workspace, copy, addition)).collect();
+    let prepared = (!new.is_empty()).then(|| ops::prepare_threads(workspace, &new)).transpose()?;
+    let handled = plan.additions.iter().filter(|one| one.verdict == Some(Status::Handled));
+    let afters = ops::take_after_snapshots(
+        workspace,
+        &handled.filter_map(|one| one.thread.as_ref()).collect::<Vec<_>>(),
+    )?;
+    let done = transact(workspace, "mirror", |transaction| {
+        // Commands may have run since the first look.
+        let additions = plan_merge(transaction.workspace, copy)?.additions;
+        let mut unopened: HashMap<&str, &Addition<'_>> = (additions.iter())
+            .filter(|addition| addition.thread.is_none())
+            .map(|addition| (addition.replies[0].origin.as_str(), addition))
             .collect();
-        let (mut plan, mut taken) = (Plan::default(), HashSet::default());
-        for (position, entry) in copy.threads.iter().enumerate() {
-            let (id, thread) = identities.identify(entry);
-            let addition = self
-                .addition(entry, &id, thread, &dropped)
-                .map_err(|error| error.at(format_args!("{MIRROR_FILE}, threads[{position}]")))?;
-            let is_unheard = |thread: &&Thread| {
-                thread.status() == Status::Open
-                    && entry.status == Some(MirrorStatus::Resolved)
-                    && addition.verdict.is_none()
-                    && !thread.is_deleted()
-                    && entry.anchor.as_ref().is_none_or(|stamp| stamp.status == Status::Open)
-            };
-            plan.overruled.extend(thread.filter(is_unheard).map(|thread| thread.label));
-            let has_verdict = addition.verdict.is_some() && thread.is_some();
-            if addition.replies.is_empty() && addition.edits.is_empty() && !has_verdict {
+        let still_new: Vec<Option<&Addition<'_>>> =
+            fresh.iter().map(|one| unopened.remove(one.replies[0].origin.as_str())).collect();
+        let opened = match &prepared {
+            Some(prepared) => {
+                transaction.open_some_threads(prepared, |nth| still_new[nth].is_some())?
+            }
+            None => Vec::new(),
+        };
+        let mut done = Mirrored::default();
+        done.opened.extend(opened.iter().map(|thread| thread.label));
+        let earlier = additions.iter().filter_map(|one| Some((one.thread.clone()?, one)));
+        for (mut thread, addition) in
+            opened.into_iter().zip(still_new.into_iter().flatten()).chain(earlier)
+        {
+            let (label, speaker) = (thread.label, &addition.speaker);
+            let replies: Vec<&NewReply> =
+                addition.replies.iter().skip(usize::from(addition.thread.is_none())).collect();
+            transaction.add_replies(&mut thread, &replies)?;
+            for (comment, body) in addition.edits.iter().cloned() {
+                transaction.act_as(&mut thread, speaker.clone(), Action::Edit { comment, body })?;
+            }
+            done.replied.extend(std::iter::repeat_n(label, replies.len() + addition.edits.len()));
+            let Some(status) = addition.verdict else { continue };
+            let mut change =
+                StatusChange { supersedes: thread.status_heads(), ..StatusChange::to(status) };
+            if status == Status::Handled {
+                change.summary = Some(format!("Marked as done in {MIRROR_FILE}."));
+                change.after = afters.get(&label).and_then(|after| after.clone().ok());
+            }
+            transaction.act_as(&mut thread, speaker.clone(), Action::Status(Box::new(change)))?;
+            if status == Status::Handled { &mut done.handled } else { &mut done.reopened }
+                .push(label);
+        }
+        Ok(done)
+    })?;
+    mirrored.opened.extend(done.opened);
+    mirrored.replied.extend(done.replied);
+    mirrored.handled.extend(done.handled);
+    mirrored.reopened.extend(done.reopened);
+    Ok(plan.has_more)
+}
+
+fn plan_merge<'m>(workspace: &Workspace, copy: &'m Mirror) -> Result<MergePlan<'m>> {
+    let stored = workspace.store().threads(&workspace.repo, |_| true)?.threads;
+    let mut identities = Identities::new(workspace.branch(), &stored);
+    let dropped = workspace.store().dropped(&workspace.repo)?;
+    let dropped: HashSet<String> = dropped
+        .into_iter()
+        .flat_map(|gone| {
+            let id = gone.id.to_string();
+            gone.origins.into_iter().chain([origin(&id, &id)])
+        })
+        .collect();
+    let (mut plan, mut taken) = (MergePlan::default(), HashSet::default());
+    for (position, entry) in copy.threads.iter().enumerate() {
+        let (id, thread) = identities.identify(entry);
+        let addition = addition(workspace, entry, &id, thread, &dropped)
+            .map_err(|error| error.at(format_args!("{MIRROR_FILE}, threads[{position}]")))?;
+        let is_unheard = |thread: &&Thread| {
+            thread.status() == Status::Open
+                && entry.status == Some(MirrorStatus::Resolved)
+                && addition.verdict.is_none()
+                && !thread.is_deleted()
+                && entry.anchor.as_ref().is_none_or(|stamp| stamp.status == Status::Open)
+        };
+        plan.overruled.extend(thread.filter(is_unheard).map(|thread| thread.label));
+        let has_verdict = addition.verdict.is_some() && thread.is_some();
+        if addition.replies.is_empty() && addition.edits.is_empty() && !has_verdict {
+            continue;
+        }
+        if taken.insert(id) {
+            plan.additions.push(Addition { thread: thread.cloned(), ..addition })
+        } else {
+            plan.has_more = true
+        }
+    }
+    Ok(plan)
+}
+
+/// `dropped` has the origins of what `gc` has removed.
+fn addition<'m>(
+    workspace: &Workspace,
+    entry: &'m MirrorThread,
+    id: &str,
+    thread: Option<&Thread>,
+    dropped: &HashSet<String>,
+) -> Result<Addition<'m>> {
+    // An agent may have copied another thread's anchor into one of its own.
+    let stamp = entry.anchor.as_ref().filter(|stamp| stamp.id == id);
+
+    let mut said = thread.map(Said::in_thread).unwrap_or_default();
+    let mut uses: HashMap<&str, usize> = HashMap::default();
+    entry.comments.iter().for_each(|comment| *uses.entry(&comment.id).or_default() += 1);
+    let (mut replies, mut edits) = (Vec::new(), Vec::new());
+    for (position, comment) in entry.comments.iter().enumerate() {
+        let as_written = stamp.and_then(|stamp| stamp.comments.get(&comment.id));
+        // What we wrote is no news, even if `gc` has since removed it from the store.
+        if as_written == Some(&comment.digest()) || comment.body.trim().is_empty() {
+            continue;
+        }
+        let body = ops::check_message("comment", &comment.body)?;
+        // An id that is missing, or is used again for other words, gives way to one of our own.
+        let place = if comment.id.is_empty() { position.to_string() } else { String::new() };
+        let other_id = format!("{}#{}", comment.id, digest(&[body.as_bytes(), place.as_bytes()]));
+        let is_ours = as_written.is_some() && uses[comment.id.as_str()] == 1;
+        let comment_id = match said.get(&comment.id) {
+            _ if said.contains_key(&other_id) => continue,
+            Some(earlier) if earlier.versions.contains(&body) => continue,
+            Some(Said { agents_own: Some(event), .. }) if is_ours => {
+                edits.push((*event, body));
                 continue;
             }
-            match taken.insert(id) {
-                true => plan.additions.push(Addition { thread: thread.cloned(), ..addition }),
-                false => plan.has_more = true,
-            }
-        }
-        Ok(plan)
-    }
-
-    /// `dropped` has the origins of what `gc` has removed.
-    fn addition<'m>(
-        &self,
-        entry: &'m MirrorThread,
-        id: &str,
-        thread: Option<&Thread>,
-        dropped: &HashSet<String>,
-    ) -> Result<Addition<'m>> {
-        // An agent may have copied another thread's anchor into one of its own.
-        let stamp = entry.anchor.as_ref().filter(|stamp| stamp.id == id);
-
-        let mut said = thread.map(Said::in_thread).unwrap_or_default();
-        let mut uses: HashMap<&str, usize> = HashMap::default();
-        entry.comments.iter().for_each(|comment| *uses.entry(&comment.id).or_default() += 1);
-        let (mut replies, mut edits) = (Vec::new(), Vec::new());
-        for (position, comment) in entry.comments.iter().enumerate() {
-            let as_written = stamp.and_then(|stamp| stamp.comments.get(&comment.id));
-            // What we wrote is no news, even if `gc` has since removed it from the store.
-            if as_written == Some(&comment.digest()) || comment.body.trim().is_empty() {
+            // It has been deleted for good since this copy was made.
+            None if is_ours || (thread.is_none() && dropped.contains(&origin(id, &comment.id))) => {
                 continue;
             }
-            let body = check_message("comment", &comment.body)?;
-            // An id that is missing, or is used again for other words, gives way to one of our own.
-            let place = if comment.id.is_empty() { position.to_string() } else { String::new() };
-            let other_id =
-                format!("{}#{}", comment.id, digest(&[body.as_bytes(), place.as_bytes()]));
-            let is_ours = as_written.is_some() && uses[comment.id.as_str()] == 1;
-            let comment_id = match said.get(&comment.id) {
-                _ if said.contains_key(&other_id) => continue,
-                Some(earlier) if earlier.versions.contains(&body) => continue,
-                Some(Said { agents_own: Some(event), .. }) if is_ours => {
-                    edits.push((*event, body));
-                    continue;
-                }
-                // It has been deleted for good since this copy was made.
-                None if is_ours
-                    || (thread.is_none() && dropped.contains(&origin(id, &comment.id))) =>
-                {
-                    continue;
-                }
-                None if !comment.id.is_empty() => comment.id.clone(),
-                _ => other_id,
-            };
-            replies.push(NewReply {
-                author: self.speaker(Some(comment)),
-                body: body.clone(),
-                origin: origin(id, &comment_id),
-            });
-            said.insert(comment_id, Said { agents_own: None, versions: vec![body] });
-        }
-        // A verdict counts only from a copy that had seen the status that it would replace.
-        let seen = stamp.map_or(&[][..], |stamp| &stamp.statuses);
-        let is_current =
-            thread.is_none_or(|thread| thread.status_heads() == seen && !thread.is_deleted());
-        let verdict = match (thread.map_or(Status::Open, Thread::status), entry.status) {
-            (Status::Open, Some(MirrorStatus::Resolved)) if is_current => Some(Status::Handled),
-            (Status::Handled, Some(MirrorStatus::Open)) if is_current => Some(Status::Open),
-            _ => None,
+            None if !comment.id.is_empty() => comment.id.clone(),
+            _ => other_id,
         };
-        let speaker =
-            replies.last().map_or_else(|| self.speaker(None), |reply| reply.author.clone());
-        Ok(Addition { entry, thread: None, replies, edits, verdict, speaker })
-    }
-
-    /// Whatever comes from the file is an agent's, whoever it claims to be from.
-    fn speaker(&self, comment: Option<&MirrorComment>) -> Author {
-        let claimed = comment.and_then(|comment| comment.author.as_ref());
-        let named = claimed.filter(|author| author.kind != Some(AuthorKind::Human));
-        let name =
-            named.and_then(|author| author.name.as_deref()).filter(|name| !name.trim().is_empty());
-        Author::agent(name.or(self.context().agent.as_deref()).unwrap_or("agent"))
-    }
-
-    fn new_thread(
-        &self,
-        copy: &Mirror,
-        Addition { entry, replies, .. }: &Addition<'_>,
-    ) -> NewThread {
-        let NewReply { author, body, origin } = replies[0].clone();
-        let is_question = entry.intent == Some(MirrorIntent::Comment);
-        let mut new = NewThread {
-            intent: if is_question { Intent::Question } else { Intent::Change },
-            body,
-            author: Some(author),
-            origin: Some(origin),
-            place: Some(MIRROR_FILE.to_owned()),
-            ..NewThread::default()
-        };
-        let Some(name) = entry.file.as_ref().filter(|name| !name.is_empty()) else { return new };
-        let path = self
-            .path_from_root(name)
-            .ok()
-            .filter(|path| !path.is_root() && self.counted_text(path, &Counted::Worktree).is_ok());
-        let counted = if entry.side == Some(Side::Old) { Counted::Old } else { Counted::Worktree };
-        let text = path.as_ref().and_then(|path| self.counted_text(path, &counted).ok()?);
-        // After a switch, lines that were counted on the other branch would be a guess on this one.
-        let text = text.filter(|_| copy.branch.is_none() || copy.branch == self.branch().name);
-        let lines = entry.range.and_then(|range| {
-            Some(range.start_line.checked_sub(1)?..range.end_line.unwrap_or(range.start_line))
+        replies.push(NewReply {
+            author: speaker(workspace, Some(comment)),
+            body: body.clone(),
+            origin: origin(id, &comment_id),
         });
-        match (&lines, text) {
-            (None, _) if path.is_some() => new.path = path,
-            (Some(lines), Some(text)) if !lines.is_empty() && lines.end <= text.len() => {
-                (new.path, new.counted) = (path, counted);
-                new.selection = Selection::lines(lines.start + 1, lines.end);
-            }
-            _ => drop(fall_back(&mut new, path, name, lines.as_ref())),
-        }
-        new
+        said.insert(comment_id, Said { agents_own: None, versions: vec![body] });
     }
+    // A verdict counts only from a copy that had seen the status that it would replace.
+    let seen = stamp.map_or(&[][..], |stamp| &stamp.statuses);
+    let is_current =
+        thread.is_none_or(|thread| thread.status_heads() == seen && !thread.is_deleted());
+    let verdict = match (thread.map_or(Status::Open, Thread::status), entry.status) {
+        (Status::Open, Some(MirrorStatus::Resolved)) if is_current => Some(Status::Handled),
+        (Status::Handled, Some(MirrorStatus::Open)) if is_current => Some(Status::Open),
+        _ => None,
+    };
+    let speaker =
+        replies.last().map_or_else(|| speaker(workspace, None), |reply| reply.author.clone());
+    Ok(Addition { entry, thread: None, replies, edits, verdict, speaker })
+}
+
+/// Whatever comes from the file is an agent's, whoever it claims to be from.
+fn speaker(workspace: &Workspace, comment: Option<&MirrorComment>) -> Author {
+    let claimed = comment.and_then(|comment| comment.author.as_ref());
+    let named = claimed.filter(|author| author.kind != Some(AuthorKind::Human));
+    let name =
+        named.and_then(|author| author.name.as_deref()).filter(|name| !name.trim().is_empty());
+    Author::agent(name.or(workspace.context().agent.as_deref()).unwrap_or("agent"))
+}
+
+fn new_thread(
+    workspace: &Workspace,
+    copy: &Mirror,
+    Addition { entry, replies, .. }: &Addition<'_>,
+) -> NewThread {
+    let NewReply { author, body, origin } = replies[0].clone();
+    let is_question = entry.intent == Some(MirrorIntent::Comment);
+    let mut new = NewThread {
+        intent: if is_question { Intent::Question } else { Intent::Change },
+        body,
+        author: Some(author),
+        origin: Some(origin),
+        place: Some(MIRROR_FILE.to_owned()),
+        ..NewThread::default()
+    };
+    let Some(name) = entry.file.as_ref().filter(|name| !name.is_empty()) else { return new };
+    let path = path_from_root(workspace, name).ok().filter(|path| {
+        !path.is_root() && ops::counted_text(workspace, path, &CountedIn::Worktree).is_ok()
+    });
+    let counted = if entry.side == Some(Side::Old) { CountedIn::Old } else { CountedIn::Worktree };
+    let text = path.as_ref().and_then(|path| ops::counted_text(workspace, path, &counted).ok()?);
+    // After a switch, lines that were counted on the other branch would be a guess on this one.
+    let text = text.filter(|_| copy.branch.is_none() || copy.branch == workspace.branch().name);
+    let lines = entry.range.and_then(|range| {
+        Some(range.start_line.checked_sub(1)?..range.end_line.unwrap_or(range.start_line))
+    });
+    match (&lines, text) {
+        (None, _) if path.is_some() => new.path = path,
+        (Some(lines), Some(text)) if !lines.is_empty() && lines.end <= text.len() => {
+            (new.path, new.counted) = (path, counted);
+            new.selection = Selection::lines(lines.start + 1, lines.end);
+        }
+        _ => drop(fall_back(&mut new, path, name, lines.as_ref())),
+    }
+    new
 }
 
 #[derive(Default)]
-struct Plan<'m> {
+struct MergePlan<'m> {
     additions: Vec<Addition<'m>>,
     overruled: Vec<Label>,
     has_more: bool,
@@ -285,4 +285,19 @@ impl Said {
         }
         said
     }
+}
+
+/// What one exchange brought in, and whether it wrote the file.
+#[derive(Debug, Default, serde::Serialize)]
+pub struct Mirrored {
+    pub opened: Vec<Label>,
+    /// Once for each comment that was added or edited.
+    pub replied: Vec<Label>,
+    pub handled: Vec<Label>,
+    pub reopened: Vec<Label>,
+    /// Threads that the file marks resolved without having seen that they were reopened.
+    pub overruled: Vec<Label>,
+    /// How many threads the file has now.
+    pub threads: usize,
+    pub written: bool,
 }

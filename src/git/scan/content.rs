@@ -7,24 +7,26 @@ use gix::filter::plumbing::pipeline::convert::ToGitOutcome;
 use gix::worktree::stack::state::attributes::Source;
 use sha2::Digest;
 
-use super::Repo;
-use super::refused::is_inspected;
+use super::refused::{fails_fsck, is_inspected};
+use crate::cache::locked;
 use crate::error::{Error, Result};
-use crate::git::disk::{self, DiskTraits, Opened};
-use crate::git::repo::locked;
-use crate::git::{FileContent, Git, Kind};
+use crate::git::disk::{self, DiskEntry, DiskTraits, FileContent, file_stamp};
+use crate::git::pending::Kind;
+use crate::git::program::Git;
+use crate::git::repo::Repo;
 use crate::limits::TEXT_FILE_BYTES;
 use crate::model::{Entry, LeftOutReason, Mode, Oid, RepoPath};
+use crate::text::lines::lossy;
 
 const LFS_POINTER_START: &str = "version https://git-lfs.github.com/spec/v1\n";
 
-pub(super) struct Candidate {
+pub struct Candidate {
     pub path: RepoPath,
     /// What the index has there.
     pub tracked: Option<Entry>,
 }
 
-pub(super) enum Outcome {
+pub enum Examined {
     Gone,
     /// With a reason if the entry tells only part of the truth.
     Kept(Entry, Option<LeftOutReason>),
@@ -32,9 +34,9 @@ pub(super) enum Outcome {
     LeftOut(Option<Entry>, LeftOutReason),
 }
 
-const UNREADABLE: Outcome = Outcome::LeftOut(None, LeftOutReason::Unreadable);
+const UNREADABLE: Examined = Examined::LeftOut(None, LeftOutReason::Unreadable);
 
-pub(super) struct Cleaner<'a> {
+pub struct Cleaner<'a> {
     repo: &'a Repo,
     index: &'a gix::index::State,
     pipeline: gix::filter::Pipeline<'a>,
@@ -72,22 +74,22 @@ impl<'a> Cleaner<'a> {
         candidate: &Candidate,
         as_read: Option<&FileContent>,
         will_save: bool,
-    ) -> Result<Outcome> {
+    ) -> Result<Examined> {
         let Candidate { path, tracked } = candidate;
         let on_disk = self.repo.root()?.join(path.as_path());
         let (mode, bytes) = match as_read.and_then(|file| Some((file.mode, file.text.as_ref()?))) {
             Some((mode, text)) => (mode, text.bytes().to_vec()),
             None => match disk::open(&on_disk) {
                 Err(_) => return Ok(UNREADABLE),
-                Ok(Opened::Nothing) if on_disk.is_dir() => {
+                Ok(DiskEntry::Nothing) if on_disk.is_dir() => {
                     return nested_repository(&on_disk, *tracked);
                 }
-                Ok(Opened::Nothing) => return Ok(Outcome::Gone),
-                Ok(Opened::Symlink(target)) => (Mode::Symlink, target),
-                Ok(Opened::File(file, metadata)) if metadata.len() > TEXT_FILE_BYTES => {
+                Ok(DiskEntry::Nothing) => return Ok(Examined::Gone),
+                Ok(DiskEntry::Symlink(target)) => (Mode::Symlink, target),
+                Ok(DiskEntry::File(file, metadata)) if metadata.len() > TEXT_FILE_BYTES => {
                     return self.examine_large(candidate, file, &metadata, will_save);
                 }
-                Ok(Opened::File(file, metadata)) => match disk::read_whole(file, &metadata) {
+                Ok(DiskEntry::File(file, metadata)) => match disk::read_whole(file, &metadata) {
                     Ok(bytes) => (disk::file_mode(metadata.mode()), bytes),
                     Err(_) => return Ok(UNREADABLE),
                 },
@@ -103,17 +105,22 @@ impl<'a> Cleaner<'a> {
         let Ok(bytes) = cleaned else { return Ok(UNREADABLE) };
         let checked = is_inspected(path.name(), mode).then(|| bytes.clone());
         let entry = Entry {
-            id: self.repo.hold_scanned(path, bytes, tracked.map(|entry| entry.id), will_save)?,
+            id: self.repo.scanned_in_memory(
+                path,
+                bytes,
+                tracked.map(|entry| entry.id),
+                will_save,
+            )?,
             mode,
         };
         let is_refused = match checked.filter(|_| Some(entry) != *tracked) {
-            Some(bytes) => self.repo.fails_fsck(path.name(), entry, bytes)?,
+            Some(bytes) => fails_fsck(self.repo, path.name(), entry, bytes)?,
             None => false,
         };
         Ok(if is_refused {
-            Outcome::LeftOut(Some(entry), LeftOutReason::Rejected)
+            Examined::LeftOut(Some(entry), LeftOutReason::Rejected)
         } else {
-            Outcome::Kept(entry, None)
+            Examined::Kept(entry, None)
         })
     }
 
@@ -162,7 +169,7 @@ impl<'a> Cleaner<'a> {
         candidate: &Candidate,
         mode: Mode,
         mut content: impl Read,
-    ) -> Result<Outcome> {
+    ) -> Result<Examined> {
         let (mut digest, mut size, mut buffer) = (sha2::Sha256::new(), 0, vec![0; 1 << 16]);
         loop {
             let Ok(count) = content.read(&mut buffer) else { return Ok(UNREADABLE) };
@@ -173,12 +180,14 @@ impl<'a> Cleaner<'a> {
             size += count;
         }
         let digest: String = digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-        let id = self
-            .repo
-            .hold(Kind::Blob, format!("{LFS_POINTER_START}oid sha256:{digest}\nsize {size}\n"))?;
-        Ok(match candidate.tracked.is_some_and(|entry| entry.id == id) {
-            true => Outcome::Kept(Entry { id, mode }, None),
-            false => Outcome::LeftOut(Some(Entry { id, mode }), LeftOutReason::Lfs),
+        let id = self.repo.in_memory(
+            Kind::Blob,
+            format!("{LFS_POINTER_START}oid sha256:{digest}\nsize {size}\n"),
+        )?;
+        Ok(if candidate.tracked.is_some_and(|entry| entry.id == id) {
+            Examined::Kept(Entry { id, mode }, None)
+        } else {
+            Examined::LeftOut(Some(Entry { id, mode }), LeftOutReason::Lfs)
         })
     }
 
@@ -189,27 +198,27 @@ impl<'a> Cleaner<'a> {
         file: std::fs::File,
         metadata: &std::fs::Metadata,
         will_save: bool,
-    ) -> Result<Outcome> {
+    ) -> Result<Examined> {
         let Candidate { path, tracked } = candidate;
         let mode = self.recorded_mode(disk::file_mode(metadata.mode()), *tracked);
         if tracked.is_none() {
-            return Ok(Outcome::LeftOut(None, LeftOutReason::LargeFile));
+            return Ok(Examined::LeftOut(None, LeftOutReason::LargeFile));
         } else if self.is_lfs(path) {
             return self.examine_lfs(candidate, mode, file);
         }
         let on_disk = |id: Oid| {
-            locked(&self.repo.pending.0)
+            locked(&self.repo.pending)
                 .on_disk
                 .insert(id, (self.repo.root()?.to_owned(), path.clone()));
             Ok(Entry { id, mode })
         };
         if self.has_ballooned(*tracked, metadata.len()) {
-            return Ok(Outcome::LeftOut(
-                Some(on_disk(self.repo.stamp(metadata)?)?),
+            return Ok(Examined::LeftOut(
+                Some(on_disk(file_stamp(self.repo, metadata)?)?),
                 LeftOutReason::LargeFile,
             ));
         }
-        let hash = |write: &[&str]| -> Result<Option<Oid>> {
+        let hash = |write: &[&str]| -> Option<Oid> {
             let settings = [
                 "core.bigFileThreshold=1m",
                 "core.fsync=objects,pack-metadata",
@@ -217,14 +226,14 @@ impl<'a> Cleaner<'a> {
             ];
             let git =
                 self.repo.git_with(&settings, ["hash-object"].iter().chain(write).chain(&["--"]));
-            Ok(git.arg(path.as_path()).answer()?.and_then(|id| id.parse().ok()))
+            git.arg(path.as_path()).ids().ok()?.pop()
         };
-        let id = match hash(&[])? {
-            Some(id) if will_save && Some(id) != tracked.map(|entry| entry.id) => hash(&["-w"])?,
+        let id = match hash(&[]) {
+            Some(id) if will_save && Some(id) != tracked.map(|entry| entry.id) => hash(&["-w"]),
             id => id,
         };
         let Some(id) = id else { return Ok(UNREADABLE) };
-        Ok(Outcome::Kept(on_disk(id)?, None))
+        Ok(Examined::Kept(on_disk(id)?, None))
     }
 
     /// Whether a file has grown as a runaway log does, so that keeping it would bloat the repository.
@@ -259,14 +268,14 @@ impl<'a> Cleaner<'a> {
                 .starts_with(LFS_POINTER_START.as_bytes())
                 .then_some(LeftOutReason::Lfs));
         }
-        Ok(self.repo.fails_fsck(path.name(), entry, bytes)?.then_some(LeftOutReason::Rejected))
+        Ok(fails_fsck(self.repo, path.name(), entry, bytes)?.then_some(LeftOutReason::Rejected))
     }
 }
 
-fn nested_repository(folder: &std::path::Path, tracked: Option<Entry>) -> Result<Outcome> {
+fn nested_repository(folder: &std::path::Path, tracked: Option<Entry>) -> Result<Examined> {
     let recorded = tracked.filter(|entry| entry.mode == Mode::Submodule);
     if !folder.join(".git").exists() {
-        return Ok(recorded.map_or(Outcome::Gone, |entry| Outcome::Kept(entry, None)));
+        return Ok(recorded.map_or(Examined::Gone, |entry| Examined::Kept(entry, None)));
     }
     let arguments = [
         "status",
@@ -276,14 +285,15 @@ fn nested_repository(folder: &std::path::Path, tracked: Option<Entry>) -> Result
         "--untracked-files=normal",
         "--ignore-submodules=none",
     ];
-    let Some(status) = Git::at(folder, &[], arguments).env("GIT_DIR", ".git").answer()? else {
+    let Ok(status) = Git::at(folder, &[], arguments).env("GIT_DIR", ".git").run() else {
         return Ok(UNREADABLE);
     };
+    let status = lossy(&status);
     let commit = status.lines().find_map(|line| line.strip_prefix("# branch.oid ")?.parse().ok());
     let dirt =
         status.lines().any(|line| !line.starts_with('#')).then_some(LeftOutReason::DirtySubmodule);
     Ok(match commit {
-        Some(id) => Outcome::Kept(Entry { id, mode: Mode::Submodule }, dirt),
-        None => Outcome::LeftOut(None, LeftOutReason::Rejected),
+        Some(id) => Examined::Kept(Entry { id, mode: Mode::Submodule }, dirt),
+        None => Examined::LeftOut(None, LeftOutReason::Rejected),
     })
 }

@@ -8,17 +8,17 @@ use gix::index::entry::{Flags, Mode as IndexMode};
 use gix::index::extension::Tree as CachedTree;
 use rayon::prelude::*;
 
-use super::Repo;
 use crate::error::{Error, Result};
+use crate::git::repo::Repo;
 use crate::model::{Entry, Mode, Oid, RepoPath};
 
-pub(super) struct Index {
+pub struct Index {
     pub file: gix::index::File,
     rule_files: OnceLock<gix::index::State>,
 }
 
 /// One name in a folder, and the index entries at or below it.
-pub(super) struct Child<'a> {
+pub struct Child<'a> {
     pub name: &'a [u8],
     pub entries: Range<usize>,
     pub is_folder: bool,
@@ -190,11 +190,11 @@ impl Index {
             .zip(found)
             .filter_map(|(child, entry)| Some((child.name, entry?)))
             .collect();
-        repo.hold_tree(named.into_iter().collect())
+        repo.tree_in_memory(named.into_iter().collect())
     }
 }
 
-pub(super) fn tree_entry(entry: &gix::index::Entry) -> Entry {
+pub fn tree_entry(entry: &gix::index::Entry) -> Entry {
     let mode = match entry.mode {
         IndexMode::FILE_EXECUTABLE => Mode::Executable,
         IndexMode::SYMLINK => Mode::Symlink,

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 use gix::validate::path::component;
 
-use super::Repo;
 use crate::error::Result;
-use crate::git::Kind;
+use crate::git::durable::write::pack;
+use crate::git::pending::Kind;
+use crate::git::repo::Repo;
 use crate::model::{Entry, Mode};
 
 /// Whether some system takes this name for `.git`, as it may `.GIT`, `git~1` and `a\.git`.
-pub(super) fn is_like_dot_git(name: &[u8]) -> bool {
+pub fn is_like_dot_git(name: &[u8]) -> bool {
     let options =
         component::Options { protect_windows: false, protect_hfs: true, protect_ntfs: true };
     name.split_str("\\").any(|part| {
@@ -20,7 +21,7 @@ pub(super) fn is_like_dot_git(name: &[u8]) -> bool {
 }
 
 /// Whether `git fsck` may inspect an entry of this name. It errs towards yes: git has the last word.
-pub(super) fn is_inspected(name: &[u8], mode: Mode) -> bool {
+pub fn is_inspected(name: &[u8], mode: Mode) -> bool {
     name.split_str("\\").any(|part| {
         // HFS+ skips some invisible characters, and NTFS has short names such as `gitmod~1`.
         let plain = || part.iter().filter(|byte| byte.is_ascii()).map(u8::to_ascii_lowercase);
@@ -33,26 +34,23 @@ pub(super) fn is_inspected(name: &[u8], mode: Mode) -> bool {
     })
 }
 
-impl Repo {
-    pub(super) fn refuses_folder(&self, name: &[u8]) -> Result<bool> {
-        Ok(is_like_dot_git(name)
-            || (is_inspected(name, Mode::Tree)
-                && self.fails_fsck(name, Entry::tree(self.empty_tree()), Vec::new())?))
-    }
+pub fn refuses_folder(repo: &Repo, name: &[u8]) -> Result<bool> {
+    Ok(is_like_dot_git(name)
+        || (is_inspected(name, Mode::Tree)
+            && fails_fsck(repo, name, Entry::tree(repo.empty_tree()), Vec::new())?))
+}
 
-    /// Lets git's own checks judge an entry, in a scratch folder, rather than copying their rules.
-    pub(super) fn fails_fsck(&self, name: &[u8], entry: Entry, content: Vec<u8>) -> Result<bool> {
-        let tree = self.hold_tree(vec![(name, entry)])?;
-        let objects = [
-            (entry.id, if entry.is_tree() { Kind::Tree } else { Kind::Blob }, Arc::new(content)),
-            (tree, Kind::Tree, Arc::new(self.read(tree, Kind::Tree)?)),
-        ];
-        // With nowhere to try it, leaving the entry out is the safe answer.
-        let Ok(scratch) = tempfile::tempdir() else { return Ok(true) };
-        let check = self
-            .git(["unpack-objects", "-q", "--strict"])
-            .env("GIT_OBJECT_DIRECTORY", scratch.path());
-        let output = check.input(self.pack(&objects)?).output()?;
-        Ok(!output.status.success() || !output.stderr.is_empty())
-    }
+/// Lets git's own checks judge an entry, in a scratch folder, rather than copying their rules.
+pub fn fails_fsck(repo: &Repo, name: &[u8], entry: Entry, content: Vec<u8>) -> Result<bool> {
+    let tree = repo.tree_in_memory(vec![(name, entry)])?;
+    let objects = [
+        (entry.id, if entry.is_tree() { Kind::Tree } else { Kind::Blob }, Arc::new(content)),
+        (tree, Kind::Tree, Arc::new(repo.read(tree, Kind::Tree)?)),
+    ];
+    // With nowhere to try it, leaving the entry out is the safe answer.
+    let Ok(scratch) = tempfile::tempdir() else { return Ok(true) };
+    let check =
+        repo.git(["unpack-objects", "-q", "--strict"]).env("GIT_OBJECT_DIRECTORY", scratch.path());
+    let output = check.input(pack(repo, &objects)?).output()?;
+    Ok(!output.status.success() || !output.stderr.is_empty())
 }

@@ -1,6 +1,6 @@
 //! Finds the untracked files that are not ignored, and keeps them within the limits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::os::fd::AsFd;
 use std::path::PathBuf;
 
@@ -9,11 +9,11 @@ use rayon::prelude::*;
 
 use super::content::Candidate;
 use super::index::Index;
-use super::refused::is_like_dot_git;
+use super::refused::{is_like_dot_git, refuses_folder};
 use super::walk::{list, open_folder};
-use super::{Repo, ScanOptions};
 use crate::error::{Error, Result};
 use crate::git::disk::DiskTraits;
+use crate::git::repo::Repo;
 use crate::model::{LeftOut, LeftOutReason, RepoPath};
 
 /// Only a runaway copy nests deeper than this, and trees are compared by recursion.
@@ -65,7 +65,7 @@ pub(super) fn unignored<'p>(
             'files: for candidate in unknown {
                 let path = &candidate.path;
                 for folder in path.parent().components() {
-                    if repo.refuses_folder(folder)? {
+                    if refuses_folder(repo, folder)? {
                         continue 'files;
                     }
                 }
@@ -86,7 +86,8 @@ pub(super) fn explore(
     index: &Index,
     mut unknown: Vec<(RepoPath, bool)>,
     announced: Vec<RepoPath>,
-    options: &ScanOptions<'_>,
+    limits: UntrackedLimits,
+    always_kept: &BTreeSet<RepoPath>,
 ) -> Result<(Vec<Candidate>, Vec<LeftOut>)> {
     unknown.sort_unstable();
     let share = unknown.len().div_ceil(2 * rayon::current_num_threads()).max(16);
@@ -100,9 +101,8 @@ pub(super) fn explore(
         .into_iter()
         .flatten()
         .chain(announced)
-        .partition(|file| options.always_kept.contains(&file.path));
+        .partition(|file| always_kept.contains(&file.path));
 
-    let limits = options.limits;
     shed(&mut files, &mut left_out, limits.total_files, |_| 1);
     let root = repo.root()?;
     files.par_iter_mut().for_each(|file| {
@@ -145,7 +145,7 @@ fn descend(
         while let Some((path, is_folder, top)) = waiting.pop() {
             if rules.ignores(&path, is_folder) {
             } else if is_like_dot_git(path.name())
-                || (is_folder && repo.refuses_folder(path.name())?)
+                || (is_folder && refuses_folder(repo, path.name())?)
             {
                 left_out.push(LeftOut { path, reason: LeftOutReason::Rejected });
             } else if !is_folder {

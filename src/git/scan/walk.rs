@@ -9,13 +9,13 @@ use gix::index::entry::{Flags, Mode as IndexMode, stat};
 use rustix::fs::{AtFlags, CWD, Dir, FileType, OFlags, Stat};
 use rustix::io::Errno;
 
-use super::Repo;
 use super::content::Candidate;
 use super::index::{Child, Index, tree_entry};
-use super::tidy::TidyFolders;
+use super::untracked_cache::UntrackedCache;
+use crate::cache::locked;
 use crate::error::{Error, Result};
 use crate::git::disk::{DiskTraits, composed};
-use crate::git::repo::locked;
+use crate::git::repo::Repo;
 use crate::model::RepoPath;
 
 #[derive(Default)]
@@ -36,7 +36,7 @@ struct Walk<'a> {
     stat: stat::Options,
     disk: DiskTraits,
     is_sparse_checkout: bool,
-    tidy: Option<TidyFolders>,
+    cache: Option<UntrackedCache>,
     found: Mutex<Walked>,
 }
 
@@ -50,18 +50,15 @@ pub(super) fn walk(repo: &Repo, index: &Index) -> Result<Walked> {
         stat: repo.with(gix::Repository::stat_options).map_err(bad_settings)?,
         disk: DiskTraits::of(repo)?,
         is_sparse_checkout: repo.config_bool("core.sparseCheckout")?.unwrap_or(false),
-        tidy: TidyFolders::read(repo, index, root.as_fd()),
+        cache: UntrackedCache::read(repo, index, root.as_fd()),
         found: Mutex::default(),
     };
     rayon::scope(|scope| walk.folder(scope, RepoPath::default(), index.all()));
-    walk.tidy.iter().for_each(|tidy| tidy.save(repo));
+    walk.cache.iter().for_each(|cache| cache.save(repo));
     Ok(std::mem::take(&mut *locked(&walk.found)))
 }
 
-pub(super) fn open_folder(
-    from: BorrowedFd<'_>,
-    path: &[u8],
-) -> rustix::io::Result<std::os::fd::OwnedFd> {
+pub fn open_folder(from: BorrowedFd<'_>, path: &[u8]) -> rustix::io::Result<std::os::fd::OwnedFd> {
     let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     rustix::fs::openat(
         from,
@@ -72,7 +69,7 @@ pub(super) fn open_folder(
 }
 
 /// Calls `visit` with the name of each file, symlink and folder, and whether it is a folder.
-pub(super) fn list(
+pub fn list(
     folder: &mut Dir,
     precompose: bool,
     mut visit: impl FnMut(&[u8], bool),
@@ -141,14 +138,14 @@ impl<'a> Walk<'a> {
             (self.folded(child.name), child.is_folder || mode.is_submodule() || mode.is_sparse())
         });
         let spelling = (self.disk.ignore_case, self.disk.precompose_unicode);
-        let tidy = self.tidy.as_ref().and_then(|tidy| {
+        let cache = self.cache.as_ref().and_then(|cache| {
             Some((
-                tidy,
-                tidy.record(folder.fd().ok()?, expected.clone().map(|name| (name, spelling)))?,
+                cache,
+                cache.record(folder.fd().ok()?, expected.clone().map(|name| (name, spelling)))?,
             ))
         });
         let mut unknown = Vec::new();
-        if !tidy.is_some_and(|(tidy, record)| tidy.knows(&record)) {
+        if !cache.is_some_and(|(cache, record)| cache.knows(&record)) {
             let expected: foldhash::HashSet<_> = expected.collect();
             list(folder, self.disk.precompose_unicode, |name, is_folder| {
                 if name != b".git" && !expected.contains(&(self.folded(name), is_folder)) {
@@ -156,9 +153,9 @@ impl<'a> Walk<'a> {
                 }
             })?;
         }
-        match tidy {
+        match cache {
             _ if !unknown.is_empty() => locked(&self.found).unknown.extend(unknown),
-            Some((tidy, record)) => tidy.remember(record),
+            Some((cache, record)) => cache.remember(record),
             None => {}
         }
         Ok(())

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::Scope;
+use super::InstallScope;
 use crate::error::{Code, Error, Result};
-use crate::setup::Machine;
+use crate::setup::machine::Machine;
 use crate::setup::plan::{read, real_path};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -18,13 +18,13 @@ pub enum Client {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum ServerFormat {
+pub enum ServerFormat {
     /// With the key that holds the servers.
     Json(&'static str),
     Toml,
 }
 
-pub(super) struct Files {
+pub struct ClientFiles {
     pub server: PathBuf,
     pub server_format: ServerFormat,
     pub skill: PathBuf,
@@ -37,9 +37,9 @@ pub(super) struct Files {
 impl Client {
     pub(super) const ALL: [Self; 4] = [Self::Claude, Self::Codex, Self::Cursor, Self::Vscode];
 
-    pub(super) fn files(self, scope: &Scope<'_>) -> Result<Files> {
+    pub(super) fn files(self, scope: &InstallScope<'_>) -> Result<ClientFiles> {
         let (top, [server, skills, hooks]) = match scope {
-            Scope::Project(context) => {
+            InstallScope::Project(context) => {
                 let repo = context.open_repo().map_err(|error| match error.code {
                     Code::NotARepository => Error {
                         hint: "run it in a project, or add --user for all your projects".to_owned(),
@@ -50,16 +50,16 @@ impl Client {
                 let root = repo.root()?;
                 (root.to_owned(), self.project_files().map(|path| root.join(path)))
             }
-            Scope::User(machine) => (machine.home()?, self.user_files(machine)?),
+            InstallScope::User(machine) => (machine.home()?, self.user_files(machine)?),
         };
-        let is_project = matches!(scope, Scope::Project(_));
+        let is_project = matches!(scope, InstallScope::Project(_));
         let server_format = match self {
             Self::Codex => ServerFormat::Toml,
             Self::Vscode if !is_project => ServerFormat::Json("servers"),
             _ => ServerFormat::Json("mcpServers"),
         };
         let skill = skills.join("git-crit/SKILL.md");
-        Ok(Files { server, server_format, skill, hooks, top, is_project })
+        Ok(ClientFiles { server, server_format, skill, hooks, top, is_project })
     }
 
     /// The servers, the folder of skills, and the hooks.
@@ -86,9 +86,10 @@ impl Client {
             }
             Self::Cursor => self.project_files().map(|path| home.join(path)),
             Self::Vscode => {
-                let settings = match cfg!(target_os = "macos") {
-                    true => home.join("Library/Application Support"),
-                    false => machine.config()?,
+                let settings = if cfg!(target_os = "macos") {
+                    home.join("Library/Application Support")
+                } else {
+                    machine.config()?
                 };
                 let own = home.join(".copilot");
                 [
@@ -118,7 +119,7 @@ impl Client {
     }
 }
 
-impl Files {
+impl ClientFiles {
     /// A cloned project may hold a symlink to any file of the person's, so none may lead out of it.
     pub fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
         let real = real_path(path);
@@ -126,8 +127,7 @@ impl Files {
             .strip_prefix(&self.top)
             .is_ok_and(|inside| !inside.iter().any(|name| name.eq_ignore_ascii_case(".git")));
         if self.is_project && !is_inside {
-            return Err(Error::new(
-                Code::BadPath,
+            return Err(Code::BadPath.error(
                 format!("{} leads out of the working tree, to {}", path.display(), real.display()),
                 "replace the symlink, or add --user to change your own settings",
             ));

@@ -4,9 +4,11 @@
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 
-use super::{Client, SERVER_ARGUMENTS, SERVER_NAME, stop};
+use super::client::Client;
+use super::{SERVER_ARGUMENTS, SERVER_NAME, stop};
+use crate::error::Result;
 
-pub(super) struct JsonFile<'a> {
+pub struct JsonFile<'a> {
     text: &'a str,
     root: CstRootNode,
     top: CstObject,

@@ -1,6 +1,6 @@
 //! Registers the MCP server, the skill and the stop hook with an agent's client.
 
-mod client;
+pub mod client;
 mod json;
 pub mod stop;
 mod toml;
@@ -9,29 +9,32 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-pub use self::client::Client;
-use self::client::{Files, ServerFormat};
+use self::client::{Client, ClientFiles, ServerFormat};
 use self::json::JsonFile;
-use super::Machine;
-use super::plan::{self, Plan};
-use crate::error::{Code, Error, Result};
-use crate::review::Context;
+use super::machine::Machine;
+use super::plan::{self, InstallPlan};
+use crate::error::{Code, Result};
+use crate::workspace::Context;
 
-const SERVER_NAME: &str = "git-crit";
-const SERVER_ARGUMENTS: [&str; 2] = ["crit", "mcp"];
+pub const SERVER_NAME: &str = "git-crit";
+pub const SERVER_ARGUMENTS: [&str; 2] = ["crit", "mcp"];
 const SKILL: &str = include_str!("SKILL.md");
 /// A skill that lacks these words is the person's own.
 const SKILL_SIGNATURE: &str = "`git crit install` writes this file";
 
 /// Whose settings to change.
-pub enum Scope<'a> {
+pub enum InstallScope<'a> {
     Project(&'a Context),
     User(&'a Machine),
 }
 
-pub fn install(client: Client, scope: &Scope<'_>, with_stop_hook: bool) -> Result<Plan> {
+pub fn install(
+    client: Client,
+    scope: &InstallScope<'_>,
+    with_stop_hook: bool,
+) -> Result<InstallPlan> {
     let files = client.files(scope)?;
-    let mut plan = Plan::default();
+    let mut plan = InstallPlan::default();
     edit(&mut plan, &files, &files.server, "MCP server", |text| match files.server_format {
         ServerFormat::Toml => toml::add_server(text),
         ServerFormat::Json(key) => JsonFile::parse(text)?.add_server(key),
@@ -39,20 +42,24 @@ pub fn install(client: Client, scope: &Scope<'_>, with_stop_hook: bool) -> Resul
     if is_skill_ours(&files)? {
         plan.set(&files.skill, Some(SKILL.into()), "skill")?;
     } else {
-        plan.report(&files.skill, plan::Action::Unchanged, "your own skill");
+        plan.report(&files.skill, plan::FileAction::Unchanged, "your own skill");
     }
     if with_stop_hook {
         edit(&mut plan, &files, &files.hooks, "stop hook", |text| {
             JsonFile::parse(text)?.add_stop_hook(client)
         })?;
     }
-    plan.notes.push(client.next_step(matches!(scope, Scope::Project(_)), with_stop_hook));
+    plan.notes.push(client.next_step(matches!(scope, InstallScope::Project(_)), with_stop_hook));
     Ok(plan)
 }
 
-pub fn uninstall(client: Client, scope: &Scope<'_>, only_stop_hook: bool) -> Result<Plan> {
+pub fn uninstall(
+    client: Client,
+    scope: &InstallScope<'_>,
+    only_stop_hook: bool,
+) -> Result<InstallPlan> {
     let files = client.files(scope)?;
-    let mut plan = Plan::default();
+    let mut plan = InstallPlan::default();
     if !only_stop_hook {
         if is_server_needed_by_another(client, scope, &files)? {
             plan.notes
@@ -72,15 +79,19 @@ pub fn uninstall(client: Client, scope: &Scope<'_>, only_stop_hook: bool) -> Res
     edit(&mut plan, &files, &files.hooks, "stop hook", |text| {
         Ok(JsonFile::parse(text)?.remove_stop_hook(client))
     })?;
-    plan.changes.retain(|change| change.action != plan::Action::Unchanged);
-    let removed = plan.changes.iter().filter(|change| change.action == plan::Action::Removed);
+    plan.changes.retain(|change| change.action != plan::FileAction::Unchanged);
+    let removed = plan.changes.iter().filter(|change| change.action == plan::FileAction::Removed);
     let removed: Vec<_> = removed.map(|change| change.path.clone()).collect();
     removed.iter().for_each(|file| plan.prune(file, &files.top));
     Ok(plan)
 }
 
 /// Claude Code and VS Code read the same file in a project.
-fn is_server_needed_by_another(client: Client, scope: &Scope<'_>, files: &Files) -> Result<bool> {
+fn is_server_needed_by_another(
+    client: Client,
+    scope: &InstallScope<'_>,
+    files: &ClientFiles,
+) -> Result<bool> {
     for other in Client::ALL.into_iter().filter(|other| *other != client) {
         let theirs = other.files(scope)?;
         if theirs.server == files.server && theirs.skill.is_file() {
@@ -90,22 +101,21 @@ fn is_server_needed_by_another(client: Client, scope: &Scope<'_>, files: &Files)
     Ok(false)
 }
 
-fn is_skill_ours(files: &Files) -> Result<bool> {
+fn is_skill_ours(files: &ClientFiles) -> Result<bool> {
     Ok(files.read(&files.skill)?.is_none_or(|skill| skill.contains_str(SKILL_SIGNATURE)))
 }
 
 /// `change` gets a settings file's text, and returns the new text or what is wrong with the old.
 /// A missing file has no text, and one that is left with none is removed.
 fn edit(
-    plan: &mut Plan,
-    files: &Files,
+    plan: &mut InstallPlan,
+    files: &ClientFiles,
     path: &Path,
     what: &str,
     change: impl FnOnce(&str) -> Result<String, String>,
 ) -> Result<()> {
     let bad = |cause: String| {
-        Error::new(
-            Code::BadConfig,
+        Code::BadConfig.error(
             format!("cannot edit {}: {}", path.display(), cause.trim_end()),
             "correct that file and run the command again; nothing was changed",
         )

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Client;
-use crate::error::{Code, Error, Result};
-use crate::model::AuthorKind;
-use crate::review::{Context, Filter, Review};
+use super::client::Client;
+use crate::error::{Code, Result};
+use crate::ops::{self, Filter};
+use crate::text::lines::decode;
+use crate::workspace::Context;
 
 /// What marks a hook as ours, however the person has spelled the program.
 pub(super) const SIGNATURE: &str = "crit gate --stop-hook";
@@ -38,10 +39,9 @@ pub(super) fn command(client: Client) -> String {
 
 /// What to print for the client, or None to let the agent stop.
 pub fn answer(client: Client, input: &[u8], context: &Context) -> Result<Option<Value>> {
-    let text = crate::text::decode(input).unwrap_or_default();
+    let text = decode(input).unwrap_or_default();
     let stop: Stop = serde_json::from_str(&text).map_err(|cause| {
-        Error::new(
-            Code::BadInput,
+        Code::BadInput.error(
             format!("the input is not what an agent gives a stop hook: {cause}"),
             "to try the hook by hand, run `echo {} | git crit gate --stop-hook`",
         )
@@ -65,14 +65,15 @@ pub fn answer(client: Client, input: &[u8], context: &Context) -> Result<Option<
 }
 
 fn reason_to_go_on(context: &Context) -> Result<Option<String>> {
-    let review = match Review::open(context) {
+    let workspace = match ops::open(context) {
         // A hook in the user's settings runs in every folder.
         Err(error) if error.code == Code::NotARepository => return Ok(None),
         opened => opened?,
     };
-    let threads = review.list(&Filter::default())?.threads.into_iter().map(|shown| shown.thread);
+    let threads =
+        ops::list(&workspace, &Filter::default())?.threads.into_iter().map(|shown| shown.thread);
     let waiting: Vec<String> = threads
-        .filter(|thread| thread.is_blocking() && thread.turn() == Some(AuthorKind::Agent))
+        .filter(|thread| thread.waits_on_agent())
         .map(|thread| thread.label.to_string())
         .collect();
     let Some(first) = waiting.first() else { return Ok(None) };
@@ -83,7 +84,7 @@ fn reason_to_go_on(context: &Context) -> Result<Option<String>> {
     Ok(Some(format!(
         "The review has threads that wait for you: {labels}. Read them with `git crit prompt`. \
          Make each change that is asked for and report it, as in `git crit handle {first} -m SUMMARY`; \
-         add --declined if you disagree. Answer a question with `git crit reply`. \
+         add --declined if you disagree. Answer a question in the same way, without editing. \
          The git-crit MCP tools do the same."
     )))
 }

@@ -4,6 +4,7 @@
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
 use super::{SERVER_ARGUMENTS, SERVER_NAME};
+use crate::error::Result;
 
 const SERVERS: &str = "mcp_servers";
 

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::plan::{self, Plan};
-use super::{Machine, block};
-use crate::error::{Code, Error, Result};
+use super::block;
+use super::machine::Machine;
+use super::plan::{self, InstallPlan};
+use crate::error::{Code, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Shell {
@@ -45,11 +46,11 @@ pub fn install(
     machine: &Machine,
     named: &[Shell],
     prefix: Option<&Path>,
-) -> Result<Plan> {
+) -> Result<InstallPlan> {
     let is_there = |shell: &Shell| {
         !named.is_empty() || prefix.is_some() || machine.folder_with(shell.name()).is_some()
     };
-    let mut plan = Plan::default();
+    let mut plan = InstallPlan::default();
     for shell in named_or_all(named).filter(is_there) {
         let (file, script) = (shell.file(machine, prefix)?, scripts::script(definition, shell));
         plan.set(&file, Some(script.into_bytes()), &format!("for {}", shell.name()))?;
@@ -61,8 +62,7 @@ pub fn install(
         }
     }
     if plan.changes.is_empty() {
-        return Err(Error::new(
-            Code::Usage,
+        return Err(Code::Usage.error(
             "none of bash, zsh and fish is on the PATH",
             "name the shell, as in `git crit install completions bash`",
         ));
@@ -74,8 +74,8 @@ pub fn install(
     Ok(plan)
 }
 
-pub fn uninstall(machine: &Machine, named: &[Shell], prefix: Option<&Path>) -> Result<Plan> {
-    let mut plan = Plan::default();
+pub fn uninstall(machine: &Machine, named: &[Shell], prefix: Option<&Path>) -> Result<InstallPlan> {
+    let mut plan = InstallPlan::default();
     for shell in named_or_all(named) {
         plan.set(&shell.file(machine, prefix)?, None, &format!("for {}", shell.name()))?;
         if shell == Shell::Zsh && prefix.is_none() {
@@ -109,7 +109,12 @@ fn zshrc(machine: &Machine) -> Result<PathBuf> {
 }
 
 /// zsh searches no folder of the user's own. These lines work before or after `compinit`.
-fn load_in_zsh(plan: &mut Plan, machine: &Machine, file: &Path, is_named: bool) -> Result<()> {
+fn load_in_zsh(
+    plan: &mut InstallPlan,
+    machine: &Machine,
+    file: &Path,
+    is_named: bool,
+) -> Result<()> {
     let path = zshrc(machine)?;
     // Someone who has no .zshrc and did not ask for zsh does not use it.
     let Some(script) = plan::read(&path)?.or(is_named.then(Vec::new)) else { return Ok(()) };

@@ -6,6 +6,7 @@
 use clap::{Arg, Command, ValueHint};
 
 use super::Shell;
+use crate::text::lines::lossy;
 
 const THREADS: &str = "__git_crit_threads";
 const THREADS_OR_PATHS: &str = "__git_crit_threads_or_paths";
@@ -21,7 +22,7 @@ pub(super) fn script(definition: &Command, shell: Shell) -> String {
     let mut generate = |shell: clap_complete::Shell, name: &str| {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut command, name, &mut script);
-        crate::text::lossy(&script)
+        lossy(&script)
     };
     match shell {
         Shell::Bash => {

@@ -5,12 +5,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Code, Error, Result};
-use crate::setup::plan::{Action, Plan, names_in};
+use crate::error::{Code, Result};
+use crate::setup::plan::{FileAction, InstallPlan, names_in};
 
 const FOLDER: &str = "hooks-before-crit";
 
-pub(super) struct Aside {
+pub struct Aside {
     folder: PathBuf,
     hook: PathBuf,
 }
@@ -37,10 +37,9 @@ impl Aside {
         if self.is_there() { self.call() } else { String::new() }
     }
 
-    pub fn take(&self, plan: &mut Plan, hook: &Path) -> Result<()> {
+    pub fn take(&self, plan: &mut InstallPlan, hook: &Path) -> Result<()> {
         if self.is_there() {
-            return Err(Error::new(
-                Code::Conflict,
+            return Err(Code::Conflict.error(
                 format!(
                     "{} has replaced git crit's hook, and an earlier one is still in {}",
                     hook.display(),
@@ -60,18 +59,18 @@ impl Aside {
                 plan.link(&self.folder.join(&name), &back.join(&name));
             }
         }
-        plan.report(&self.hook, Action::Moved, "your own hook, which runs after the gate");
+        plan.report(&self.hook, FileAction::Moved, "your own hook, which runs after the gate");
         Ok(())
     }
 
-    pub fn put_back(&self, plan: &mut Plan, hook: &Path) -> Result<()> {
+    pub fn put_back(&self, plan: &mut InstallPlan, hook: &Path) -> Result<()> {
         plan.rename(&self.hook, hook);
         let links = names_in(&self.folder)?.into_iter().map(|name| self.folder.join(name));
         links
             .filter(|path| *path != self.hook && path.is_symlink())
             .for_each(|link| plan.remove(&link));
         plan.prune(&self.hook, self.folder.parent().unwrap_or(&self.folder));
-        plan.report(hook, Action::Moved, "your own hook, back in its place");
+        plan.report(hook, FileAction::Moved, "your own hook, back in its place");
         Ok(())
     }
 }

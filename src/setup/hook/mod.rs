@@ -4,7 +4,7 @@
 //! a script of ours runs it after the gate.
 
 mod aside;
-mod site;
+mod location;
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -12,11 +12,11 @@ use std::path::Path;
 use bstr::ByteSlice;
 
 use self::aside::Aside;
-use self::site::{Manager, Site};
+use self::location::{HookLocation, Manager};
 use super::block;
-use super::plan::{self, Action, Plan};
+use super::plan::{self, FileAction, InstallPlan};
 use crate::error::Result;
-use crate::review::Context;
+use crate::workspace::Context;
 
 const SHEBANG: &str = "#!/bin/sh\n";
 const WHAT: &str = "runs the gate before each push";
@@ -37,70 +37,71 @@ pre-push:
       use_stdin: true";
 
 /// `program` is this binary. `may_share` allows a hook that other people or repositories run too.
-pub fn install(context: &Context, program: &Path, may_share: bool) -> Result<Plan> {
-    let site = Site::find(context)?;
-    let mut plan = Plan::default();
-    if let Some(file) = site.gated_by_hand()? {
-        plan.report(&file, Action::Unchanged, WHAT);
+pub fn install(context: &Context, program: &Path, may_share: bool) -> Result<InstallPlan> {
+    let location = HookLocation::find(context)?;
+    let mut plan = InstallPlan::default();
+    if let Some(file) = location.gated_by_hand()? {
+        plan.report(&file, FileAction::Unchanged, WHAT);
         return Ok(plan);
     }
-    if site.manager == Some(Manager::Lefthook) {
-        return Ok(Plan::by_hand(LEFTHOOK_STEPS.to_owned()));
+    if location.manager == Some(Manager::Lefthook) {
+        return Ok(InstallPlan::by_hand(LEFTHOOK_STEPS.to_owned()));
     }
-    let script = plan::read(&site.hook)?.unwrap_or_default();
-    if let Some(reason) = site.shared_because.as_ref().filter(|_| !may_share) {
+    let script = plan::read(&location.hook)?.unwrap_or_default();
+    if let Some(reason) = location.shared_because.as_ref().filter(|_| !may_share) {
         if block::is_in(&script) {
-            plan.report(&site.hook, Action::Unchanged, WHAT);
+            plan.report(&location.hook, FileAction::Unchanged, WHAT);
             return Ok(plan);
         }
-        return Ok(Plan::by_hand(format!(
+        return Ok(InstallPlan::by_hand(format!(
             "{reason}. Run `git crit install hook --shared` to add the gate there all the same, or \
              make this the first command in {}:\n\ngit crit gate \"$@\" || exit",
-            site.shown(&site.hook)
+            location.shown(&location.hook)
         )));
     }
 
     // A file in the working tree may get committed, so it names no folder of this machine.
-    let lines = gate_lines(program.parent().filter(|_| !site.is_in_worktree));
-    let aside = Aside::beside(&site.hook);
-    let is_husky = site.manager == Some(Manager::Husky);
-    let with_gate = |script: &[u8]| block::put(&site.hook, script, &lines, after_shebang(script));
-    match site.hook.symlink_metadata() {
+    let lines = gate_lines(program.parent().filter(|_| !location.is_in_worktree));
+    let aside = Aside::beside(&location.hook);
+    let is_husky = location.manager == Some(Manager::Husky);
+    let with_gate =
+        |script: &[u8]| block::put(&location.hook, script, &lines, after_shebang(script));
+    match location.hook.symlink_metadata() {
         Err(_) => {
             let fresh = [SHEBANG, &aside.call_if_there()].concat();
-            plan.set_with_mode(&site.hook, Some(with_gate(fresh.as_bytes())?), 0o777, WHAT)?;
+            plan.set_with_mode(&location.hook, Some(with_gate(fresh.as_bytes())?), 0o777, WHAT)?;
         }
         Ok(found) => {
             let runs = found.is_file() && found.permissions().mode() & 0o100 != 0;
             // husky hands its hooks to sh, whatever their mode or first line.
             if (is_husky && found.is_file()) || (runs && is_shell(&script)) {
-                plan.set(&site.hook, Some(with_gate(&script)?), WHAT)?;
+                plan.set(&location.hook, Some(with_gate(&script)?), WHAT)?;
             } else if found.is_file() && block::is_in(&script) {
-                plan.remove(&site.hook);
-                plan.write(&site.hook, with_gate(&script)?, 0o777);
-                plan.report(&site.hook, Action::Updated, WHAT);
+                plan.remove(&location.hook);
+                plan.write(&location.hook, with_gate(&script)?, 0o777);
+                plan.report(&location.hook, FileAction::Updated, WHAT);
             } else {
-                aside.take(&mut plan, &site.hook)?;
+                aside.take(&mut plan, &location.hook)?;
                 let caller = [SHEBANG, &aside.call()].concat();
-                plan.write(&site.hook, with_gate(caller.as_bytes())?, 0o777);
-                plan.report(&site.hook, Action::Created, WHAT);
+                plan.write(&location.hook, with_gate(caller.as_bytes())?, 0o777);
+                plan.report(&location.hook, FileAction::Created, WHAT);
             }
         }
     }
-    plan.notes.extend(site.remark());
+    plan.notes.extend(location.remark());
     Ok(plan)
 }
 
-pub fn uninstall(context: &Context, may_share: bool) -> Result<Plan> {
-    let site = Site::find(context)?;
-    let mut plan = Plan::default();
+pub fn uninstall(context: &Context, may_share: bool) -> Result<InstallPlan> {
+    let location = HookLocation::find(context)?;
+    let mut plan = InstallPlan::default();
     // We never install through a link: it may lead to a tracked file.
-    for hook in site.places().into_iter().filter(|hook| !hook.is_symlink()) {
+    for hook in location.places().into_iter().filter(|hook| !hook.is_symlink()) {
         let Some(script) = plan::read(&hook)?.filter(|script| block::is_in(script)) else {
             continue;
         };
-        if let Some(reason) = site.shared_because.as_ref().filter(|_| !may_share) {
-            return Ok(Plan::by_hand(format!(
+        if let Some(reason) = location.shared_because.as_ref().filter(|_| !may_share) {
+            return Ok(InstallPlan::by_hand(format!(
                 "{reason}. Run `git crit uninstall hook --shared` to take the gate out all the same."
             )));
         }
@@ -112,8 +113,8 @@ pub fn uninstall(context: &Context, may_share: bool) -> Result<Plan> {
             plan.set(&hook, (!is_all_ours).then_some(rest), "no longer runs the gate")?;
         }
     }
-    plan.by_hand = site.gated_by_hand()?.map(|file| {
-        format!("{} runs the gate in a way of your own. Delete that there.", site.shown(&file))
+    plan.by_hand = location.gated_by_hand()?.map(|file| {
+        format!("{} runs the gate in a way of your own. Delete that there.", location.shown(&file))
     });
     Ok(plan)
 }

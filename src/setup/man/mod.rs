@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::Access;
 
-use super::Machine;
-use super::plan::{self, Plan};
+use super::machine::Machine;
+use super::plan::{self, InstallPlan};
 use crate::error::Result;
 
 /// Headings, and the commands under each.
@@ -20,10 +20,10 @@ pub fn install(
     groups: Groups<'_>,
     machine: &Machine,
     prefix: Option<&Path>,
-) -> Result<Plan> {
+) -> Result<InstallPlan> {
     let top = man_folder(machine, prefix)?;
     let folder = top.join("man1");
-    let mut plan = Plan::default();
+    let mut plan = InstallPlan::default();
     let pages = pages::all(definition, groups);
     for old in installed_pages(&folder)? {
         if !pages.iter().any(|(name, _)| old.ends_with(name)) {
@@ -34,21 +34,22 @@ pub fn install(
         plan.set(&folder.join(name), Some(page.into_bytes()), WHAT)?;
     }
     if prefix.is_none() {
-        plan.notes.push(match is_searched(machine, &top) {
-            true => "`git crit --help` opens the manual.".to_owned(),
-            false => format!(
+        plan.notes.push(if is_searched(machine, &top) {
+            "`git crit --help` opens the manual.".to_owned()
+        } else {
+            format!(
                 "So that `git crit --help` finds the manual, add this to your shell's profile:\n  \
                  export MANPATH={}:$MANPATH",
                 shell_words::quote(&top.to_string_lossy())
-            ),
+            )
         });
     }
     Ok(plan)
 }
 
-pub fn uninstall(machine: &Machine, prefix: Option<&Path>) -> Result<Plan> {
+pub fn uninstall(machine: &Machine, prefix: Option<&Path>) -> Result<InstallPlan> {
     let folder = man_folder(machine, prefix)?.join("man1");
-    let mut plan = Plan::default();
+    let mut plan = InstallPlan::default();
     for page in installed_pages(&folder)? {
         plan.set(&page, None, WHAT)?;
     }

@@ -175,9 +175,10 @@ fn paragraph(page: &mut Roff, text: &str) {
     page.control("PP", []);
     let lines: Vec<&str> = text.lines().collect();
     for run in lines.chunk_by(|one, next| one.starts_with(' ') == next.starts_with(' ')) {
-        match run[0].starts_with(' ') {
-            true => page.control("nf", []).text([roman(run.join("\n"))]).control("fi", []),
-            false => page.text(prose(&run.join("\n"))),
+        if run[0].starts_with(' ') {
+            page.control("nf", []).text([roman(run.join("\n"))]).control("fi", [])
+        } else {
+            page.text(prose(&run.join("\n")))
         };
     }
 }

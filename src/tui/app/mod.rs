@@ -13,20 +13,23 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::card::Card;
 use super::composer::Composer;
-use super::document::Document;
 use super::files::FilesPane;
 use super::input::{BackgroundAnswer, Heard};
-use super::keys::{self, Action, key_for};
+use super::keys::{self, KeyAction, key_for};
+use super::options::ScreenOptions;
+use super::pane::DiffPane;
 use super::picker::Picker;
-use super::search::{Hunt, Outcome, Query};
+use super::search::{Query, Search, SearchOutcome};
 use super::syntax::Highlights;
-use super::theme::Theme;
+use super::theme::{Background, Colors, Theme};
+use super::update::Update;
 use super::worker::Worker;
-use super::{Background, Colors, Message, Options, glyphs};
+use crate::analysis::LocatedThread;
+use crate::document::{DiffCache, Document, DocumentRequest, View};
 use crate::error::Result;
 use crate::model::{Label, RepoPath, Status};
-use crate::review::Shown;
-use crate::review::screen::{Diffs, KeptDraft, Scope, Sheet, Wanted};
+use crate::ops::{self, SavedDraft};
+use crate::text::plural::count;
 
 /// From this width of the terminal the files pane is always there.
 const WIDE_ENOUGH_FOR_FILES: u16 = 100;
@@ -35,7 +38,7 @@ const WIDE_ENOUGH_TO_SPLIT: u16 = 140;
 
 /// What only the owner of the terminal can do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Request {
+pub enum TerminalRequest {
     Quit,
     Repaint,
     Suspend,
@@ -43,7 +46,7 @@ pub(super) enum Request {
 }
 
 /// What has the keys, unless the comment box is open.
-pub(super) enum Mode {
+pub enum Focus {
     Diff,
     Files,
     Search,
@@ -53,7 +56,7 @@ pub(super) enum Mode {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Areas {
+pub struct Areas {
     pub title: Rect,
     pub body: Rect,
     /// Empty when the pane is hidden.
@@ -63,18 +66,18 @@ pub(super) struct Areas {
 }
 
 /// Where to go once the next sheet has it.
-enum Destination {
+pub enum Destination {
     File(RepoPath),
     Thread(Label),
 }
 
-pub(super) struct App {
-    pub document: Document,
+pub struct App {
+    pub pane: DiffPane,
     pub files: FilesPane,
-    pub mode: Mode,
+    pub mode: Focus,
     pub composer: Option<Composer>,
     /// Drafts that are not in the box, oldest first.
-    pub drafts: Vec<KeptDraft>,
+    pub drafts: Vec<SavedDraft>,
     pub query: Query,
     /// It stays in the status line until the next key.
     pub notice: Option<Result<String>>,
@@ -82,14 +85,14 @@ pub(super) struct App {
     pub working: Option<String>,
     pub highlights: Highlights,
     pub areas: Areas,
-    pub request: Option<Request>,
-    wanted: Wanted,
+    pub request: Option<TerminalRequest>,
+    wanted: DocumentRequest,
     worker: Worker,
-    messages: Sender<Message>,
-    hunt: Option<Hunt>,
+    messages: Sender<Update>,
+    search: Option<Search>,
     destination: Option<Destination>,
     /// The thread that the same key again would delete.
-    doomed: Option<Label>,
+    to_delete: Option<Label>,
     /// Threads that were given a verdict since the sheet was read.
     decided: Vec<Label>,
     /// The person's own choices, which otherwise follow the width.
@@ -101,21 +104,21 @@ pub(super) struct App {
 
 impl App {
     pub fn new(
-        sheet: Sheet,
-        mut wanted: Wanted,
-        options: &Options,
-        messages: Sender<Message>,
+        document: Document,
+        mut wanted: DocumentRequest,
+        options: &ScreenOptions,
+        messages: Sender<Update>,
     ) -> Self {
-        wanted.scope = Some(sheet.scope);
-        let diffs = Arc::<Diffs>::default();
+        wanted.view = Some(document.view);
+        let diffs = Arc::<DiffCache>::default();
         let theme = Theme::new(options.colors, options.background.unwrap_or(Background::Dark));
         let mut files = FilesPane::default();
-        files.rebuild(&sheet);
+        files.rebuild(&document);
         let mut app = Self {
-            drafts: sheet.review().drafts().left_behind(),
-            document: Document::new(Arc::new(sheet), diffs.clone(), theme),
+            drafts: ops::drafts_left_behind(&document.workspace),
+            pane: DiffPane::new(Arc::new(document), diffs.clone(), theme),
             files,
-            mode: Mode::Diff,
+            mode: Focus::Diff,
             composer: None,
             query: Query::default(),
             notice: None,
@@ -126,9 +129,9 @@ impl App {
             worker: Worker::new(wanted.clone(), diffs, messages.clone()),
             wanted,
             messages,
-            hunt: None,
+            search: None,
             destination: None,
-            doomed: None,
+            to_delete: None,
             decided: Vec::new(),
             shows_files: None,
             splits: None,
@@ -136,22 +139,22 @@ impl App {
             answer: BackgroundAnswer::default(),
         };
         if app.drafts_here().next().is_some() {
-            app.say(format!("A draft was kept. {} takes it up.", key_for(Action::Draft)));
+            app.say(format!("A draft was kept. {} takes it up.", key_for(KeyAction::Draft)));
         }
         app
     }
 
     /// Starts watching. The first frame does not wait for this.
     pub fn start(&mut self) {
-        self.worker.start(self.document.sheet.clone());
+        self.worker.start(self.pane.document.clone());
     }
 
     /// Waits for the writes under way, and returns a failure that nobody has seen.
-    pub fn finish(mut self, messages: &Receiver<Message>) -> Result<()> {
+    pub fn finish(mut self, messages: &Receiver<Update>) -> Result<()> {
         self.worker.finish();
         self.composer.as_mut().map(Composer::save).transpose()?;
         let failure = messages.try_iter().find_map(|message| match message {
-            Message::NotPosted(_, error) | Message::Told(Err(error)) => Some(error),
+            Update::NotPosted(_, error) | Update::Told(Err(error)) => Some(error),
             _ => None,
         });
         failure.map_or(Ok(()), Err)
@@ -179,7 +182,7 @@ impl App {
     pub fn arrange(&mut self, screen: Rect) {
         let one = Constraint::Length(1);
         let [title, body, status] = Layout::vertical([one, Constraint::Fill(1), one]).areas(screen);
-        let shows_files = matches!(self.mode, Mode::Files)
+        let shows_files = matches!(self.mode, Focus::Files)
             || self.shows_files.unwrap_or(screen.width >= WIDE_ENOUGH_FOR_FILES);
         let pane =
             if shows_files { (screen.width / 4).clamp(28, 40).min(screen.width / 2) } else { 0 };
@@ -189,37 +192,37 @@ impl App {
 
         let shape =
             (usize::from(diff.width), self.splits.unwrap_or(diff.width >= WIDE_ENOUGH_TO_SPLIT));
-        let document = &mut self.document;
-        document.height = usize::from(diff.height).max(1);
-        if document.width == 0 {
-            (document.width, document.is_split) = shape;
-        } else if (document.width, document.is_split) != shape {
-            document.rearrange(|document| (document.width, document.is_split) = shape);
+        let pane = &mut self.pane;
+        pane.height = usize::from(diff.height).max(1);
+        if pane.width == 0 {
+            (pane.width, pane.is_split) = shape;
+        } else if (pane.width, pane.is_split) != shape {
+            pane.rearrange(|pane| (pane.width, pane.is_split) = shape);
         }
-        document.keep_in_view(document.cursor, document.height);
-        if !matches!(self.mode, Mode::Files) {
-            self.files.follow(document.cursor.file);
+        pane.keep_in_view(pane.cursor, pane.height);
+        if !matches!(self.mode, Focus::Files) {
+            self.files.follow(pane.cursor.file);
         }
     }
 
     /// A key that follows a search is meant for the place that it finds, unless it cancels it.
     pub fn is_ready_for(&self, event: &Event) -> bool {
         let action = event.as_key_event().and_then(|key| keys::action(&key));
-        self.hunt.is_none() || matches!(action, Some(Action::Escape | Action::Quit))
+        self.search.is_none() || matches!(action, Some(KeyAction::Escape | KeyAction::Quit))
     }
 
     pub fn input(&mut self, event: Event) {
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => match self.answer.hear(&key) {
                 Heard::Key => {
-                    (self.notice, self.hunt) = (None, None);
-                    self.document.is_pointed_at = false;
+                    (self.notice, self.search) = (None, None);
+                    self.pane.is_pointed_at = false;
                     self.key(key);
                 }
                 Heard::PartOfAnswer => {}
                 Heard::Answer(background) => {
                     let theme = Theme::new(self.colors, background);
-                    self.document.rearrange(|document| document.theme = theme);
+                    self.pane.rearrange(|pane| pane.theme = theme);
                 }
             },
             Event::Paste(text) => self.paste(&text),
@@ -230,51 +233,53 @@ impl App {
         self.arrange(self.areas.title.union(self.areas.status));
     }
 
-    pub fn hear(&mut self, message: Message) {
+    pub fn hear(&mut self, message: Update) {
         match (message, &mut self.mode) {
-            (Message::Loaded { requests, .. }, _) if requests < self.worker.requests => {}
-            (Message::Loaded { sheet: Ok(sheet), .. }, _) => self.reload(sheet),
-            (Message::Loaded { sheet: Err(error), .. } | Message::Files(Err(error)), _) => {
+            (Update::Loaded { requests, .. }, _) if requests < self.worker.requests => {}
+            (Update::Loaded { document: Ok(document), .. }, _) => self.reload(document),
+            (Update::Loaded { document: Err(error), .. } | Update::Files(Err(error)), _) => {
                 self.tell(Err(error))
             }
-            (Message::Told(outcome), _) => self.tell(outcome),
-            (Message::NotPosted(draft, error), _) => self.take_back(*draft, error),
-            (Message::AgentStarted(started), _) => self.follow_agent(*started),
-            (Message::AgentEnded(outcome), _) => {
+            (Update::Told(outcome), _) => self.tell(outcome),
+            (Update::NotPosted(draft, error), _) => self.take_back(*draft, error),
+            (Update::AgentStarted(started), _) => self.follow_agent(*started),
+            (Update::AgentEnded(outcome), _) => {
                 self.working = None;
                 self.tell(outcome);
             }
-            (Message::Report(label, report), Mode::Card(card)) if card.label == label => {
+            (Update::ThreadReport(label, report), Focus::Card(card)) if card.label == label => {
                 card.learn(*report)
             }
-            (Message::Files(Ok(files)), Mode::Picker(picker)) if picker.tab.is_none() => {
+            (Update::Files(Ok(files)), Focus::Picker(picker)) if picker.tab.is_none() => {
                 picker.offer(files)
             }
-            (Message::Highlighted(chunks), _) => self.highlights.learn(chunks),
+            (Update::Highlighted(chunks), _) => self.highlights.learn(chunks),
             _ => {}
         }
     }
 
-    fn reload(&mut self, sheet: Arc<Sheet>) {
-        if let Some(news) = news(&self.document.sheet, &sheet)
+    fn reload(&mut self, document: Arc<Document>) {
+        if let Some(news) = news(&self.pane.document, &document)
             && !matches!(self.notice, Some(Err(_)))
         {
             self.say(news);
         }
         self.decided.clear();
-        self.document.reload(sheet.clone());
-        self.files.rebuild(&sheet);
+        self.pane.reload(document.clone());
+        self.files.rebuild(&document);
         match &mut self.mode {
-            Mode::Picker(picker) if picker.tab.is_some() => picker.list_threads(&sheet),
-            Mode::Card(card) if sheet.thread(card.label).is_none() && self.composer.is_none() => {
+            Focus::Picker(picker) if picker.tab.is_some() => picker.list_threads(&document),
+            Focus::Card(card)
+                if document.thread(card.label).is_none() && self.composer.is_none() =>
+            {
                 self.leave_card();
             }
-            Mode::Card(card) => {
+            Focus::Card(card) => {
                 let label = card.label;
                 self.ask_for_report(label);
             }
-            Mode::Files if !self.files.item().files.contains(&self.document.cursor.file) => {
-                self.files.follow(self.document.cursor.file);
+            Focus::Files if !self.files.item().files.contains(&self.pane.cursor.file) => {
+                self.files.follow(self.pane.cursor.file);
             }
             _ => {}
         }
@@ -285,80 +290,85 @@ impl App {
 
     /// Says whether this view has it.
     fn go_to(&mut self, destination: &Destination) -> bool {
-        let document = &mut self.document;
+        let pane = &mut self.pane;
         match destination {
             Destination::Thread(label) => {
-                document.place_of(*label).map(|place| document.jump_to(place)).is_some()
+                pane.place_of(*label).map(|place| pane.jump_to(place)).is_some()
             }
             Destination::File(path) => {
-                let Ok(file) = document.sheet.position_of(path) else { return false };
-                document.jump_to_file(file);
-                document.fold(file, false);
-                if document.file().review.is_none() {
-                    document.show_whole_file(true);
+                let Ok(file) = pane.document.position_of(path) else { return false };
+                pane.jump_to_file(file);
+                pane.fold(file, false);
+                if pane.file().review.is_none() {
+                    pane.show_whole_file(true);
                 }
                 true
             }
         }
     }
 
-    fn want(&mut self, change: impl FnOnce(&mut Wanted)) {
+    fn want(&mut self, change: impl FnOnce(&mut DocumentRequest)) {
         change(&mut self.wanted);
         self.worker.show(self.wanted.clone());
     }
 
     /// Reads something slow from the sheet on screen.
-    fn ask(&self, question: impl FnOnce(&Sheet) -> Message + Send + 'static) {
-        let (sheet, messages) = (self.document.sheet.clone(), self.messages.clone());
-        std::thread::spawn(move || messages.send(question(&sheet)).is_ok());
+    fn ask(&self, question: impl FnOnce(&Document) -> Update + Send + 'static) {
+        let (document, messages) = (self.pane.document.clone(), self.messages.clone());
+        std::thread::spawn(move || messages.send(question(&document)).is_ok());
     }
 
     pub fn is_searching(&self) -> bool {
-        self.hunt.is_some()
+        self.search.is_some()
     }
 
     pub fn search_on(&mut self) {
-        match self.hunt.take().map(|hunt| hunt.go_on(&self.query, &mut self.document)) {
-            Some(Outcome::Unfinished(hunt)) => self.hunt = Some(hunt),
-            Some(Outcome::NotFound) => self.say(format!("'{}' is not in this view.", self.query.0)),
-            Some(Outcome::Found) | None => {}
+        match self.search.take().map(|search| search.go_on(&self.query, &mut self.pane)) {
+            Some(SearchOutcome::Unfinished(search)) => self.search = Some(search),
+            Some(SearchOutcome::NotFound) => {
+                self.say(format!("'{}' is not in this view.", self.query.0))
+            }
+            Some(SearchOutcome::Found) | None => {}
         }
     }
 
     /// The threads that wait for the person's verdict.
     pub fn handled(&self) -> Vec<Label> {
-        let threads = self.document.sheet.threads.iter().map(|shown| &shown.thread);
+        let threads = self.pane.document.threads.iter().map(|located| &located.thread);
         let handled = threads.filter(|thread| thread.status() == Status::Handled);
         handled.map(|thread| thread.label).filter(|label| !self.decided.contains(label)).collect()
     }
 }
 
 /// What an agent has done between two sheets.
-fn news(before: &Sheet, now: &Sheet) -> Option<String> {
+fn news(before: &Document, now: &Document) -> Option<String> {
     let requests =
-        |sheet: &Sheet| sheet.round.as_ref().map(|round| (round.id, round.requests.len()));
+        |document: &Document| document.round.as_ref().map(|round| (round.id, round.requests.len()));
     if let Some(round) = now.round.as_ref().filter(|_| requests(before) != requests(now))
         && let Some(request) = round.requests.last().filter(|_| round.verdict().is_none())
     {
-        let is_elsewhere = now.has_source && now.scope != Scope::Source;
-        let way = is_elsewhere.then(|| format!(" {} goes there.", key_for(Action::Scope)));
+        let is_elsewhere = now.has_source && now.view != View::Source;
+        let direction = is_elsewhere.then(|| format!(" {} goes there.", key_for(KeyAction::View)));
         let (name, source) = (&request.author.name, &round.source);
-        return Some(format!("{name} asks for a review of {source}.{}", way.unwrap_or_default()));
+        return Some(format!(
+            "{name} asks for a review of {source}.{}",
+            direction.unwrap_or_default()
+        ));
     }
-    let is_news = |shown: &&Shown| {
-        let (thread, known) = (&shown.thread, before.thread(shown.thread.label));
+    let is_news = |located: &&LocatedThread| {
+        let (thread, known) = (&located.thread, before.thread(located.thread.label));
         thread.is_unresolved()
             && known.is_none_or(|known| known.thread.events().len() < thread.events().len())
             && thread.events().last().is_some_and(|event| event.author.is_agent())
     };
-    let changed: Vec<&Shown> = now.threads.iter().filter(is_news).collect();
+    let changed: Vec<&LocatedThread> = now.threads.iter().filter(is_news).collect();
     let thread = &changed.last()?.thread;
     let (name, label) = (&thread.events().last()?.author.name, thread.label);
     let did = if thread.status() == Status::Handled { "handled" } else { "wrote in" };
     Some(match changed.len() - 1 {
         0 => format!("{name} {did} {label}."),
         more => {
-            format!("{name} {did} {label}, and {} changed.", glyphs::count(more, "more thread"))
+            format!("{name} {did} {label}, and {} changed.", count(more, "more thread"))
         }
     })
 }

@@ -3,23 +3,23 @@
 use ratatui::crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::{App, Mode};
+use super::{App, Focus};
 use crate::model::Side;
-use crate::tui::document::Row;
-use crate::tui::keys::{Action, Way};
+use crate::tui::keys::{Direction, KeyAction};
+use crate::tui::pane::section::ScreenRow;
 
 const WHEEL_ROWS: usize = 3;
 /// A click this near the start of a row of the files pane is on its tick.
 const TICK_COLUMNS: u16 = 2;
 
 impl App {
-    pub(super) fn mouse(&mut self, mouse: MouseEvent) {
+    pub fn mouse(&mut self, mouse: MouseEvent) {
         let at = Position::new(mouse.column, mouse.row);
-        let is_on_panes = matches!(self.mode, Mode::Diff | Mode::Files);
+        let is_on_panes = matches!(self.mode, Focus::Diff | Focus::Files);
         match mouse.kind {
             _ if self.composer.is_some() => {}
-            MouseEventKind::ScrollDown => self.wheel(at, Way::Forward),
-            MouseEventKind::ScrollUp => self.wheel(at, Way::Back),
+            MouseEventKind::ScrollDown => self.wheel(at, Direction::Forward),
+            MouseEventKind::ScrollUp => self.wheel(at, Direction::Back),
             MouseEventKind::Down(MouseButton::Left) if is_on_panes => {
                 self.notice = None;
                 if self.areas.files.contains(at) {
@@ -28,31 +28,31 @@ impl App {
                     self.click_in_diff(at);
                 }
             }
-            MouseEventKind::Drag(MouseButton::Left) if matches!(self.mode, Mode::Diff) => {
-                let document = &mut self.document;
+            MouseEventKind::Drag(MouseButton::Left) if matches!(self.mode, Focus::Diff) => {
+                let pane = &mut self.pane;
                 let row = usize::from(at.y.saturating_sub(self.areas.diff.y));
-                document.anchor.get_or_insert(document.cursor);
-                document.move_to(document.step(document.top, Way::Forward, row));
+                pane.anchor.get_or_insert(pane.cursor);
+                pane.move_to(pane.step(pane.top, Direction::Forward, row));
             }
             _ => {}
         }
     }
 
-    fn wheel(&mut self, at: Position, way: Way) {
+    fn wheel(&mut self, at: Position, direction: Direction) {
         match &mut self.mode {
-            Mode::Diff | Mode::Files if self.areas.files.contains(at) => {
-                self.mode = Mode::Files;
-                self.act(Action::Line(way));
+            Focus::Diff | Focus::Files if self.areas.files.contains(at) => {
+                self.mode = Focus::Files;
+                self.act(KeyAction::Line(direction));
             }
-            Mode::Diff | Mode::Files => {
-                self.mode = Mode::Diff;
-                self.document.scroll(way, WHEEL_ROWS);
+            Focus::Diff | Focus::Files => {
+                self.mode = Focus::Diff;
+                self.pane.scroll(direction, WHEEL_ROWS);
             }
-            Mode::Picker(picker) => picker.go(Action::Line(way)),
-            Mode::Card(_) | Mode::Help { .. } => {
-                (0..WHEEL_ROWS).for_each(|_| self.act(Action::Line(way)))
+            Focus::Picker(picker) => picker.go(KeyAction::Line(direction)),
+            Focus::Card(_) | Focus::Help { .. } => {
+                (0..WHEEL_ROWS).for_each(|_| self.act(KeyAction::Line(direction)))
             }
-            Mode::Search => {}
+            Focus::Search => {}
         }
     }
 
@@ -60,23 +60,23 @@ impl App {
         let row = self.files.top + usize::from(at.y - self.areas.files.y);
         let Some(item) = self.files.items.get(row) else { return };
         let is_folder = item.is_folder;
-        self.document.jump_to_file(item.files.start);
-        (self.files.cursor, self.mode) = (row, Mode::Files);
+        self.pane.jump_to_file(item.files.start);
+        (self.files.cursor, self.mode) = (row, Focus::Files);
         if at.x - self.areas.files.x <= TICK_COLUMNS {
-            self.act(Action::Mark);
+            self.act(KeyAction::Mark);
         } else if is_folder {
-            self.act(Action::Enter);
+            self.act(KeyAction::Enter);
         }
     }
 
     fn click_in_diff(&mut self, at: Position) {
-        let (document, area) = (&mut self.document, self.areas.diff);
-        self.mode = Mode::Diff;
-        (document.anchor, document.is_pointed_at) = (None, true);
-        document.side = if at.x - area.x < area.width / 2 { Side::Old } else { Side::New };
-        document.cursor = document.step(document.top, Way::Forward, usize::from(at.y - area.y));
-        if let Row::Gap(lines) = &document.section(document.cursor.file).rows[document.cursor.row] {
-            document.expand(lines.clone());
+        let (pane, area) = (&mut self.pane, self.areas.diff);
+        self.mode = Focus::Diff;
+        (pane.anchor, pane.is_pointed_at) = (None, true);
+        pane.side = if at.x - area.x < area.width / 2 { Side::Old } else { Side::New };
+        pane.cursor = pane.step(pane.top, Direction::Forward, usize::from(at.y - area.y));
+        if let ScreenRow::Gap(lines) = &pane.section(pane.cursor.file).rows[pane.cursor.row] {
+            pane.expand(lines.clone());
         }
     }
 }

@@ -8,25 +8,28 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
 
 use super::{both_ends, cells, indented, row_of};
+use crate::document::View;
 use crate::model::Status;
-use crate::review::screen::Scope;
-use crate::tui::app::{App, Mode};
-use crate::tui::document::Row;
-use crate::tui::glyphs::{count, fit, fit_path, prose};
-use crate::tui::keys::{Action, Way, key_for};
+use crate::text::plural::count;
+use crate::tui::app::{App, Focus};
+use crate::tui::glyphs::{fit, fit_path, prose};
+use crate::tui::keys::{Direction, KeyAction, key_for};
+use crate::tui::pane::section::ScreenRow;
 use crate::tui::theme::Theme;
 
 const MOST_NOTICE_ROWS: usize = 4;
 
-pub(super) fn title(buffer: &mut Buffer, app: &App) {
-    let (document, area) = (&app.document, app.areas.title);
-    let (sheet, theme) = (&document.sheet, &document.theme);
-    let with =
-        |status| sheet.threads.iter().filter(|shown| shown.thread.status() == status).count();
+pub fn title(buffer: &mut Buffer, app: &App) {
+    let (pane, area) = (&app.pane, app.areas.title);
+    let (document, theme) = (&pane.document, &pane.theme);
+    let with = |status| {
+        document.threads.iter().filter(|located| located.thread.status() == status).count()
+    };
     let (open, handled, drafts) =
         (with(Status::Open), with(Status::Handled), app.drafts_here().count());
-    let (reviewed, all) = document.progress(0..sheet.files.len());
-    let (reviewed, all) = (reviewed + sheet.reviewed_elsewhere, all + sheet.reviewed_elsewhere);
+    let (reviewed, all) = pane.progress(0..document.files.len());
+    let (reviewed, all) =
+        (reviewed + document.reviewed_elsewhere, all + document.reviewed_elsewhere);
     let facts = [
         app.working.as_ref().map(|name| (format!("{} is working", fit(name, 20)), theme.agent)),
         (drafts > 0).then(|| (count(drafts, "draft"), theme.alarm)),
@@ -40,18 +43,19 @@ pub(super) fn title(buffer: &mut Buffer, app: &App) {
     let spaced = |(text, style): (String, Style)| Span::styled(format!(" {text} "), style);
     let right: Line<'_> = facts.into_iter().flatten().map(spaced).collect();
 
-    let round = sheet.round.as_ref().filter(|_| sheet.has_source == (sheet.scope == Scope::Source));
-    let scope = match (sheet.scope, round) {
-        (Scope::Source, Some(round)) => format!("Round {}", round.number),
-        (Scope::Source, None) => "Source".to_owned(),
-        (Scope::Whole, _) => "Whole change".to_owned(),
-        (Scope::SinceReview, _) => "Since review".to_owned(),
-        (Scope::Unclaimed, _) => "Unclaimed".to_owned(),
+    let round =
+        document.round.as_ref().filter(|_| document.has_source == (document.view == View::Source));
+    let scope = match (document.view, round) {
+        (View::Source, Some(round)) => format!("Round {}", round.number),
+        (View::Source, None) => "Source".to_owned(),
+        (View::Whole, _) => "Whole change".to_owned(),
+        (View::SinceReview, _) => "Since review".to_owned(),
+        (View::Unclaimed, _) => "Unclaimed".to_owned(),
     };
     let mut left = Line::from(spaced((scope, theme.accent.reversed().bold())));
     let about = match round.and_then(|round| round.title.as_ref()) {
-        Some(title) => format!(" {} · {title}", sheet.title),
-        None => format!(" {}", sheet.title),
+        Some(title) => format!(" {} · {title}", document.title),
+        None => format!(" {}", document.title),
     };
     left.push_span(fit(
         &about,
@@ -61,7 +65,7 @@ pub(super) fn title(buffer: &mut Buffer, app: &App) {
 }
 
 /// Keys and what they do, as many as fit.
-pub(super) fn hints(hints: &[(&str, &str)], room: usize, theme: &Theme) -> Line<'static> {
+pub fn hints(hints: &[(&str, &str)], room: usize, theme: &Theme) -> Line<'static> {
     let mut line = Line::default();
     for (key, what) in hints {
         let spans = [
@@ -75,10 +79,10 @@ pub(super) fn hints(hints: &[(&str, &str)], room: usize, theme: &Theme) -> Line<
     line
 }
 
-pub(super) fn status(frame: &mut Frame<'_>, app: &App) {
-    let (area, theme) = (app.areas.status, &app.document.theme);
+pub fn status(frame: &mut Frame<'_>, app: &App) {
+    let (area, theme) = (app.areas.status, &app.pane.theme);
     let room = usize::from(area.width);
-    if let Mode::Search = app.mode {
+    if let Focus::Search = app.mode {
         let typed = Line::from(format!("/{}", fit_path(&app.query.0, room - 2)));
         frame.set_cursor_position((area.x + cells(typed.width()), area.y));
         return frame.render_widget(typed, area);
@@ -88,12 +92,12 @@ pub(super) fn status(frame: &mut Frame<'_>, app: &App) {
         Some(Ok(text)) => (text.clone(), theme.strong),
         Some(Err(error)) => (format!("error: {error}\nhint: {}", error.hint), theme.alarm),
         None if app.composer.is_some()
-            || matches!(app.mode, Mode::Picker(_) | Mode::Help { .. }) =>
+            || matches!(app.mode, Focus::Picker(_) | Focus::Help { .. }) =>
         {
             return;
         }
         None => {
-            let help = hints(&[(key_for(Action::Help), "help")], room, theme);
+            let help = hints(&[(key_for(KeyAction::Help), "help")], room, theme);
             let keys: Vec<_> =
                 keys_here(app).into_iter().map(|(action, what)| (key_for(action), what)).collect();
             return both_ends(
@@ -115,60 +119,73 @@ pub(super) fn status(frame: &mut Frame<'_>, app: &App) {
 }
 
 /// The keys that matter where the cursor is, the most useful first.
-fn keys_here(app: &App) -> Vec<(Action, &'static str)> {
-    let document = &app.document;
+fn keys_here(app: &App) -> Vec<(KeyAction, &'static str)> {
+    let pane = &app.pane;
     let on_thread = |label| {
-        let thread = document.sheet.thread(label).map(|shown| &shown.thread);
+        let thread = pane.document.thread(label).map(|located| &located.thread);
         let is_open = thread.is_none_or(|thread| thread.status() == Status::Open);
         let has_suggestion = thread.is_some_and(|thread| thread.opening().suggestion.is_some());
-        let mut keys = vec![(Action::Resolve, "resolve")];
-        keys.extend(match is_open {
-            true => [(Action::Reply, "reply"), (Action::Edit, "edit")],
-            false => [(Action::Reply, "reopen with a reply"), (Action::Revert, "revert")],
+        let mut keys = vec![(KeyAction::Resolve, "resolve")];
+        keys.extend(if is_open {
+            [(KeyAction::Reply, "reply"), (KeyAction::Edit, "edit")]
+        } else {
+            [(KeyAction::Reply, "reopen with a reply"), (KeyAction::Revert, "revert")]
         });
-        keys.extend((is_open && has_suggestion).then_some((Action::Apply, "apply")));
+        keys.extend((is_open && has_suggestion).then_some((KeyAction::Apply, "apply")));
         keys
     };
-    let section = document.section(document.cursor.file);
-    let mut keys = match (&app.mode, &section.rows[document.cursor.row]) {
-        (Mode::Card(card), _) => {
+    let section = pane.section(pane.cursor.file);
+    let mut keys = match (&app.mode, &section.rows[pane.cursor.row]) {
+        (Focus::Card(card), _) => {
             let more = [
-                (Action::Match(Way::Forward), "next"),
-                (Action::Enter, "go to it"),
-                (Action::Escape, "close"),
+                (KeyAction::Match(Direction::Forward), "next"),
+                (KeyAction::Enter, "go to it"),
+                (KeyAction::Escape, "close"),
             ];
             return [on_thread(card.label), more.to_vec()].concat();
         }
-        (Mode::Files, _) => {
-            vec![(Action::Mark, "tick"), (Action::Enter, "open"), (Action::Tree, "tree or flat")]
+        (Focus::Files, _) => {
+            vec![
+                (KeyAction::Mark, "tick"),
+                (KeyAction::Enter, "open"),
+                (KeyAction::Tree, "tree or flat"),
+            ]
         }
-        _ if document.anchor.is_some() => {
+        _ if pane.anchor.is_some() => {
             return vec![
-                (Action::Comment, "comment"),
-                (Action::Suggest, "suggest"),
-                (Action::Escape, "cancel"),
+                (KeyAction::Comment, "comment"),
+                (KeyAction::Suggest, "suggest"),
+                (KeyAction::Escape, "cancel"),
             ];
         }
-        (_, Row::Thread { label, .. }) => {
-            [on_thread(*label), vec![(Action::Enter, "its change")]].concat()
+        (_, ScreenRow::Thread { label, .. }) => {
+            [on_thread(*label), vec![(KeyAction::Enter, "its change")]].concat()
         }
-        (_, Row::Gap(_)) => vec![
-            (Action::Enter, "expand"),
-            (Action::WholeFile, "whole file"),
-            (Action::Mark, "tick"),
+        (_, ScreenRow::Gap(_)) => vec![
+            (KeyAction::Enter, "expand"),
+            (KeyAction::WholeFile, "whole file"),
+            (KeyAction::Mark, "tick"),
         ],
-        (_, Row::Code { .. }) => {
-            vec![(Action::Comment, "comment"), (Action::Select, "select"), (Action::Mark, "tick")]
+        (_, ScreenRow::Code { .. }) => {
+            vec![
+                (KeyAction::Comment, "comment"),
+                (KeyAction::Select, "select"),
+                (KeyAction::Mark, "tick"),
+            ]
         }
-        _ => vec![(Action::Comment, "comment"), (Action::Mark, "tick"), (Action::Fold, "fold")],
+        _ => vec![
+            (KeyAction::Comment, "comment"),
+            (KeyAction::Mark, "tick"),
+            (KeyAction::Fold, "fold"),
+        ],
     };
-    keys.extend((!app.handled().is_empty()).then_some((Action::Handled, "handled")));
-    keys.push((Action::Focus, if matches!(app.mode, Mode::Files) { "diff" } else { "files" }));
+    keys.extend((!app.handled().is_empty()).then_some((KeyAction::Handled, "handled")));
+    keys.push((KeyAction::Focus, if matches!(app.mode, Focus::Files) { "diff" } else { "files" }));
     keys.extend([
-        (Action::Scope, "view"),
-        (Action::Submit, "submit"),
-        (Action::Threads, "threads"),
-        (Action::Quit, "quit"),
+        (KeyAction::View, "view"),
+        (KeyAction::Submit, "submit"),
+        (KeyAction::Threads, "threads"),
+        (KeyAction::Quit, "quit"),
     ]);
     keys
 }

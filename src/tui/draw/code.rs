@@ -7,28 +7,16 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::{cells, indented};
+use crate::document::{self, Emphasis, Invisible};
 use crate::model::Side;
-use crate::text::diff::Hunk;
 use crate::text::patch::FileDiff;
-use crate::text::words::changed_words;
-use crate::tui::document::{Piece, Row, Section, text_of};
 use crate::tui::glyphs::glyphs;
+use crate::tui::pane::section::{Piece, ScreenRow, Section};
 use crate::tui::search::Query;
-use crate::tui::syntax::{Highlights, Token};
+use crate::tui::syntax::{Highlights, SyntaxToken};
 use crate::tui::theme::Theme;
 
-/// None if the line did not change. Otherwise the line of the other side that it faces, if any.
-pub(in crate::tui) fn partner(hunks: &[Hunk], is_old: bool, line: usize) -> Option<Option<usize>> {
-    let sides = |hunk: &Hunk| match is_old {
-        true => (hunk.old.clone(), hunk.new.clone()),
-        false => (hunk.new.clone(), hunk.old.clone()),
-    };
-    let (own, mut other) =
-        sides(hunks.get(hunks.partition_point(|hunk| sides(hunk).0.end <= line))?);
-    Some(other.nth(line.checked_sub(own.start)?))
-}
-
-pub(super) struct Brush<'b> {
+pub struct CodePainter<'b> {
     pub theme: &'b Theme,
     pub query: &'b Query,
     pub highlights: &'b mut Highlights,
@@ -38,8 +26,8 @@ pub(super) struct Brush<'b> {
     pub cursor: Option<Side>,
 }
 
-impl Brush<'_> {
-    pub fn row(&mut self, buffer: &mut Buffer, area: Rect, section: &Section, row: &Row) {
+impl CodePainter<'_> {
+    pub fn row(&mut self, buffer: &mut Buffer, area: Rect, section: &Section, row: &ScreenRow) {
         if section.is_split {
             let half = area.width / 2;
             self.half(buffer, Rect { width: half, ..area }, section, row, &[Side::Old]);
@@ -55,7 +43,7 @@ impl Brush<'_> {
         buffer: &mut Buffer,
         area: Rect,
         section: &Section,
-        row: &Row,
+        row: &ScreenRow,
         sides: &[Side],
     ) {
         let theme = self.theme;
@@ -64,11 +52,11 @@ impl Brush<'_> {
             sides.contains(side)
                 && row.piece(*side).is_some_and(|piece| lines.contains(&piece.line))
         };
-        let shown = pieces.next_back();
-        let (sign, tint, ink) = match shown.filter(|_| row.is_changed()) {
-            Some((Side::Old, _)) => ("-", theme.removed, theme.alarm),
-            Some((Side::New, _)) => ("+", theme.added, theme.good),
-            None => (" ", Style::new(), theme.faint),
+        let drawn = pieces.next_back();
+        let (sign, tint, ink) = match drawn {
+            Some((Side::Old, _)) if row.is_changed() => ("-", theme.removed, theme.alarm),
+            Some((Side::New, _)) if row.is_changed() => ("+", theme.added, theme.good),
+            _ => (" ", Style::new(), theme.faint),
         };
         let is_selected = self.selected.as_ref().is_some_and(holds);
         buffer.set_style(area, if is_selected && theme.has_color { theme.selected } else { tint });
@@ -81,7 +69,7 @@ impl Brush<'_> {
         let numbers = sides.iter().map(number).collect::<Vec<_>>().join(" ");
         let has_cursor = self.cursor.is_some_and(|side| sides.contains(&side));
         let is_commented = section.commented.iter().any(holds);
-        let is_first = shown.is_none_or(|(_, piece)| piece.bytes.start == 0);
+        let is_first = drawn.is_none_or(|(_, piece)| piece.bytes.start == 0);
         let number_style = match (has_cursor, is_selected) {
             (true, _) => theme.cursor.bold(),
             (_, true) => theme.selected,
@@ -100,7 +88,7 @@ impl Brush<'_> {
         if has_cursor {
             buffer.set_string(area.x, area.y, "▌", theme.accent);
         }
-        if let (Some((side, piece)), Some(diff)) = (shown, &section.diff) {
+        if let (Some((side, piece)), Some(diff)) = (drawn, &section.diff) {
             self.text(buffer, indented(area, section.gutter()), diff, side, piece);
         }
     }
@@ -114,17 +102,15 @@ impl Brush<'_> {
         piece: &Piece,
     ) {
         let (theme, is_old) = (self.theme, side == Side::Old);
-        let (text, other) =
-            (text_of(diff, side), text_of(diff, if is_old { Side::New } else { Side::Old }));
-        let (line, change) = (text.content(piece.line), partner(&diff.hunks, is_old, piece.line));
-        let facing = change.flatten();
-        let words =
-            facing.map(|facing| words_of(line, other.content(facing), is_old)).unwrap_or_default();
+        let line = diff.text(side).content(piece.line);
+        let emphasis =
+            document::emphasis(&diff.hunks, [diff.old_text(), diff.new_text()], side, piece.line);
+        let Emphasis { words, invisible } = emphasis.unwrap_or_default();
         // A match may reach in from the rows above and below.
         let reach = self.query.0.len();
         let near = piece.bytes.start.saturating_sub(reach)..line.len().min(piece.bytes.end + reach);
         let found = self.query.find_in(&line[near.clone()]);
-        let file = if is_old { &diff.old } else { &diff.new }.as_ref().filter(|_| theme.has_color);
+        let file = if theme.has_color { diff.side(side) } else { None };
         let mut runs =
             file.map_or(&[][..], |file| self.highlights.of(file, piece.line)).iter().peekable();
 
@@ -137,7 +123,7 @@ impl Brush<'_> {
             let token = runs
                 .peek()
                 .map(|(_, token)| *token)
-                .filter(|&token| !is_changed || token != Token::Comment);
+                .filter(|&token| !is_changed || token != SyntaxToken::Comment);
             let mut style = token.map_or(Style::new(), |token| theme.token(token));
             if glyph.is_spelled {
                 style = theme.alarm.reversed();
@@ -154,9 +140,14 @@ impl Brush<'_> {
             buffer.set_stringn(x, area.y, &glyph.text, glyph.width, style);
             x += cells(glyph.width);
         }
-        if change.is_some() && piece.bytes.end == line.len() {
-            let remark =
-                unseen_difference(text.line(piece.line), facing.map(|facing| other.line(facing)));
+        if let Some(invisible) = invisible
+            && piece.bytes.end == line.len()
+        {
+            let remark = match invisible {
+                Invisible::NoNewline => "  (no newline at end)",
+                Invisible::Crlf => "  (CRLF)",
+                Invisible::ByteOrderMark => "  (byte-order mark)",
+            };
             buffer.set_stringn(
                 x.min(area.right() - 1),
                 area.y,
@@ -165,34 +156,5 @@ impl Brush<'_> {
                 theme.faint,
             );
         }
-    }
-}
-
-fn words_of(line: &[u8], facing: &[u8], is_old: bool) -> Vec<Range<usize>> {
-    // Checking megabytes of minified code for each of its rows would show.
-    const LONGEST: usize = 4096;
-    let text = |bytes| {
-        Some(bytes)
-            .filter(|bytes: &&[u8]| bytes.len() < LONGEST)
-            .and_then(|bytes| str::from_utf8(bytes).ok())
-    };
-    match text(line).zip(text(facing)) {
-        Some((old, new)) if is_old => changed_words(old, new).old,
-        Some((new, old)) => changed_words(old, new).new,
-        None => Vec::new(),
-    }
-}
-
-/// Why two lines that look the same may not be.
-fn unseen_difference(line: &[u8], facing: Option<&[u8]>) -> &'static str {
-    let only_here = |has: fn(&[u8]) -> bool| has(line) && facing.is_some_and(|facing| !has(facing));
-    if !line.ends_with(b"\n") {
-        "  (no newline at end)"
-    } else if only_here(|line| line.ends_with(b"\r\n")) {
-        "  (CRLF)"
-    } else if only_here(|line| line.starts_with("\u{feff}".as_bytes())) {
-        "  (byte-order mark)"
-    } else {
-        ""
     }
 }

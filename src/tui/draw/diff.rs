@@ -8,75 +8,78 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 
-use super::code::Brush;
+use super::code::CodePainter;
 use super::{both_ends, cells, files, indented, panels, row_of};
-use crate::review::{ChangeKind, ReviewState};
-use crate::tui::app::{App, Mode};
-use crate::tui::document::{Document, Row, Section};
-use crate::tui::glyphs::{self, count, fit_path};
-use crate::tui::keys::Way;
+use crate::analysis::{ChangeKind, ReviewState};
+use crate::text::blocks;
+use crate::text::plural::count;
+use crate::tui::app::{App, Focus};
+use crate::tui::glyphs::{self, fit_path};
+use crate::tui::keys::Direction;
+use crate::tui::pane::DiffPane;
+use crate::tui::pane::section::{ScreenRow, Section};
 use crate::tui::search::Query;
 use crate::tui::theme::Theme;
 
-pub(super) fn pane(frame: &mut Frame<'_>, app: &mut App) {
-    let App { document, composer, highlights, query, .. } = app;
-    let (area, theme) = (app.areas.diff, document.theme);
-    let lines = document.selected_lines();
+pub fn pane(frame: &mut Frame<'_>, app: &mut App) {
+    let App { pane, composer, highlights, query, .. } = app;
+    let (area, theme) = (app.areas.diff, pane.theme);
+    let lines = pane.selected_lines();
     let side = lines.as_ref().map(|(side, _)| *side);
-    let columns = document.section(document.cursor.file).box_columns(document.width, side);
+    let columns = pane.section(pane.cursor.file).box_columns(pane.width, side);
     let (indent, box_width) = (columns.start, columns.len());
     let box_height = composer.as_ref().map_or(0, |composer| {
-        panels::composer_height(composer, box_width).min(document.height * 2 / 3)
+        panels::composer_height(composer, box_width).min(pane.height * 2 / 3)
     });
-    let box_after = composer.is_some().then(|| document.end_of_selection());
+    let box_after = composer.is_some().then(|| pane.end_of_selection());
     if let Some(place) = box_after {
-        document.keep_in_view(place, document.height - box_height);
+        pane.keep_in_view(place, pane.height - box_height);
     }
 
-    let has_cursor = !matches!(app.mode, Mode::Files);
-    let cursor_side = side.unwrap_or(document.side);
-    let is_selecting = document.anchor.is_some();
+    let has_cursor = !matches!(app.mode, Focus::Files);
+    let cursor_side = side.unwrap_or(pane.side);
+    let is_selecting = pane.anchor.is_some();
     let mut y = 0;
-    for place in document.walk(document.top, Way::Forward) {
-        let (section, line) = (document.section(place.file), row_of(area, y));
-        let (buffer, is_here) = (frame.buffer_mut(), place.file == document.cursor.file);
-        let is_cursor = has_cursor && place == document.cursor;
+    for place in pane.walk(pane.top, Direction::Forward) {
+        let (section, line) = (pane.section(place.file), row_of(area, y));
+        let (buffer, is_here) = (frame.buffer_mut(), place.file == pane.cursor.file);
+        let is_cursor = has_cursor && place == pane.cursor;
         // The first row always says which file this is.
-        let row = if y == 0 && place != document.cursor {
-            &Row::Header
+        let row = if y == 0 && place != pane.cursor {
+            &ScreenRow::Header
         } else {
             &section.rows[place.row]
         };
         match row {
-            Row::Header => header(buffer, line, document, place.file),
-            Row::Gap(lines) => gap(&section, lines, &theme)
-                .render(indented(line, section.indent(document.width)), buffer),
-            Row::Remark(text) => {
-                text.as_ref().render(indented(line, section.indent(document.width)), buffer)
+            ScreenRow::Header => header(buffer, line, pane, place.file),
+            ScreenRow::Gap(lines) => gap(&section, lines, &theme)
+                .render(indented(line, section.indent(pane.width)), buffer),
+            ScreenRow::Remark(text) => {
+                text.as_ref().render(indented(line, section.indent(pane.width)), buffer)
             }
-            Row::Thread { column, text, .. } => {
+            ScreenRow::Thread { column, text, .. } => {
                 let line = indented(line, *column);
                 text.as_ref().render(line, buffer);
                 show_matches(buffer, line, text, query, &theme);
             }
-            Row::Code { .. } => {
+            ScreenRow::Code { .. } => {
                 let selected = lines.clone().filter(|_| is_here && is_selecting);
                 let cursor = is_cursor.then_some(cursor_side);
-                Brush { theme: &theme, query, highlights, selected, cursor }
+                CodePainter { theme: &theme, query, highlights, selected, cursor }
                     .row(buffer, line, &section, row);
             }
         }
-        if is_cursor && !matches!(row, Row::Code { .. }) {
+        if is_cursor && !matches!(row, ScreenRow::Code { .. }) {
             buffer.set_string(line.x, line.y, "▌", theme.accent);
         }
         y += 1;
         if let Some(composer) = composer.as_ref().filter(|_| box_after == Some(place)) {
             let start = indented(row_of(area, y), indent);
             let room = Rect { width: cells(box_width), height: cells(box_height), ..start };
-            panels::composer(frame, room.intersection(area), composer, document);
+            panels::composer(frame, room.intersection(area), composer, pane);
             y += box_height;
         }
-        if y >= document.height {
+        if y >= pane.height {
             break;
         }
     }
@@ -94,18 +97,18 @@ fn show_matches(buffer: &mut Buffer, area: Rect, line: &Line<'_>, query: &Query,
     }
 }
 
-fn header(buffer: &mut Buffer, area: Rect, document: &Document, position: usize) {
-    let (file, theme) = (&document.sheet.files[position], &document.theme);
-    let (change, is_folded) = (&file.change, document.is_folded(position));
+fn header(buffer: &mut Buffer, area: Rect, pane: &DiffPane, position: usize) {
+    let (file, theme) = (&pane.document.files[position], &pane.theme);
+    let (change, is_folded) = (&file.change, pane.is_folded(position));
     let mut facts = Line::default();
     let mut fact = |text: String, style| facts.push_span(Span::styled(text + " ", style));
-    match document.review_state(position) {
+    match pane.review_state(position) {
         Some(ReviewState::Reviewed) => fact(" ✓ reviewed".to_owned(), theme.good),
         Some(ReviewState::Stale) => fact(" ● changed since your tick".to_owned(), theme.waiting),
         _ if file.is_generated => fact(" generated".to_owned(), theme.faint),
         _ => {}
     }
-    if let Some(diff) = document.section(position).diff.as_ref().filter(|_| !is_folded) {
+    if let Some(diff) = pane.section(position).diff.as_ref().filter(|_| !is_folded) {
         let (added, removed) = diff.line_counts();
         (added > 0).then(|| fact(format!(" +{added}"), theme.good));
         (removed > 0).then(|| fact(format!("-{removed}"), theme.alarm));
@@ -138,7 +141,7 @@ fn gap(section: &Section, lines: &Range<usize>, theme: &Theme) -> Line<'static> 
     let text =
         section.diff.as_ref().map(|diff| diff.new_text()).filter(|text| lines.end < text.len());
     let heading = text
-        .and_then(|text| crate::text::blocks::heading(text, lines.clone()))
+        .and_then(|text| blocks::heading(text, lines.clone()))
         .map(glyphs::plain)
         .unwrap_or_default();
     Line::from(vec![

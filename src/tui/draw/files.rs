@@ -6,15 +6,15 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Widget};
 
 use super::{both_ends, row_of};
-use crate::review::{ChangeKind, ChangedFile, ReviewState};
-use crate::tui::app::{App, Mode};
-use crate::tui::document::Document;
-use crate::tui::files::{Item, scrolled};
+use crate::analysis::{ChangeKind, ChangedFile, ReviewState};
+use crate::tui::app::{App, Focus};
+use crate::tui::files::{FileItem, scrolled};
 use crate::tui::glyphs::fit_path;
+use crate::tui::pane::DiffPane;
 use crate::tui::theme::Theme;
 
-pub(super) fn pane(buffer: &mut Buffer, app: &mut App) {
-    let (pane, theme) = (&mut app.files, &app.document.theme);
+pub fn pane(buffer: &mut Buffer, app: &mut App) {
+    let (pane, theme) = (&mut app.files, &app.pane.theme);
     let edge = Block::new().borders(Borders::RIGHT).border_style(theme.faint);
     let area = edge.inner(app.areas.files);
     if area.is_empty() {
@@ -24,11 +24,11 @@ pub(super) fn pane(buffer: &mut Buffer, app: &mut App) {
     pane.top = scrolled(pane.top, pane.cursor, area.height.into(), pane.items.len());
     for (row, item) in pane.items[pane.top..].iter().take(area.height.into()).enumerate() {
         let (line, is_current) = (row_of(area, row), pane.top + row == pane.cursor);
-        let has_keys = is_current && matches!(app.mode, Mode::Files);
+        let has_keys = is_current && matches!(app.mode, Focus::Files);
         if is_current {
             buffer.set_style(line, if has_keys { theme.cursor } else { theme.bar.bold() });
         }
-        draw_item(buffer, line, item, pane.closed.contains(&item.path), &app.document);
+        draw_item(buffer, line, item, pane.closed.contains(&item.path), &app.pane);
         if has_keys {
             buffer.set_string(line.x, line.y, "▌", theme.accent);
         }
@@ -36,7 +36,7 @@ pub(super) fn pane(buffer: &mut Buffer, app: &mut App) {
 }
 
 /// The letter that `git status` would give.
-pub(super) fn kind(change: &ChangedFile, theme: &Theme) -> Span<'static> {
+pub fn kind(change: &ChangedFile, theme: &Theme) -> Span<'static> {
     match change.kind() {
         _ if change.old == change.new && change.renamed_from.is_none() => {
             Span::styled(" ", theme.faint)
@@ -48,11 +48,11 @@ pub(super) fn kind(change: &ChangedFile, theme: &Theme) -> Span<'static> {
     }
 }
 
-fn draw_item(buffer: &mut Buffer, area: Rect, item: &Item, is_closed: bool, document: &Document) {
-    let (sheet, theme) = (&document.sheet, &document.theme);
+fn draw_item(buffer: &mut Buffer, area: Rect, item: &FileItem, is_closed: bool, pane: &DiffPane) {
+    let (document, theme) = (&pane.document, &pane.theme);
     let (files, (reviewed, all)) =
-        (&sheet.files[item.files.clone()], document.progress(item.files.clone()));
-    let is_stale = |file: usize| document.review_state(file) == Some(ReviewState::Stale);
+        (&document.files[item.files.clone()], pane.progress(item.files.clone()));
+    let is_stale = |file: usize| pane.review_state(file) == Some(ReviewState::Stale);
     let is_done = all > 0 && reviewed == all;
     let tick = if is_done {
         Span::styled(" ✓ ", theme.good)
@@ -63,14 +63,15 @@ fn draw_item(buffer: &mut Buffer, area: Rect, item: &Item, is_closed: bool, docu
     };
     let threads = files.iter().flat_map(|file| &file.threads);
     let unresolved =
-        threads.filter(|&&thread| sheet.threads[thread].thread.is_unresolved()).count();
+        threads.filter(|&&thread| document.threads[thread].thread.is_unresolved()).count();
     let is_counted = unresolved > 0 && (is_closed || !item.is_folder);
     let threads = if is_counted { format!(" ◆{unresolved} ") } else { " ".to_owned() };
     let right = Line::from(Span::styled(threads, theme.waiting));
 
-    let sign = match item.is_folder {
-        true => Span::styled(if is_closed { "▸" } else { "▾" }, theme.faint),
-        false => kind(&files[0].change, theme),
+    let sign = if item.is_folder {
+        Span::styled(if is_closed { "▸" } else { "▾" }, theme.faint)
+    } else {
+        kind(&files[0].change, theme)
     };
     let style = match item.is_folder {
         true => theme.accent,

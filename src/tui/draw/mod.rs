@@ -12,18 +12,17 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
 
-pub(super) use self::code::partner;
-use super::app::{App, Mode};
+use super::app::{App, Focus};
 
 const SMALLEST: (u16, u16) = (30, 8);
 
-pub(super) fn screen(frame: &mut Frame<'_>, app: &mut App) {
+pub fn screen(frame: &mut Frame<'_>, app: &mut App) {
     let area = frame.area();
     app.arrange(area);
     if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
         return frame.render_widget("Too small a window", area);
     }
-    if matches!(app.mode, Mode::Card(_)) {
+    if matches!(app.mode, Focus::Card(_)) {
         panels::card(frame, app);
     } else {
         files::pane(frame.buffer_mut(), app);
@@ -36,22 +35,22 @@ pub(super) fn screen(frame: &mut Frame<'_>, app: &mut App) {
 }
 
 /// One row of an area.
-fn row_of(area: Rect, row: usize) -> Rect {
+pub fn row_of(area: Rect, row: usize) -> Rect {
     Rect { y: area.y.saturating_add(cells(row)), height: 1, ..area }.intersection(area)
 }
 
 /// An area without its first columns.
-fn indented(area: Rect, columns: usize) -> Rect {
+pub fn indented(area: Rect, columns: usize) -> Rect {
     let columns = cells(columns).min(area.width);
     Rect { x: area.x + columns, width: area.width - columns, ..area }
 }
 
-fn cells(count: usize) -> u16 {
+pub fn cells(count: usize) -> u16 {
     u16::try_from(count).unwrap_or(u16::MAX)
 }
 
 /// Text at both ends of a row. Where they meet, the right one wins.
-fn both_ends(buffer: &mut Buffer, area: Rect, left: &Line<'_>, right: &Line<'_>) {
+pub fn both_ends(buffer: &mut Buffer, area: Rect, left: &Line<'_>, right: &Line<'_>) {
     let room = usize::from(area.width).saturating_sub(right.width());
     left.render(Rect { width: cells(room), ..area }, buffer);
     right.render(indented(area, room), buffer);

@@ -10,13 +10,15 @@ use ratatui_textarea::TextArea;
 
 use super::bars::hints;
 use super::{both_ends, cells, indented, row_of};
-use crate::review::screen::{Sheet, Subject};
-use crate::tui::app::{App, Mode};
+use crate::document::Document;
+use crate::ops::DraftTarget;
+use crate::tui::app::{App, Focus};
 use crate::tui::composer::Composer;
-use crate::tui::document::{Document, WIDEST_BOX, text_of};
 use crate::tui::files::scrolled;
 use crate::tui::glyphs::{self, fit, fit_path};
 use crate::tui::keys::{Binding, GROUPS};
+use crate::tui::pane::DiffPane;
+use crate::tui::pane::section::WIDEST_BOX;
 use crate::tui::picker::{Choice, TABS};
 use crate::tui::theme::Theme;
 use crate::tui::threads;
@@ -49,28 +51,23 @@ fn rows_in(area: &TextArea<'_>, width: usize) -> usize {
 }
 
 /// With a row to spare, since the text area wraps by rules of its own.
-pub(super) fn composer_height(composer: &Composer, width: usize) -> usize {
+pub fn composer_height(composer: &Composer, width: usize) -> usize {
     let rows = |area| rows_in(area, width.saturating_sub(4));
     let code = composer.code.as_ref().filter(|_| composer.is_suggestion);
     rows(&composer.body) + code.map_or(0, |code| rows(code) + 1) + 3
 }
 
 /// Whether the lines that the box is about are no longer what the cursor is on.
-fn has_moved_on(composer: &Composer, document: &Document) -> bool {
-    let Subject::Lines(seen) = composer.subject() else { return false };
-    let now = document.selected_lines().zip(document.section(document.cursor.file).diff.clone());
+fn has_moved_on(composer: &Composer, pane: &DiffPane) -> bool {
+    let DraftTarget::Lines(seen) = composer.subject() else { return false };
+    let now = pane.selected_lines().zip(pane.section(pane.cursor.file).diff.clone());
     now.is_none_or(|((side, lines), diff)| {
-        text_of(&diff, side).slice(lines) != seen.text.slice(seen.lines.clone())
+        diff.text(side).slice(lines) != seen.text.slice(seen.lines.clone())
     })
 }
 
-pub(super) fn composer(
-    frame: &mut Frame<'_>,
-    area: Rect,
-    composer: &Composer,
-    document: &Document,
-) {
-    let (theme, room) = (&document.theme, usize::from(area.width).saturating_sub(2));
+pub fn composer(frame: &mut Frame<'_>, area: Rect, composer: &Composer, pane: &DiffPane) {
+    let (theme, room) = (&pane.theme, usize::from(area.width).saturating_sub(2));
     let mut kinds = composer.kinds();
     let keys: &[(&str, &str)] = match (composer.is_in_code, kinds.is_empty()) {
         (true, _) => &[
@@ -96,7 +93,7 @@ pub(super) fn composer(
             ("^X", "discard"),
         ],
     };
-    let moved_on = if has_moved_on(composer, document) { ", as you saw it" } else { "" };
+    let moved_on = if has_moved_on(composer, pane) { ", as you saw it" } else { "" };
     let title = format!("{}{moved_on}", composer.title());
     if glyphs::width(&title) + choices(kinds.clone(), theme).width() + 3 > room {
         kinds.retain(|(_, is_chosen)| *is_chosen);
@@ -134,10 +131,10 @@ pub(super) fn composer(
     }
 }
 
-pub(super) fn card(frame: &mut Frame<'_>, app: &mut App) {
+pub fn card(frame: &mut Frame<'_>, app: &mut App) {
     let handled = app.handled();
-    let (Mode::Card(card), document) = (&mut app.mode, &app.document) else { return };
-    let (theme, mut area) = (&document.theme, app.areas.body);
+    let (Focus::Card(card), pane) = (&mut app.mode, &app.pane) else { return };
+    let (theme, mut area) = (&pane.theme, app.areas.body);
     if let Some(typing) = &app.composer {
         let width = usize::from(area.width).min(WIDEST_BOX);
         let height = cells(composer_height(typing, width)).min(area.height * 2 / 3);
@@ -146,14 +143,14 @@ pub(super) fn card(frame: &mut Frame<'_>, app: &mut App) {
             frame,
             Rect { y: area.bottom(), height, width: cells(width), ..area },
             typing,
-            document,
+            pane,
         );
     }
     let mut title = Line::from(Span::styled(format!(" {} ", card.label), theme.strong));
-    if let Some(shown) = document.sheet.thread(card.label) {
-        let place = fit_path(&threads::place(shown), usize::from(area.width) / 2);
+    if let Some(located) = pane.document.thread(card.label) {
+        let place = fit_path(&threads::place(located), usize::from(area.width) / 2);
         title.extend([
-            threads::state(shown, theme),
+            threads::state(located, theme),
             Span::styled(format!(" · {place} "), theme.faint),
         ]);
     }
@@ -162,7 +159,7 @@ pub(super) fn card(frame: &mut Frame<'_>, app: &mut App) {
     let mut block = frame_of(theme).title(title).title(Line::from(step).right_aligned());
     let inside = block.inner(area);
     let (height, width) = (usize::from(inside.height), usize::from(inside.width));
-    let last_top = card.rows(&document.sheet, width, theme).len().saturating_sub(height);
+    let last_top = card.rows(&pane.document, width, theme).len().saturating_sub(height);
     card.top = card.top.min(last_top);
     if card.top < last_top {
         block = block
@@ -171,15 +168,15 @@ pub(super) fn card(frame: &mut Frame<'_>, app: &mut App) {
     frame.render_widget(block, area);
     let top = card.top;
     for (row, line) in
-        card.rows(&document.sheet, width, theme)[top..].iter().take(height).enumerate()
+        card.rows(&pane.document, width, theme)[top..].iter().take(height).enumerate()
     {
         frame.render_widget(line, row_of(inside, row));
     }
 }
 
-pub(super) fn picker(frame: &mut Frame<'_>, app: &mut App) {
-    let (Mode::Picker(picker), document) = (&mut app.mode, &app.document) else { return };
-    let (theme, body) = (&document.theme, app.areas.body);
+pub fn picker(frame: &mut Frame<'_>, app: &mut App) {
+    let (Focus::Picker(picker), pane) = (&mut app.mode, &app.pane) else { return };
+    let (theme, body) = (&pane.theme, app.areas.body);
     let area = body.centered(Constraint::Max(120), Constraint::Max(30));
     let mut keys = vec![("↑↓", "choose"), ("Enter", "go there"), ("Esc", "close")];
     keys.extend(picker.tab.map(|_| ("Tab", "status")));
@@ -211,7 +208,7 @@ pub(super) fn picker(frame: &mut Frame<'_>, app: &mut App) {
         let Some(choice) = picker.choice(picker.top + row) else { break };
         let (line, is_current) = (row_of(list, row), picker.top + row == picker.cursor);
         frame.render_widget(
-            choice_row(choice, &document.sheet, usize::from(list.width) - 2, theme),
+            choice_row(choice, &pane.document, usize::from(list.width) - 2, theme),
             indented(line, 2),
         );
         if is_current {
@@ -221,20 +218,20 @@ pub(super) fn picker(frame: &mut Frame<'_>, app: &mut App) {
     }
 }
 
-fn choice_row(choice: &Choice, sheet: &Sheet, room: usize, theme: &Theme) -> Line<'static> {
-    let shown = match choice {
+fn choice_row(choice: &Choice, document: &Document, room: usize, theme: &Theme) -> Line<'static> {
+    let located = match choice {
         Choice::File(path) => return fit_path(&path.to_string(), room).into(),
-        Choice::Thread(label) => sheet.thread(*label),
+        Choice::Thread(label) => document.thread(*label),
     };
-    let Some(shown) = shown else { return Line::default() };
+    let Some(located) = located else { return Line::default() };
     let padded = |text: &str, width: usize| {
         format!("{text}{} ", " ".repeat(width.saturating_sub(glyphs::width(text))))
     };
-    let (thread, state) = (&shown.thread, threads::state(shown, theme));
+    let (thread, state) = (&located.thread, threads::state(located, theme));
     let mut line = Line::from(vec![
         Span::styled(padded(&thread.label.to_string(), 4), theme.strong),
         Span::styled(padded(&state.content, 13), state.style),
-        Span::styled(padded(&fit_path(&threads::place(shown), room / 3), room / 3), theme.faint),
+        Span::styled(padded(&fit_path(&threads::place(located), room / 3), room / 3), theme.faint),
     ]);
     if thread.author().is_agent() {
         line.push_span(Span::styled("agent: ", theme.agent));
@@ -244,8 +241,8 @@ fn choice_row(choice: &Choice, sheet: &Sheet, room: usize, theme: &Theme) -> Lin
     line
 }
 
-pub(super) fn help(buffer: &mut Buffer, app: &mut App) {
-    let (Mode::Help { top }, theme) = (&mut app.mode, &app.document.theme) else { return };
+pub fn help(buffer: &mut Buffer, app: &mut App) {
+    let (Focus::Help { top }, theme) = (&mut app.mode, &app.pane.theme) else { return };
     let body = app.areas.body;
     let mut columns = vec![Vec::new(); (usize::from(body.width - 4) / HELP_COLUMN).clamp(1, 3)];
     for (name, bindings) in GROUPS {

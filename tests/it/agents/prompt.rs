@@ -96,7 +96,7 @@ fn copy_uses_the_clipboard_of_the_machine_that_the_person_sits_at() {
 
 #[test]
 fn over_plain_ssh_the_terminal_gets_an_escape() {
-    use git_crit::review::prompt::clipboard::{Delivery, copy};
+    use git_crit::agent::{Delivery, copy};
     let delivery = copy("hi\x07", |name| name == "SSH_TTY").unwrap();
     assert_eq!(delivery, Delivery::Escape("\x1b]52;c;aGkH\x07".to_owned()));
 }

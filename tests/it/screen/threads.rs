@@ -23,7 +23,11 @@ fn handled_threads_take_one_key_each() {
     let mut screen = repo.screen("");
     assert_snapshot!("outdated", screen.text());
     assert_snapshot!("card", screen.keys("H").sees("After").text());
-    screen.keys("x").sees("In English.").keys("U").sees("Its region did not change. src/a.txt and");
+    screen
+        .keys("x")
+        .sees("In English.")
+        .keys("U")
+        .sees("its region did not change. What did change: src/a.txt,");
     screen.keys("rNot done.\r").sees("2 open").loses("handled").quit();
     assert_eq!(repo.labels("--status resolved"), "R1");
     assert_eq!(repo.labels("--status open"), "R2 R3");

@@ -7,13 +7,13 @@ use serde::Deserialize;
 #[serde(expecting = "a SARIF log")]
 pub struct Log {
     #[serde(rename = "version")]
-    _version: Option<Version>,
+    _version: Option<SarifVersion>,
     pub runs: Vec<Run>,
 }
 
 /// Earlier versions have another shape, and would pass for having no locations.
 #[derive(Deserialize)]
-enum Version {
+enum SarifVersion {
     #[serde(rename = "2.1.0")]
     Current,
 }
@@ -21,8 +21,8 @@ enum Version {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a run")]
 pub struct Run {
-    pub tool: Tool,
-    pub results: Option<Vec<Outcome>>,
+    pub tool: SarifTool,
+    pub results: Option<Vec<SarifResult>>,
     pub artifacts: Option<Vec<Artifact>>,
     pub original_uri_base_ids: Option<HashMap<String, ArtifactLocation>>,
     pub column_kind: Option<ColumnKind>,
@@ -36,7 +36,7 @@ pub enum ColumnKind {
 }
 
 #[derive(Deserialize)]
-pub struct Tool {
+pub struct SarifTool {
     pub driver: Component,
     pub extensions: Option<Vec<Component>>,
 }
@@ -45,17 +45,17 @@ pub struct Tool {
 #[serde(rename_all = "camelCase")]
 pub struct Component {
     pub name: String,
-    pub rules: Option<Vec<Rule>>,
-    pub global_message_strings: Option<HashMap<String, Message>>,
+    pub rules: Option<Vec<SarifRule>>,
+    pub global_message_strings: Option<HashMap<String, SarifMessage>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Rule {
+pub struct SarifRule {
     pub id: Option<String>,
     pub help_uri: Option<String>,
-    pub short_description: Option<Message>,
-    pub message_strings: Option<HashMap<String, Message>>,
+    pub short_description: Option<SarifMessage>,
+    pub message_strings: Option<HashMap<String, SarifMessage>>,
     pub default_configuration: Option<Configuration>,
 }
 
@@ -75,30 +75,30 @@ pub enum Level {
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Kind {
+pub enum ResultKind {
     Fail,
     Pass,
     NotApplicable,
     Informational,
-    Review,
+    Workspace,
     Open,
 }
 
 /// SARIF calls it a result.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a result")]
-pub struct Outcome {
-    pub message: Message,
+pub struct SarifResult {
+    pub message: SarifMessage,
     pub rule_id: Option<String>,
     pub rule_index: Option<i64>,
     pub rule: Option<Reference>,
-    pub kind: Option<Kind>,
+    pub kind: Option<ResultKind>,
     pub level: Option<Level>,
     pub baseline_state: Option<String>,
     pub suppressions: Option<Vec<Suppression>>,
-    pub locations: Option<Vec<Location>>,
-    pub related_locations: Option<Vec<Location>>,
-    pub fixes: Option<Vec<Fix>>,
+    pub locations: Option<Vec<SarifLocation>>,
+    pub related_locations: Option<Vec<SarifLocation>>,
+    pub fixes: Option<Vec<SarifFix>>,
     pub fingerprints: Option<HashMap<String, String>>,
 }
 
@@ -117,7 +117,7 @@ pub struct Suppression {
 
 #[derive(Deserialize)]
 #[serde(expecting = "a message object")]
-pub struct Message {
+pub struct SarifMessage {
     pub text: Option<String>,
     pub markdown: Option<String>,
     pub id: Option<String>,
@@ -126,16 +126,16 @@ pub struct Message {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Location {
+pub struct SarifLocation {
     pub physical_location: Option<PhysicalLocation>,
-    pub message: Option<Message>,
+    pub message: Option<SarifMessage>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PhysicalLocation {
     pub artifact_location: Option<ArtifactLocation>,
-    pub region: Option<Region>,
+    pub region: Option<SarifRegion>,
 }
 
 #[derive(Deserialize)]
@@ -154,7 +154,7 @@ pub struct ArtifactLocation {
 /// An offset or an index of -1 means that there is none.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Region {
+pub struct SarifRegion {
     pub start_line: Option<usize>,
     pub start_column: Option<usize>,
     pub end_line: Option<usize>,
@@ -174,7 +174,7 @@ pub struct Content {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Fix {
+pub struct SarifFix {
     pub artifact_changes: Vec<ArtifactChange>,
 }
 
@@ -188,6 +188,6 @@ pub struct ArtifactChange {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Replacement {
-    pub deleted_region: Region,
+    pub deleted_region: SarifRegion,
     pub inserted_content: Option<Content>,
 }

@@ -5,14 +5,14 @@ mod log;
 use foldhash::HashMap;
 
 use self::log::{
-    ArtifactLocation, ColumnKind, Component, Kind, Level, Location, Log, Message, Outcome, Region,
-    Rule, Run,
+    ArtifactLocation, ColumnKind, Component, Level, Log, ResultKind, Run, SarifLocation,
+    SarifMessage, SarifRegion, SarifResult, SarifRule,
 };
 use super::files::FileName;
 use super::finding::{Finding, Fix, is_ruff, see_also};
 use super::format::values;
 use super::span::{Span, Unit};
-use crate::exchange::export::{SARIF_THREAD_KEY, SARIF_TOOL};
+use crate::exchange::export::sarif::{SARIF_THREAD_KEY, SARIF_TOOL};
 
 /// The names that tools give to the top of the sources, wherever it was on their machine.
 const TOP_NAMES: [&str; 5] = ["SRCROOT", "REPOROOT", "PROJECTROOT", "ROOTPATH", "WORKSPACE"];
@@ -20,16 +20,17 @@ const TOP_NAMES: [&str; 5] = ["SRCROOT", "REPOROOT", "PROJECTROOT", "ROOTPATH", 
 const MOST_BASES: usize = 16;
 
 /// The findings, and how many results passed or are suppressed.
-pub(super) fn parse(report: &str) -> serde_json::Result<(Vec<Finding>, usize)> {
+pub fn parse(report: &str) -> serde_json::Result<(Vec<Finding>, usize)> {
     let (mut findings, mut dismissed) = (Vec::new(), 0);
     let logs: Vec<Log> = values(report)?;
     for (run_number, run) in logs.iter().flat_map(|log| &log.runs).enumerate() {
         let reader = Reader::new(run);
         for (number, outcome) in run.results.iter().flatten().enumerate() {
-            match outcome.is_dismissed() {
-                true => dismissed += 1,
-                false => findings
-                    .push(reader.finding(outcome, format!("runs[{run_number}].results[{number}]"))),
+            if outcome.is_dismissed() {
+                dismissed += 1
+            } else {
+                findings
+                    .push(reader.finding(outcome, format!("runs[{run_number}].results[{number}]")))
             }
         }
     }
@@ -38,7 +39,7 @@ pub(super) fn parse(report: &str) -> serde_json::Result<(Vec<Finding>, usize)> {
 
 struct Reader<'r> {
     run: &'r Run,
-    rules: HashMap<&'r str, &'r Rule>,
+    rules: HashMap<&'r str, &'r SarifRule>,
     unit: Unit,
 }
 
@@ -46,7 +47,7 @@ fn nth<T>(items: &Option<Vec<T>>, index: Option<i64>) -> Option<&T> {
     items.as_ref()?.get(usize::try_from(index?).ok()?)
 }
 
-impl Outcome {
+impl SarifResult {
     fn is_dismissed(&self) -> bool {
         let suppressions = self.suppressions.as_deref().unwrap_or_default();
         let is_suppressed = !suppressions.is_empty()
@@ -54,7 +55,7 @@ impl Outcome {
                 .iter()
                 .all(|one| matches!(one.status.as_deref(), None | Some("accepted")));
         is_suppressed
-            || matches!(self.kind, Some(Kind::Pass | Kind::NotApplicable))
+            || matches!(self.kind, Some(ResultKind::Pass | ResultKind::NotApplicable))
             || self.baseline_state.as_deref() == Some("absent")
     }
 }
@@ -76,7 +77,7 @@ impl<'r> Reader<'r> {
         }
     }
 
-    fn finding(&self, outcome: &Outcome, place: String) -> Finding {
+    fn finding(&self, outcome: &SarifResult, place: String) -> Finding {
         let reference = outcome.rule.as_ref();
         let extension = reference.and_then(|rule| rule.tool_component.as_ref()?.index);
         let component = nth(&self.run.tool.extensions, extension).unwrap_or(&self.run.tool.driver);
@@ -84,7 +85,7 @@ impl<'r> Reader<'r> {
         let index = reference.and_then(|rule| rule.index).or(outcome.rule_index);
         let rule = nth(&component.rules, index).or_else(|| self.rules.get(id?).copied());
         let level = match outcome.kind {
-            None | Some(Kind::Fail) => {
+            None | Some(ResultKind::Fail) => {
                 outcome.level.or_else(|| rule?.default_configuration.as_ref()?.level)
             }
             _ => outcome.level.or(Some(Level::None)),
@@ -137,7 +138,7 @@ impl<'r> Reader<'r> {
         (!is_top).then_some(FileName { path, from_top })
     }
 
-    fn span(&self, region: &Region) -> Option<Span> {
+    fn span(&self, region: &SarifRegion) -> Option<Span> {
         let given = |number: Option<usize>| number.filter(|&number| number > 0);
         let offsets = |start: Option<i64>, length: Option<usize>, unit: Unit| {
             Some(Span::Offsets {
@@ -160,7 +161,7 @@ impl<'r> Reader<'r> {
         })
     }
 
-    fn fix(&self, fix: &log::Fix, file: Option<&FileName>) -> Fix {
+    fn fix(&self, fix: &log::SarifFix, file: Option<&FileName>) -> Fix {
         let mut read = Fix::default();
         for change in &fix.artifact_changes {
             let changed = self.file(&change.artifact_location);
@@ -180,7 +181,7 @@ impl<'r> Reader<'r> {
         read
     }
 
-    fn describe(&self, location: &Location) -> Option<String> {
+    fn describe(&self, location: &SarifLocation) -> Option<String> {
         let physical = location.physical_location.as_ref()?;
         let file = self.file(physical.artifact_location.as_ref()?)?;
         Some(see_also(
@@ -203,7 +204,7 @@ fn path_of(uri: &str) -> String {
 }
 
 /// The message's text, looked up by its id if need be, with its arguments filled in.
-fn words(message: &Message, rule: Option<&Rule>, component: &Component) -> String {
+fn words(message: &SarifMessage, rule: Option<&SarifRule>, component: &Component) -> String {
     let looked_up = message.id.as_ref().and_then(|id| {
         let tables = [
             rule.and_then(|rule| rule.message_strings.as_ref()),

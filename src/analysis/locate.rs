@@ -1,0 +1,254 @@
+//! Where each thread's text is now. It is worked out afresh on every read, and never stored.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::groups::in_groups;
+use super::renames::paths_now;
+use crate::error::Result;
+use crate::git::{self, FileContent, Repo};
+use crate::model::{Id, Oid, RepoPath, Rounds, Side, Thread};
+use crate::text::anchor::{self, Earlier};
+use crate::text::diff;
+use crate::text::lines::{Text, without_ending};
+use crate::text::patch::FileDiff;
+use crate::text::search::LineIndex;
+use crate::workspace::{BranchState, Workspace, rounds_in};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Location {
+    /// None for a thread on the whole review.
+    pub path: Option<RepoPath>,
+    /// Counted from 0. None if the thread is outdated, or is not on lines.
+    pub lines: Option<Range<usize>>,
+    /// Its text, or its file, is not there.
+    pub outdated: bool,
+}
+
+/// Positions in a list of threads, by their file.
+type ByPath<'t> = HashMap<&'t RepoPath, Vec<usize>>;
+
+/// Each thread's place on the branch in scope, or on its own if that one does not have it.
+pub fn locate(workspace: &Workspace, threads: &[&Thread]) -> Result<Vec<Location>> {
+    in_groups(
+        threads,
+        |thread| workspace.branch_for(thread),
+        |id: Id, group| locate_at(&workspace.state(id)?, group),
+    )
+}
+
+pub fn locate_at(state: &BranchState, threads: &[&Thread]) -> Result<Vec<Location>> {
+    let pinned_tree = pinned_trees(state.workspace, threads)?;
+    let fixed_tree = |thread: &Thread| match (pinned_tree(thread), thread.opening().side) {
+        (Some(tree), _) => Ok(Some(tree)),
+        (None, Side::Old) => {
+            Ok(Some(state.base().map_or(state.repo.empty_tree(), |base| base.point.tree)))
+        }
+        (None, Side::New) => Ok(None),
+    };
+    in_groups(threads, fixed_tree, |tree, group| match tree {
+        Some(tree) => locate_in_tree(state.repo, tree, group),
+        None => locate_in_files(state, group),
+    })
+}
+
+/// Each thread's place in a tree, at the path that it was written on. A pinned one follows a
+/// rename between its own tree and this one.
+pub fn locate_in_tree(repo: &Repo, tree: Oid, threads: &[&Thread]) -> Result<Vec<Location>> {
+    let paths = threads
+        .iter()
+        .map(|thread| thread.opening().old_path.as_ref().or(thread.opening().path.as_ref()));
+    let mut locations = vec![Location::default(); threads.len()];
+    let read = |path: &RepoPath| git::tree_file(repo, tree, path);
+    let missing = place_all(repo, threads, by_path(paths.enumerate()), &mut locations, read)?;
+    for (location, thread) in locations.iter_mut().zip(threads) {
+        location.path.clone_from(&thread.opening().path);
+    }
+    let renamed_to = |position: usize| {
+        let opening = threads[position].opening();
+        // A tree that `gc` has dropped tells of no rename.
+        let renames = git::renames_between(repo, opening.pinned?.tree, tree).ok()?;
+        renames.get(opening.path.as_ref()?).cloned()
+    };
+    let paths: Vec<Option<RepoPath>> = missing.iter().copied().map(renamed_to).collect();
+    let moved = by_path(missing.into_iter().zip(paths.iter().map(Option::as_ref)));
+    place_all(repo, threads, moved, &mut locations, read)?;
+
+    Ok(locations)
+}
+
+pub fn locate_in_files(state: &BranchState, threads: &[&Thread]) -> Result<Vec<Location>> {
+    let mut locations = vec![Location::default(); threads.len()];
+    let written_on =
+        by_path(threads.iter().map(|thread| thread.opening().path.as_ref()).enumerate());
+    // Most files are where they were, and finding that out needs no walk of the working tree.
+    let mut missing =
+        place_all(state.repo, threads, written_on, &mut locations, |path| state.read_file(path))?;
+    if !missing.is_empty() {
+        missing.sort_unstable();
+        let paths = paths_now(
+            state,
+            &missing.iter().map(|&position| threads[position]).collect::<Vec<_>>(),
+        )?;
+        let moved = by_path(missing.into_iter().zip(paths.iter().map(Option::as_ref)));
+        place_all(state.repo, threads, moved, &mut locations, |path| state.file_now(path))?;
+    }
+    Ok(locations)
+}
+
+/// Fills in the locations, and returns the positions of the threads whose file is not there.
+fn place_all(
+    repo: &Repo,
+    threads: &[&Thread],
+    files: ByPath<'_>,
+    locations: &mut [Location],
+    read: impl Fn(&RepoPath) -> Result<Option<FileContent>> + Sync,
+) -> Result<Vec<usize>> {
+    let files: Vec<_> = files.into_iter().collect();
+    let place = |(path, positions): &(&RepoPath, Vec<usize>)| {
+        // A file that cannot be read has no text to be on, and must not hide the other threads.
+        let file = read(path).unwrap_or(None);
+        let group: Vec<&Thread> = positions.iter().map(|&position| threads[position]).collect();
+        (file.is_some(), locate_in_file(repo, path, file.as_ref(), &group))
+    };
+    let placed: Vec<_> = files.par_iter().map(place).collect();
+    let mut missing = Vec::new();
+    for ((_, positions), (is_there, found)) in files.iter().zip(placed) {
+        positions
+            .iter()
+            .zip(found)
+            .for_each(|(&position, location)| locations[position] = location);
+        missing.extend(positions.iter().filter(|_| !is_there));
+    }
+    Ok(missing)
+}
+
+/// Each thread's place in this text, such as an editor's unsaved buffer.
+pub fn locate_in_text(
+    workspace: &Workspace,
+    path: &RepoPath,
+    text: Arc<Text>,
+    threads: &[&Thread],
+) -> Vec<Location> {
+    locate_in_file(
+        &workspace.repo,
+        path,
+        Some(&FileContent::new(Default::default(), text)),
+        threads,
+    )
+}
+
+fn locate_in_file(
+    repo: &Repo,
+    path: &RepoPath,
+    file: Option<&FileContent>,
+    threads: &[&Thread],
+) -> Vec<Location> {
+    let index = file.and_then(FileContent::lines).map(|text| LineIndex::new(text));
+    let mut versions: HashMap<Oid, OnceCell<Option<Earlier>>> = HashMap::default();
+    let locate = |thread: &&Thread| {
+        let opening = thread.opening();
+        let lines = opening.anchor.as_ref().zip(index.as_ref()).and_then(|(anchor, index)| {
+            let versions = &mut versions;
+            anchor::locate(anchor, index, move || {
+                let blob = opening.counted_in.or(opening.before.file.map(|file| file.blob))?;
+                // Without the version that tells twins apart, outdated is the safe answer.
+                let read =
+                    || Some(Earlier::new(Arc::new(Text::new(repo.try_read(blob).ok()??)), index));
+                versions.entry(blob).or_default().get_or_init(read).as_ref()
+            })
+        });
+        let was_there =
+            opening.before.file.is_some() || opening.side == Side::Old || opening.pinned.is_some();
+        let outdated =
+            if opening.anchor.is_some() { lines.is_none() } else { file.is_none() && was_there };
+        Location { path: Some(path.clone()), lines, outdated }
+    };
+    threads.iter().map(locate).collect()
+}
+
+fn by_path<'t>(paths: impl Iterator<Item = (usize, Option<&'t RepoPath>)>) -> ByPath<'t> {
+    let mut files = ByPath::default();
+    paths
+        .filter_map(|(position, path)| Some((position, path?)))
+        .for_each(|(position, path)| files.entry(path).or_default().push(position));
+    files
+}
+
+/// Gives the tree that a pinned thread stays with: its round's side as last requested, or
+/// else the one it was written on. Each branch's rounds are read once.
+pub fn pinned_trees(
+    workspace: &Workspace,
+    threads: &[&Thread],
+) -> Result<impl Fn(&Thread) -> Option<Oid> + use<>> {
+    let mut rounds = foldhash::HashMap::<Id, Rounds>::default();
+    for opening in threads.iter().map(|thread| thread.opening()) {
+        if opening.pinned.is_some() && !rounds.contains_key(&opening.branch) {
+            rounds.insert(opening.branch, rounds_in(workspace, workspace.store(), opening.branch)?);
+        }
+    }
+    Ok(move |thread: &Thread| {
+        let opening = thread.opening();
+        let pinned = opening.pinned?;
+        let round = pinned.round.and_then(|id| rounds.get(&opening.branch)?.by_id(id));
+        Some(round.and_then(|round| round.tree(opening.side)).unwrap_or(pinned.tree))
+    })
+}
+
+/// A thread, and what is true of it now.
+#[derive(Debug, Clone)]
+pub struct LocatedThread {
+    pub thread: Thread,
+    pub location: Location,
+    /// It is resolved, but its fix has been undone.
+    pub regressed: bool,
+}
+
+impl LocatedThread {
+    /// Whether it is listed unasked.
+    pub fn needs_attention(&self) -> bool {
+        self.thread.is_unresolved() || self.regressed
+    }
+
+    /// Its lines on its side of this diff, if that side really has its text there. The file may have
+    /// changed between two reads, a filter may differ, or the diff may be of other versions.
+    pub fn lines_in(&self, file: &FileDiff) -> Option<Range<usize>> {
+        let opening = self.thread.opening();
+        let text = file.text(opening.side);
+        let lines = self
+            .location
+            .lines
+            .clone()
+            .filter(|lines| lines.end <= text.len() && !file.is_binary())?;
+        let selected = opening
+            .anchor
+            .as_ref()?
+            .text
+            .0
+            .split_inclusive(|&byte| byte == b'\n')
+            .map(without_ending);
+        lines.clone().map(|line| text.content(line)).eq(selected).then_some(lines)
+    }
+}
+
+/// The lines of a diff's new side that have taken the place of an outdated thread's. They say where
+/// its region is, and are not what it is on. None if much more than its lines was rewritten.
+pub fn replacement(
+    workspace: &Workspace,
+    located: &LocatedThread,
+    diff: &FileDiff,
+) -> Option<Range<usize>> {
+    const MOST_LINES_MORE: usize = 30;
+    let opening = located.thread.opening();
+    if !located.location.outdated || opening.counted_in.is_some() || diff.is_binary() {
+        return None;
+    }
+    let lines = opening.anchor.as_ref()?.range();
+    let before = workspace.kept_file(opening.before.file?).ok()?.lines()?.clone();
+    let now = diff::follow(&diff::content_hunks(&before, diff.new_text()), lines.clone());
+    (now.end > 0 && now.len() <= lines.len() + MOST_LINES_MORE).then_some(now)
+}

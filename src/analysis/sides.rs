@@ -1,0 +1,96 @@
+//! The two sides of what is reviewed, and the files and threads between them.
+
+use super::compare::{ChangedFile, Comparison, compare_trees, whole_change};
+use super::groups::in_groups;
+use super::locate::{LocatedThread, locate_in_files, locate_in_tree};
+use crate::error::Result;
+use crate::git;
+use crate::model::{Id, Oid, Pinned, RepoPath, Round, Side, Thread, Version};
+use crate::workspace::{Workspace, rounds_in};
+
+/// The comparison that a thread was written on. Outside a round, only its own side is known.
+pub fn sides_of_thread(workspace: &Workspace, thread: &Thread) -> Result<Sides> {
+    let opening = thread.opening();
+    let Some(pinned) = opening.pinned else { return Ok(Sides::default()) };
+    let rounds = rounds_in(workspace, workspace.store(), opening.branch)?;
+    let alone = Sides { old: Some(pinned.tree), new: Some(pinned.tree), round: None };
+    Ok(pinned.round.and_then(|id| rounds.by_id(id)).map_or(alone, Sides::from))
+}
+
+/// The two sides of a source. The default is the change under review.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Sides {
+    /// None for the base.
+    pub old: Option<Oid>,
+    /// None for the working tree.
+    pub new: Option<Oid>,
+    pub round: Option<Id>,
+}
+
+impl From<&Round> for Sides {
+    fn from(round: &Round) -> Self {
+        Self { old: round.old, new: round.new, round: Some(round.id) }
+    }
+}
+
+impl Sides {
+    /// What a comment on this side stays with. None for the base and the working tree.
+    pub fn pinned(&self, side: Side) -> Option<Pinned> {
+        self.tree(side).map(|tree| Pinned { tree, round: self.round })
+    }
+
+    fn tree(&self, side: Side) -> Option<Oid> {
+        if side == Side::Old { self.old } else { self.new }
+    }
+}
+
+/// The files that differ between the sides.
+pub fn compare_sides(workspace: &Workspace, sides: &Sides) -> Result<Comparison> {
+    match (sides.old, sides.new) {
+        (None, _) => whole_change(workspace),
+        (Some(old), Some(new)) => compare_trees(&workspace.repo, old, new, Vec::new()),
+        (Some(old), None) => {
+            let now = workspace.current()?.scan()?;
+            compare_trees(&workspace.repo, old, now.tree, now.left_out.clone())
+        }
+    }
+}
+
+/// A file of the new side that is not part of the change.
+pub fn unchanged_on(workspace: &Workspace, sides: &Sides, path: RepoPath) -> Result<ChangedFile> {
+    let version = match sides.new {
+        _ if path.is_root() => None,
+        Some(tree) => workspace.repo.file_at(tree, &path)?.map(Version::from),
+        // A file that cannot be read must not hide its threads.
+        None => {
+            let file = workspace.current()?.file_now(&path).unwrap_or(None);
+            file.map(|file| git::version_in_memory(&workspace.repo, &file)).transpose()?
+        }
+    };
+    let old_is_left_out = version.is_some_and(|version| version.left_out);
+    Ok(ChangedFile { old_is_left_out, ..ChangedFile::unchanged(path, version.map(Version::entry)) })
+}
+
+pub fn new_tree(workspace: &Workspace, sides: &Sides) -> Result<Oid> {
+    sides.new.map_or_else(|| Ok(workspace.current()?.scan()?.tree), Ok)
+}
+
+/// Moves each thread to where its text is on these sides, for showing it with their diff.
+pub fn place_on(workspace: &Workspace, sides: &Sides, threads: &mut [LocatedThread]) -> Result<()> {
+    let state = workspace.current()?;
+    let is_placed =
+        |located: &LocatedThread| sides.old.is_none() && located.thread.opening().pinned.is_none();
+    let mut threads: Vec<&mut LocatedThread> =
+        threads.iter_mut().filter(|located| !is_placed(located)).collect();
+    let locations = in_groups(
+        &threads.iter().map(|located| &located.thread).collect::<Vec<&Thread>>(),
+        |thread| Ok((sides.tree(thread.opening().side), thread.opening().side == Side::Old)),
+        |(tree, is_old), group| match (tree, is_old) {
+            (Some(tree), _) => locate_in_tree(&workspace.repo, tree, group),
+            (None, true) => locate_in_tree(&workspace.repo, state.base()?.point.tree, group),
+            (None, false) => locate_in_files(&state, group),
+        },
+    )?;
+    threads.iter_mut().zip(locations).for_each(|(located, location)| located.location = location);
+    Ok(())
+}

@@ -1,0 +1,77 @@
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use serde_json::json;
+
+use crate::cli::filter::FilterArgs;
+use crate::cli::invocation::Invocation;
+use crate::document::VERSION;
+use crate::error::Result;
+use crate::text::plural::some_labels;
+use crate::workspace::typed_paths;
+use crate::{exchange, ops};
+
+/// Print the review as Markdown, as SARIF, or for GitHub
+#[derive(Args)]
+#[command(after_help = "Examples:
+  git crit export > review.md
+  git crit export --format sarif > review.sarif
+  git crit export --format github | gh api repos/OWNER/REPO/pulls/12/reviews --input -")]
+pub struct ExportArgs {
+    /// Only threads on these files and folders
+    paths: Vec<PathBuf>,
+    /// What to print
+    #[arg(long, value_enum, default_value_t = ExportFormat::Markdown)]
+    format: ExportFormat,
+    /// Resolved threads too, as the Markdown record has anyway
+    #[arg(short, long)]
+    all: bool,
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum ExportFormat {
+    Markdown,
+    Sarif,
+    Github,
+}
+
+pub fn run(arguments: ExportArgs, invocation: &mut Invocation) -> Result<()> {
+    let workspace = invocation.open()?;
+    let all = arguments.all || arguments.format == ExportFormat::Markdown;
+    let threads = ops::list(
+        &workspace,
+        &arguments.filter.filter(typed_paths(&workspace, &arguments.paths)?, all),
+    )?
+    .threads;
+    let out = &mut invocation.out;
+    match arguments.format {
+        ExportFormat::Markdown if out.is_json => {
+            out.json(&json!({ "version": VERSION, "markdown": exchange::export_markdown(&workspace, threads)? }));
+        }
+        ExportFormat::Markdown => {
+            out.bytes(exchange::export_markdown(&workspace, threads)?.as_bytes())
+        }
+        ExportFormat::Sarif => out.json(&exchange::export_sarif(&workspace, threads)),
+        ExportFormat::Github => {
+            let export = exchange::export_github(&workspace, &threads)?;
+            out.json(&export.review);
+            if export.review.is_too_long() {
+                out.warn("GitHub will refuse a body this long; export fewer threads, with paths or filters");
+            }
+            for (labels, what) in [
+                (
+                    &export.in_body,
+                    "In the review's body, because the committed diff does not show their lines",
+                ),
+                (&export.already_there, "Left out, because they came from GitHub"),
+            ] {
+                if !labels.is_empty() {
+                    out.note(format!("{what}: {}", some_labels(labels)));
+                }
+            }
+        }
+    }
+    Ok(())
+}

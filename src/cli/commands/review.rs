@@ -1,0 +1,80 @@
+use std::io::IsTerminal;
+
+use clap::Args;
+
+use super::prompt::copy_text;
+use crate::cli::environment::variable;
+use crate::cli::invocation::Invocation;
+use crate::cli::message::run_editor;
+use crate::cli::source::{RoundArg, SourceArgs};
+use crate::document::{DocumentRequest, SourceChoice, View};
+use crate::error::{Code, Result};
+use crate::tui;
+use crate::tui::theme::{Background, Colors};
+use crate::workspace::Workspace;
+
+/// Read the change and comment on it, full screen
+///
+/// An agent's edits and replies appear as they are made. Press ? for the keys. If an agent has asked
+/// for a review of a range, a patch or the staged changes, the screen opens on that.
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  git crit review\n  git crit review --since-review\n  git crit review --range HEAD~3.."
+)]
+pub struct ReviewArgs {
+    /// Start with what changed since you last looked
+    #[arg(long)]
+    since_review: bool,
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    round: RoundArg,
+}
+
+pub fn run(arguments: ReviewArgs, invocation: &mut Invocation) -> Result<()> {
+    let workspace = invocation.open()?;
+    let has_terminal = std::io::stdin().is_terminal()
+        && std::io::stdout().is_terminal()
+        && variable("TERM").is_none_or(|term| term != "dumb");
+    if !has_terminal || invocation.out.is_json {
+        let lack = if has_terminal { "has no JSON form" } else { "needs a terminal" };
+        return Err(Code::Usage.error(
+            format!("`git crit review` {lack}"),
+            "read the change with `git crit diff`, and the threads with `git crit list`",
+        ));
+    }
+    let source = match arguments.round.round(&workspace)? {
+        Some(round) => SourceChoice::Round(round.number),
+        None if arguments.source.is_given() => SourceChoice::Source(arguments.source.source()?),
+        None => SourceChoice::LatestRound,
+    };
+    let view = arguments.since_review.then_some(View::SinceReview);
+    let has_all_colors =
+        variable("COLORTERM").is_some_and(|kind| kind == "truecolor" || kind == "24bit");
+    let colors = if !invocation.out.palette.has_diff_colors {
+        Colors::None
+    } else if has_all_colors {
+        Colors::True
+    } else {
+        Colors::Indexed
+    };
+    let options = tui::ScreenOptions {
+        colors,
+        background: background(&workspace)?,
+        run_editor,
+        copy: copy_text,
+    };
+    tui::run(workspace, DocumentRequest { view, source, ..DocumentRequest::default() }, options)
+}
+
+fn background(workspace: &Workspace) -> Result<Option<Background>> {
+    match workspace.git_setting("crit.theme").map(|theme| theme.to_lowercase()).as_deref() {
+        Some("dark") => Ok(Some(Background::Dark)),
+        Some("light") => Ok(Some(Background::Light)),
+        None | Some("auto") => Ok(None),
+        Some(other) => Err(Code::BadConfig.error(
+            format!("crit.theme is '{other}'"),
+            "set it to dark, light or auto with `git config crit.theme`",
+        )),
+    }
+}

@@ -1,0 +1,62 @@
+use anstyle::Style;
+use clap::Args;
+use serde_json::json;
+
+use crate::cli::invocation::Invocation;
+use crate::cli::render::table;
+use crate::cli::render::threads::{self, round_subject};
+use crate::error::Result;
+use crate::model::{Round, Verdict};
+use crate::workspace::read_rounds;
+use crate::{document, ops};
+
+/// List this branch's rounds and their verdicts
+#[derive(Args)]
+#[command(after_help = "Examples:
+  git crit rounds
+  git crit rounds --json --branch topic")]
+pub struct RoundsArgs {}
+
+pub fn run(_: RoundsArgs, invocation: &mut Invocation) -> Result<()> {
+    let workspace = invocation.open()?;
+    let mut rounds = read_rounds(&workspace)?.rounds;
+    rounds.sort_by_key(|round| round.number);
+    let out = &mut invocation.out;
+    if out.is_json {
+        let views: Vec<_> =
+            rounds.iter().map(|round| document::round_view(&workspace, round)).collect();
+        out.answer(&workspace, json!({ "rounds": views }));
+        return Ok(());
+    } else if rounds.is_empty() {
+        out.note("No rounds.");
+        out.hint("an agent opens one with `git crit request`");
+    }
+    let palette = out.palette;
+    let row = |round: &Round| {
+        let state = match round.verdict() {
+            Some(verdict @ Verdict::Approved) => (palette.good, verdict.words()),
+            Some(verdict) => (palette.waiting, verdict.words()),
+            None if ops::waiting_for(&workspace, Some(round)).is_empty() => {
+                (palette.strong, "open")
+            }
+            None => (palette.strong, "open, agent waiting"),
+        };
+        let request = round.requests.last();
+        let at = round
+            .submission_in_force()
+            .map(|submission| submission.at)
+            .or(request.map(|request| request.at));
+        vec![
+            (palette.label, round.number.to_string()),
+            (state.0, state.1.to_owned()),
+            (palette.faint, at.map(threads::local_time).unwrap_or_default()),
+            (
+                Style::new(),
+                request.map(|request| document::speaker(&request.author)).unwrap_or_default(),
+            ),
+            (Style::new(), round_subject(round)),
+        ]
+    };
+    table::print(out, &rounds.iter().map(row).collect::<Vec<_>>());
+    Ok(())
+}

@@ -1,7 +1,0 @@
-//! The full-screen reviewer.
-
-mod review;
-
-commands! {
-    Review => review,
-}

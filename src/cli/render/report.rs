@@ -1,0 +1,88 @@
+//! One thread in full.
+
+use anstyle::Style;
+
+use super::diff::readable;
+use super::threads;
+use crate::analysis::Excerpt;
+use crate::cli::output::Output;
+use crate::cli::palette::paint;
+use crate::document;
+use crate::ops::ThreadReport;
+use crate::text::lines::Text;
+use crate::text::safe;
+
+/// One thread with its conversation and its change.
+pub fn print_report(out: &mut Output, report: &ThreadReport) {
+    let (palette, thread, change) = (out.palette, &report.located.thread, &report.change);
+    out.line(threads::heading(out, &report.located));
+    out.line("");
+    threads::conversation(&palette, thread).into_iter().for_each(|line| out.line(line));
+
+    let is_in_excerpts =
+        thread.opening().counted_in.is_none() && change.is_changed() && change.before.is_some();
+    if let Some(anchor) = &thread.opening().anchor
+        && !is_in_excerpts
+    {
+        let start = report
+            .located
+            .location
+            .lines
+            .as_ref()
+            .map_or(anchor.range().start, |lines| lines.start);
+        let title = if report.located.location.outdated {
+            "The commented lines, as they were"
+        } else {
+            "The commented lines"
+        };
+        excerpt(
+            out,
+            title,
+            &Excerpt { start, text: Text::new(anchor.text.0.clone()) },
+            Style::new(),
+        );
+    }
+    match (&change.before, &change.after) {
+        _ if !change.is_changed() => {}
+        (Some(before), Some(after)) => {
+            excerpt(out, "Before", before, palette.old);
+            excerpt(out, if change.is_live { "Now" } else { "After" }, after, palette.new);
+        }
+        _ => {
+            out.line("");
+            out.line(paint(
+                palette.strong,
+                if change.is_live { "Changed until now" } else { "Changed" },
+            ));
+            for file in &change.files {
+                readable(out, Some(file), &[], None);
+            }
+        }
+    }
+    let warnings = document::warning_texts(report, |path| out.path(path));
+    if !warnings.is_empty() {
+        out.line(format_args!("\n{}", paint(palette.alarm, warnings.join("\n"))));
+    }
+    if thread.opening().path.is_none()
+        && let Some(left_out) = document::left_out_text(&report.left_out, |path| out.path(path))
+    {
+        out.line(left_out);
+    }
+}
+
+fn excerpt(out: &mut Output, title: &str, excerpt: &Excerpt, style: Style) {
+    let palette = out.palette;
+    out.line("");
+    out.line(paint(palette.strong, title));
+    if excerpt.text.is_empty() {
+        out.line(paint(palette.faint, "    (no lines)"));
+    }
+    let digits = (excerpt.start + excerpt.text.len()).to_string().len().max(4);
+    for (line, number) in excerpt.text.lines().zip(excerpt.start + 1..) {
+        let text = format!(" {}", safe::file_line(line));
+        out.line(
+            paint(palette.faint, format_args!("{number:>digits$} │"))
+                + &paint(style, if text == " " { "" } else { &text }),
+        );
+    }
+}

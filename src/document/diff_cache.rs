@@ -1,0 +1,70 @@
+//! Diffs that are too slow to work out between two keys, kept from one reload to the next.
+
+use std::sync::{Arc, Mutex};
+
+use foldhash::{HashMap, HashSet};
+
+use super::files::DocumentFile;
+use super::review::Document;
+use crate::cache::locked;
+use crate::error::Result;
+use crate::limits::{KIB, MIB};
+use crate::model::{Entry, RepoPath};
+use crate::text::patch::FileDiff;
+
+/// A smaller file is compared in well under a millisecond.
+const LARGE_BYTES: u64 = 128 * KIB;
+const KEPT_BYTES: u64 = 48 * MIB;
+
+type DiffKey = (RepoPath, Option<RepoPath>, Option<Entry>, Option<Entry>);
+
+#[derive(Default)]
+pub struct DiffCache(Mutex<Compared>);
+
+#[derive(Default)]
+struct Compared {
+    /// Every file that has been compared. Only the large ones keep their diff.
+    files: HashMap<DiffKey, Option<Arc<FileDiff>>>,
+    bytes: u64,
+}
+
+fn key(file: &DocumentFile) -> DiffKey {
+    let change = &file.change;
+    (change.path.clone(), change.renamed_from.clone(), change.old, change.new)
+}
+
+fn size(diff: &FileDiff) -> u64 {
+    (diff.old_text().bytes().len() + diff.new_text().bytes().len()) as u64
+}
+
+impl DiffCache {
+    /// None for a file that is on neither side.
+    pub fn of(&self, document: &Document, file: &DocumentFile) -> Result<Option<Arc<FileDiff>>> {
+        if let Some(Some(diff)) = locked(&self.0).files.get(&key(file)) {
+            return Ok(Some(diff.clone()));
+        }
+        let Some(diff) = file.diff(&document.workspace)?.map(Arc::new) else { return Ok(None) };
+        let (mut known, size) = (locked(&self.0), size(&diff));
+        if !known.files.contains_key(&key(file)) {
+            let is_kept = size >= LARGE_BYTES && known.bytes + size <= KEPT_BYTES;
+            known.bytes += if is_kept { size } else { 0 };
+            known.files.insert(key(file), is_kept.then(|| diff.clone()));
+        }
+        Ok(Some(diff))
+    }
+
+    /// Forgets what the sheet no longer shows, and compares its new files until told to stop.
+    pub fn prepare(&self, document: &Document, should_stop: impl Fn() -> bool) {
+        let shown: HashSet<DiffKey> = document.files.iter().map(key).collect();
+        let mut known = locked(&self.0);
+        known.files.retain(|key, _| shown.contains(key));
+        known.bytes = known.files.values().flatten().map(|diff| size(diff)).sum();
+        drop(known);
+        for file in document.files.iter().take_while(|_| !should_stop()) {
+            if !file.is_generated && !locked(&self.0).files.contains_key(&key(file)) {
+                // A failure is shown in the file's place, when it comes into view.
+                let _ = self.of(document, file);
+            }
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! What every front end shows, as data that knows nothing of widths, terminals or protocols.
+
+mod conversation;
+mod diff_cache;
+mod emphasis;
+mod files;
+mod json;
+mod next_steps;
+mod place;
+mod request;
+mod review;
+mod rows;
+mod state;
+mod warnings;
+
+pub use conversation::{Message, MessageKind, conversation, conversation_markdown, speaker};
+pub use diff_cache::DiffCache;
+pub use emphasis::{Emphasis, Invisible, emphasis};
+pub use files::{DocumentFile, files_with_threads};
+pub use json::brief::{
+    BriefChange, BriefComment, BriefFile, BriefRound, BriefThread, UNTRUSTED, brief_line,
+};
+pub use json::budget::{cut, fill, start_of, wire_size};
+pub use json::envelope::{Envelope, VERSION};
+pub use json::files::{
+    DiffView, StatusView, diff_view, left_out_views, replaced_views, status_view,
+};
+pub use json::rounds::{RoundView, round_view, update_view};
+pub use json::threads::{ThreadView, blocker_view, log_view, report_view, thread_view};
+pub use next_steps::{
+    GateStep, NextStep, step_after_submit, step_after_wait, step_for_blocker, steps_after_status,
+};
+pub use place::{Caveat, Place, line_span, path_text};
+pub use request::{DocumentRequest, SourceChoice, View};
+pub use review::Document;
+pub use rows::{PlacedThread, Row, RowOptions, ShownHunks, lines_around, rows};
+pub use state::{ThreadState, headline, state_label, traits_of};
+pub use warnings::{Warning, left_out_label, left_out_text, warning_texts, warnings};

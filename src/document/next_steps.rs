@@ -1,0 +1,120 @@
+//! What to do next. Each front end says it in its own terms: a command, a key or a tool.
+
+use serde::Serialize;
+
+use crate::analysis::{LocatedThread, ReviewState};
+use crate::error::Result;
+use crate::model::{Author, Label, Rounds, Verdict};
+use crate::ops::{self, Blocker, GateReason, StatusReport, Submitted, ThreadSummary};
+use crate::workspace::Workspace;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NextStep {
+    Handle(Label),
+    /// The verdict leaves threads to work on, starting with this one.
+    HandleAndRequest {
+        first: Label,
+        was_approved: bool,
+    },
+    RequestAgain,
+    WaitAgain,
+    ReadChange,
+    ReadWhatIsNew,
+    ReadRound(u32),
+    CheckWork(Label),
+    CheckRegression(Label),
+    /// Only these handled threads stand in the way of an approval.
+    ResolveToApprove(Vec<Label>),
+    Send,
+    /// A verdict has been given, and no agent was waiting for it.
+    StartAgent,
+    /// None for the round that was requested last.
+    Submit(Option<u32>),
+    /// About this many snapshots are slowing `git fetch`.
+    Gc(usize),
+}
+
+/// What clears one reason for a held push.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GateStep {
+    Commit { may_accept: bool },
+    Handle,
+    WaitForReviewer,
+    Resolve,
+}
+
+pub fn steps_after_status(
+    workspace: &Workspace,
+    status: &StatusReport,
+    summary: &ThreadSummary,
+    rounds: &Rounds,
+) -> Result<Vec<NextStep>> {
+    let waiting = first_waiting(&status.listing.threads);
+    if workspace.actor().is_agent() {
+        return Ok(Vec::from_iter(waiting.map(NextStep::Handle)));
+    }
+    let has = |state: ReviewState| status.files.iter().any(|file| file.review == state);
+    let open = rounds.open().last();
+    let mut steps = Vec::new();
+    if let Some(round) = open.filter(|round| round.old.is_some()) {
+        steps.push(NextStep::ReadRound(round.number));
+    } else if let Some(&label) = summary.regressed.first() {
+        steps.push(NextStep::CheckRegression(label));
+    } else if let Some(&label) = summary.handled.first() {
+        steps.push(NextStep::CheckWork(label));
+    } else if summary.unclaimed_hunks > 0 || has(ReviewState::Stale) {
+        steps.push(NextStep::ReadWhatIsNew);
+    } else if has(ReviewState::Unreviewed) {
+        steps.push(NextStep::ReadChange);
+    } else if waiting.is_some() && open.is_none() {
+        steps.push(NextStep::Send);
+    }
+    steps.extend(ops::snapshots_slowing_fetch(workspace)?.map(NextStep::Gc));
+    steps.extend(
+        open.map(|round| {
+            NextStep::Submit((rounds.current() != Some(round)).then_some(round.number))
+        }),
+    );
+    Ok(steps)
+}
+
+pub fn step_after_submit(submitted: &Submitted) -> Option<NextStep> {
+    if submitted.verdict == Verdict::Approved {
+        None
+    } else if submitted.open.is_empty() {
+        Some(NextStep::ResolveToApprove(submitted.handled.clone()))
+    } else {
+        submitted.waiting.is_empty().then_some(NextStep::StartAgent)
+    }
+}
+
+/// For the agent that has waited. None if the review is over.
+pub fn step_after_wait(verdict: Option<Verdict>, threads: &[LocatedThread]) -> Option<NextStep> {
+    let was_approved = verdict == Some(Verdict::Approved);
+    match (verdict, first_waiting(threads)) {
+        (None, _) => Some(NextStep::WaitAgain),
+        (_, Some(first)) => Some(NextStep::HandleAndRequest { first, was_approved }),
+        (_, None) => (!was_approved).then_some(NextStep::RequestAgain),
+    }
+}
+
+pub fn step_for_blocker(blocker: &Blocker, actor: &Author) -> GateStep {
+    if blocker.reason == GateReason::UncommittedFix {
+        GateStep::Commit { may_accept: !actor.is_agent() }
+    } else if !actor.is_agent() {
+        GateStep::Resolve
+    } else if blocker.located.thread.waits_on_agent() {
+        GateStep::Handle
+    } else {
+        GateStep::WaitForReviewer
+    }
+}
+
+fn first_waiting(threads: &[LocatedThread]) -> Option<Label> {
+    threads
+        .iter()
+        .find(|located| located.thread.waits_on_agent())
+        .map(|located| located.thread.label)
+}

@@ -1,0 +1,78 @@
+//! What a front end asks a document to show.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use crate::analysis::Sides;
+use crate::error::Result;
+use crate::model::{RepoPath, Round, Verdict};
+use crate::ops::{self, Source};
+use crate::workspace::{Workspace, find_round, read_rounds};
+
+/// Which part of the work is shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum View {
+    /// A round's source, a range, the staged changes or the like.
+    Source,
+    Whole,
+    SinceReview,
+    /// What changed since the review, and answers no thread.
+    Unclaimed,
+}
+
+/// What [`View::Source`] shows.
+#[derive(Debug, Clone, Default)]
+pub enum SourceChoice {
+    /// The round that was requested last, until it is approved.
+    #[default]
+    LatestRound,
+    Round(u32),
+    Source(Source),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct DocumentRequest {
+    /// None for the source that was named or that an agent waits on, or else the whole change.
+    pub view: Option<View>,
+    pub source: SourceChoice,
+    pub with_resolved: bool,
+    /// Files to show whether or not they changed.
+    pub opened: BTreeSet<RepoPath>,
+}
+
+impl SourceChoice {
+    /// Its round if it has one, its sides, and its name.
+    pub fn find(&self, workspace: &Workspace) -> Result<(Option<Round>, Sides, String)> {
+        let is_unfinished = |round: &&Round| round.verdict() != Some(Verdict::Approved);
+        let round = match self {
+            Self::LatestRound => read_rounds(workspace)?.current().filter(is_unfinished).cloned(),
+            Self::Round(number) => Some(find_round(workspace, Some(*number))?),
+            Self::Source(source) => {
+                let (rounds, name) =
+                    (read_rounds(workspace)?.rounds, ops::source_name(workspace, source));
+                let round = rounds.iter().filter(is_unfinished).find(|round| round.source == name);
+                return Ok((
+                    round.cloned(),
+                    ops::sides_of_source(workspace, source)?,
+                    name.to_string(),
+                ));
+            }
+        };
+        let name = round.as_ref().map(|round| round.source.to_string()).unwrap_or_default();
+        let sides = round.as_ref().map(Sides::from).unwrap_or_default();
+        Ok((round, sides, name))
+    }
+}
+
+impl View {
+    pub fn when_empty(self) -> &'static str {
+        match self {
+            Self::Source => "The two sides are the same.",
+            Self::Whole => "Nothing has changed. Edits appear here as they are made.",
+            Self::SinceReview => "Nothing has changed since your review.",
+            Self::Unclaimed => "Nothing has changed that no thread asked for.",
+        }
+    }
+}

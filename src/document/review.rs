@@ -1,0 +1,196 @@
+//! Everything that a reviewer is shown at one moment. Diffs are worked out later, as they are wanted.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::files::{DocumentFile, add_threads, file_notes, paths_of, position_in, with_marks};
+use super::json::files::left_out_views;
+use super::json::rounds::round_view;
+use super::json::threads::thread_view;
+use super::request::{DocumentRequest, SourceChoice, View};
+use super::rows::PlacedThread;
+use super::warnings::left_out_text;
+use crate::analysis::{self, Claims, Comparison, LocatedThread, ReviewState, Sides};
+use crate::error::{Code, Result};
+use crate::model::{Label, LeftOut, RepoPath, Round, Side};
+use crate::ops::{self, FileStatus, Filter, StatusReport, ThreadReport};
+use crate::text::patch::FileDiff;
+use crate::workspace::Workspace;
+
+pub struct Document {
+    /// The review as it stood when this was made.
+    pub workspace: Workspace,
+    pub view: View,
+    /// What is compared with what.
+    pub title: String,
+    /// In the order of their paths.
+    pub files: Vec<DocumentFile>,
+    /// In the order of their labels.
+    pub threads: Vec<LocatedThread>,
+    pub left_out: Vec<LeftOut>,
+    /// Empty for the whole change.
+    pub claims: Claims,
+    /// Of the whole change, the reviewed files that this view does not list.
+    pub reviewed_elsewhere: usize,
+    /// The round that the source stands for.
+    pub round: Option<Round>,
+    /// Whether [`View::Source`] has anything of its own to show.
+    pub has_source: bool,
+    pub sides: Sides,
+}
+
+impl Document {
+    /// `workspace` must not have looked at the working tree yet.
+    pub fn of(workspace: Workspace, request: &DocumentRequest) -> Result<Self> {
+        let (round, mut sides, mut title) = request.source.find(&workspace)?;
+        let has_source = sides.old.is_some();
+        let is_asked_for = !matches!(request.source, SourceChoice::LatestRound)
+            || round.as_ref().is_some_and(|round| round.verdict().is_none());
+        let view = match request.view.or(is_asked_for.then_some(View::Source)) {
+            Some(View::Source) if !has_source => View::Whole,
+            view => view.unwrap_or(View::Whole),
+        };
+        let StatusReport { base, files: whole, mut left_out, listing } = ops::status(&workspace)?;
+        let mut threads = listing.threads;
+        if request.with_resolved {
+            threads = ops::list(&workspace, &Filter { all: true, ..Filter::default() })?.threads;
+        }
+        if view != View::Source {
+            sides = Sides::default();
+            title = format!("{} against {}", workspace.branch().title(), base.name);
+        }
+
+        let mut claims = Claims::default();
+        let mut changes;
+        if view == View::Source {
+            analysis::place_on(&workspace, &sides, &mut threads)?;
+            Comparison { files: changes, left_out } = analysis::compare_sides(&workspace, &sides)?;
+        } else if view == View::Whole {
+            changes = whole.iter().map(|status| status.file.clone()).collect();
+        } else {
+            changes = analysis::since_review(&workspace, &[])?.comparison.files;
+            claims = analysis::claims_on(&workspace, &changes)?;
+        }
+        if view == View::Unclaimed && !claims.is_empty() {
+            let is_claimed = |diff| claims.unclaimed(&diff).is_none();
+            changes
+                .retain(|file| !analysis::file_diff(&workspace.repo, file).is_ok_and(is_claimed));
+        }
+
+        let mut files = with_marks(&workspace, changes, &whole);
+        let is_elsewhere = |status: &&FileStatus| {
+            view != View::Source
+                && status.review == ReviewState::Reviewed
+                && position_in(&files, &status.file.path).is_err()
+        };
+        let reviewed_elsewhere = whole.iter().filter(is_elsewhere).count();
+        let mut more = request.opened.clone();
+        if files.is_empty() || !left_out.is_empty() {
+            more.insert(RepoPath::default());
+        }
+        if view != View::Unclaimed {
+            more.extend(paths_of(&threads));
+        }
+        add_threads(&workspace, &sides, &mut files, &threads, more)?;
+        Ok(Self {
+            workspace,
+            view,
+            title,
+            files,
+            threads,
+            left_out,
+            claims,
+            reviewed_elsewhere,
+            round,
+            has_source,
+            sides,
+        })
+    }
+
+    /// Where this file is among [`files`](Self::files), or else where it would be.
+    pub fn position_of(&self, path: &RepoPath) -> Result<usize, usize> {
+        position_in(&self.files, path)
+    }
+
+    pub fn thread(&self, label: Label) -> Option<&LocatedThread> {
+        let found = self.threads.binary_search_by_key(&label, |located| located.thread.label);
+        found.ok().map(|position| &self.threads[position])
+    }
+
+    /// A file's threads in its diff. An outdated one stands below what has replaced its text.
+    pub fn placed_threads(
+        &self,
+        file: &DocumentFile,
+        diff: Option<&FileDiff>,
+    ) -> Vec<PlacedThread<'_>> {
+        let place = |&position: &usize| {
+            let mut placed = PlacedThread::on_its_text(&self.threads[position], diff);
+            // Among unclaimed changes, a thread must not bring its own change back into view.
+            if let Some(diff) = diff
+                && !placed.is_exact
+                && self.view != View::Unclaimed
+            {
+                placed.below = analysis::replacement(&self.workspace, placed.located, diff)
+                    .map(|lines| (Side::New, lines));
+            }
+            placed
+        };
+        file.threads.iter().map(place).collect()
+    }
+
+    /// What the lines of a file's diff cannot say, or for the root, the files themselves.
+    pub fn notes(&self, file: &DocumentFile, diff: Option<&FileDiff>) -> Vec<String> {
+        if !file.change.path.is_root() {
+            return diff.map(file_notes).unwrap_or_default();
+        }
+        let mut notes = Vec::new();
+        if self.files.iter().all(|file| file.review.is_none()) {
+            notes.push(self.view.when_empty().to_owned());
+        }
+        notes.extend(
+            self.left_out.chunks(1).filter_map(|item| left_out_text(item, RepoPath::to_string)),
+        );
+        notes
+    }
+
+    /// The round that a submit from this view is for. None leaves the choice to `submit`.
+    pub fn round_to_submit(&self) -> Result<Option<u32>> {
+        match &self.round {
+            Some(round) if self.view == View::Source || round.old.is_none() => {
+                Ok(Some(round.number))
+            }
+            None if self.view == View::Source => Err(Code::Usage.error(
+                format!("no round asks for a review of {}", self.title),
+                "switch to the whole change to submit that",
+            )),
+            _ => Ok(None),
+        }
+    }
+
+    pub fn report(&self, label: Label) -> Result<Option<ThreadReport>> {
+        Ok(ops::reports(&self.workspace, self.thread(label).into_iter().cloned().collect())?.pop())
+    }
+
+    /// Every file on the new side, changed or not.
+    pub fn all_files(&self) -> Result<Vec<RepoPath>> {
+        let files =
+            self.workspace.repo.files_in(analysis::new_tree(&self.workspace, &self.sides)?)?;
+        Ok(files.into_iter().map(|(path, _)| path).collect())
+    }
+}
+
+/// For a front end in another process. It asks for each file's rows apart.
+impl Serialize for Document {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let threads = self.threads.iter().map(|located| thread_view(&self.workspace, located));
+        let fields = json!({
+            "view": self.view,
+            "title": self.title,
+            "files": self.files,
+            "threads": threads.collect::<Vec<_>>(),
+            "left_out": left_out_views(&self.left_out),
+            "round": self.round.as_ref().map(|round| round_view(&self.workspace, round)),
+        });
+        fields.serialize(serializer)
+    }
+}

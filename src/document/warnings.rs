@@ -1,0 +1,86 @@
+//! What the snapshots say that an agent's summary might not.
+
+use serde::Serialize;
+
+use crate::analysis::Upstream;
+use crate::model::{LeftOut, RepoPath, Status};
+use crate::ops::ThreadReport;
+use crate::text::plural::some_of;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Warning<'r> {
+    /// `gc` has dropped the snapshots that would tell.
+    ChangeUnknown,
+    /// A change was asked for and reported, with the files that did change.
+    RegionUnchanged(&'r [RepoPath]),
+    NoAfterSnapshot,
+    Regressed,
+    /// Since it was given this status.
+    ChangedAgain(Status),
+    UpstreamConflict,
+}
+
+pub fn warnings(report: &ThreadReport) -> Vec<Warning<'_>> {
+    let (thread, change) = (&report.located.thread, &report.change);
+    let mut warnings = Vec::new();
+    if change.is_unknown {
+        warnings.push(Warning::ChangeUnknown);
+    } else if thread.lacks_requested_change() {
+        warnings.push(Warning::RegionUnchanged(&report.changed_elsewhere));
+    }
+    if thread.status() != Status::Open && change.is_live {
+        warnings.push(Warning::NoAfterSnapshot);
+    }
+    if report.located.regressed {
+        warnings.push(Warning::Regressed);
+    } else if report.changed_again {
+        let since = if thread.handling().is_some() { Status::Handled } else { Status::Resolved };
+        warnings.push(Warning::ChangedAgain(since));
+    }
+    if change.upstream == Upstream::Conflict {
+        warnings.push(Warning::UpstreamConflict);
+    }
+    warnings
+}
+
+/// Each of a report's warnings in words, a sentence a line.
+pub fn warning_texts(report: &ThreadReport, spell: impl Fn(&RepoPath) -> String) -> Vec<String> {
+    let label = report.located.thread.label;
+    let text = |warning: Warning<'_>| match warning {
+        Warning::ChangeUnknown => {
+            format!("The snapshots of {label} have been dropped, so its change is not known.")
+        }
+        Warning::RegionUnchanged([]) => format!(
+            "{label} was handled, but its region did not change.\nNothing else changed either."
+        ),
+        Warning::RegionUnchanged(elsewhere) => format!(
+            "{label} was handled, but its region did not change.\nWhat did change: {} (see `git crit diff {label} --all`).",
+            some_of(elsewhere.iter().map(&spell))
+        ),
+        Warning::NoAfterSnapshot => {
+            format!("{label} has no after snapshot, so its change runs until now.")
+        }
+        Warning::Regressed => {
+            format!("{label} has regressed: its fix was undone, and the rejected text is back.")
+        }
+        Warning::ChangedAgain(since) => {
+            format!("{label}'s region changed again after it was {}.", since.name())
+        }
+        Warning::UpstreamConflict => format!(
+            "Upstream's edits conflict with what {label} was written on, so they are not left out."
+        ),
+    };
+    warnings(report).into_iter().map(text).collect()
+}
+
+/// `big.log (too large)`. What snapshots do not hold is always named, so that it never passes for unchanged.
+pub fn left_out_label(item: &LeftOut, spell: impl Fn(&RepoPath) -> String) -> String {
+    format!("{} ({})", spell(&item.path), item.reason.explain())
+}
+
+/// None if nothing is left out.
+pub fn left_out_text(items: &[LeftOut], spell: impl Fn(&RepoPath) -> String) -> Option<String> {
+    let labels = some_of(items.iter().map(|item| left_out_label(item, &spell)));
+    (!items.is_empty()).then(|| format!("Left out of snapshots: {labels}"))
+}

@@ -1,0 +1,126 @@
+//! Applies a patch to a tree. Git does it in a scratch index and object folder that hold only the
+//! files it names, so the repository gains nothing.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use bstr::ByteSlice;
+
+use super::pending::Kind;
+use super::program::Git;
+use super::repo::Repo;
+use super::trees::TreeEdit;
+use crate::error::{Error, Result};
+use crate::model::{Entry, Mode, Oid, RepoPath};
+use crate::text::lines::lossy;
+
+/// Whatever would make the scratch index leave a trace or run a program.
+const SCRATCH_SETTINGS: [&str; 4] = [
+    "core.splitIndex=false",
+    "core.sparseCheckout=false",
+    "core.fsmonitor=false",
+    "core.hooksPath=/dev/null",
+];
+
+/// What git said against a patch.
+type Refusal = String;
+
+/// Read forwards a patch gives its files' new names, and backwards their old ones.
+pub fn paths_in_patch(repo: &Repo, patch: &[u8]) -> Result<Result<BTreeSet<RepoPath>, Refusal>> {
+    let mut paths = BTreeSet::new();
+    for direction in ["--no-reverse", "--reverse"] {
+        let listed = repo.git(["apply", "--numstat", "-z", direction]);
+        let listed = listed.input(patch.to_vec()).output()?;
+        if !listed.status.success() {
+            return Ok(Err(lossy(&listed.stderr)));
+        }
+        let names =
+            listed.stdout.split_str("\0").filter_map(|line| line.splitn_str(3, "\t").nth(2));
+        paths.extend(names.map(RepoPath::new));
+    }
+    Ok(Ok(paths))
+}
+
+pub fn apply_patch(
+    repo: &Repo,
+    tree: Oid,
+    paths: &BTreeSet<RepoPath>,
+    patch: &[u8],
+    in_reverse: bool,
+) -> Result<Result<Oid, Refusal>> {
+    let folder = tempfile::tempdir().map_err(scratch_failed)?;
+    let scratch = Scratch { repo, folder: folder.path() };
+    let present = paths.iter().zip(repo.files_at(tree, paths)?);
+    scratch.fill(present.filter_map(|(path, entry)| Some((path, entry?))))?;
+    let direction = if in_reverse { "--reverse" } else { "--no-reverse" };
+    let apply = scratch.git(&["apply", "--cached", "--whitespace=nowarn", direction]);
+    let applied = apply.input(patch.to_vec()).output()?;
+    if !applied.status.success() {
+        return Ok(Err(lossy(&applied.stderr)));
+    }
+    let mut edit = TreeEdit::default();
+    paths.iter().for_each(|path| edit.set(path, None));
+    scratch.files()?.into_iter().for_each(|(path, entry)| edit.set(&path, Some(entry)));
+    repo.edit_tree(tree, &edit).map(Ok)
+}
+
+struct Scratch<'a> {
+    repo: &'a Repo,
+    folder: &'a Path,
+}
+
+impl Scratch<'_> {
+    fn git(&self, arguments: &[&str]) -> Git {
+        let git = self.repo.git_with(&SCRATCH_SETTINGS, arguments);
+        git.env("GIT_INDEX_FILE", self.folder.join("index"))
+            .env("GIT_OBJECT_DIRECTORY", self.folder)
+    }
+
+    fn fill<'p>(&self, files: impl Iterator<Item = (&'p RepoPath, Entry)>) -> Result<()> {
+        let (mut copies, mut index) = (String::new(), Vec::new());
+        for (path, entry) in files {
+            if entry.mode != Mode::Submodule {
+                let copy = self.folder.join(entry.id.to_string());
+                let content = self.repo.read(entry.id, Kind::Blob)?;
+                std::fs::write(&copy, content).map_err(scratch_failed)?;
+                copies += &format!("{}\n", copy.display());
+            }
+            index.extend(format!("{} {}\t", entry.mode.octal(), entry.id).bytes());
+            index.extend([path.as_bytes(), b"\0"].concat());
+        }
+        self.git(&["hash-object", "-w", "--no-filters", "--stdin-paths"])
+            .input(copies.into())
+            .run()?;
+        self.git(&["update-index", "-z", "--index-info"]).input(index).run().map(drop)
+    }
+
+    /// What the index has, with the contents held in memory.
+    fn files(&self) -> Result<Vec<(RepoPath, Entry)>> {
+        let listing = self.git(&["ls-files", "--stage", "-z"]).run()?;
+        let parse = |line: &[u8]| {
+            let (about, path) = line.split_once_str("\t")?;
+            let mut words = about.to_str().ok()?.split(' ');
+            let octal = words.next()?;
+            let modes = [Mode::File, Mode::Executable, Mode::Symlink, Mode::Submodule];
+            let mode = modes.into_iter().find(|mode| mode.octal() == octal)?;
+            Some((RepoPath::new(path), Entry { id: words.next()?.parse().ok()?, mode }))
+        };
+        let files: Vec<(RepoPath, Entry)> = listing.split_str("\0").filter_map(parse).collect();
+        let blobs = files.iter().filter(|(_, entry)| entry.mode != Mode::Submodule);
+        let ids: String = blobs.map(|(_, entry)| format!("{}\n", entry.id)).collect();
+        let contents = self.git(&["cat-file", "--batch=%(objectsize)"]).input(ids.into()).run()?;
+        let mut rest = &contents[..];
+        while let Some((size, after)) = rest.split_once_str("\n") {
+            let split = lossy(size).parse().ok().and_then(|size| after.split_at_checked(size));
+            let (content, after) =
+                split.ok_or_else(|| Error::git("apply the patch", lossy(size)))?;
+            self.repo.in_memory(Kind::Blob, content)?;
+            rest = after.strip_prefix(b"\n").unwrap_or(after);
+        }
+        Ok(files)
+    }
+}
+
+fn scratch_failed(cause: std::io::Error) -> Error {
+    Error::io("write to a temporary folder", &cause)
+}

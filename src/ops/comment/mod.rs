@@ -1,0 +1,8 @@
+//! Starting threads.
+
+pub mod create;
+pub mod input;
+pub mod new_thread;
+pub mod place;
+pub mod selection;
+pub mod target;

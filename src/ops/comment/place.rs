@@ -1,0 +1,247 @@
+//! Finds the files and lines that new threads are on.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::new_thread::{CountedIn, NewThread};
+use super::selection::lines_of;
+use crate::error::{Code, Error, Result};
+use crate::git::{self, FileContent};
+use crate::model::{Capture, Mode, Oid, Opening, RepoPath, Side, Version};
+use crate::text::anchor;
+use crate::text::lines::Text;
+use crate::text::search::{Found, LineIndex};
+use crate::workspace::{BranchState, Workspace};
+
+type FilesAsRead = Vec<(RepoPath, FileContent)>;
+
+/// One file, read once for all the selections that are counted in the same version of it.
+struct Target {
+    /// As the person saw it in the working tree.
+    file: Option<FileContent>,
+    /// The version in which lines are counted, if that is another.
+    other: Option<FileContent>,
+    old_path: Option<RepoPath>,
+}
+
+/// The text in which a new thread's lines would be counted. None if the file has no lines,
+/// and an error if no thread can be on it.
+pub fn counted_text(
+    workspace: &Workspace,
+    path: &RepoPath,
+    counted: &CountedIn,
+) -> Result<Option<Arc<Text>>> {
+    let target = read_target(&workspace.current()?, path, counted)?;
+    Ok(target.other.or(target.file).and_then(|file| file.lines().cloned()))
+}
+
+/// Each thread's opening, without its body and snapshot, and the files as they were read.
+pub fn place_threads(
+    state: &BranchState,
+    new: &[NewThread],
+) -> Result<(Vec<Opening>, FilesAsRead)> {
+    state.require_worktree()?;
+    let mut by_path: BTreeMap<Option<&RepoPath>, Vec<usize>> = BTreeMap::new();
+    new.iter().enumerate().for_each(|(position, new)| {
+        by_path.entry(new.path.as_ref().filter(|path| !path.is_root())).or_default().push(position)
+    });
+    let groups: Vec<(Option<&RepoPath>, &[usize])> = by_path
+        .iter()
+        .flat_map(|(path, positions)| {
+            positions
+                .chunk_by(|a, b| new[*a].counted == new[*b].counted)
+                .map(|alike| (*path, alike))
+        })
+        .collect();
+    let place_group = |&(path, positions): &(Option<&RepoPath>, &[usize])| {
+        let members: Vec<&NewThread> = positions.iter().map(|&position| &new[position]).collect();
+        let (openings, file) =
+            place_in_file(state, path, &members).unwrap_or_else(|error| (vec![Err(error)], None));
+        (positions.iter().copied().zip(openings).collect::<Vec<_>>(), path.cloned().zip(file))
+    };
+    let (placed, files): (Vec<_>, Vec<_>) = groups.par_iter().map(place_group).unzip();
+    let mut placed: Vec<(usize, Result<Opening>)> = placed.into_iter().flatten().collect();
+    placed.sort_by_key(|(position, _)| *position);
+    let openings = placed
+        .into_iter()
+        .map(|(position, opening)| opening.map_err(|error| new[position].blame(error)));
+    Ok((openings.collect::<Result<_>>()?, files.into_iter().flatten().collect()))
+}
+
+fn place_in_file(
+    state: &BranchState,
+    path: Option<&RepoPath>,
+    members: &[&NewThread],
+) -> Result<(Vec<Result<Opening>>, Option<FileContent>)> {
+    let blank = |new: &NewThread| Opening {
+        branch: state.branch.id,
+        intent: new.intent,
+        body: String::new(),
+        suggestion: new.suggestion.as_ref().map(|text| text.replace("\r\n", "\n")),
+        path: path.cloned(),
+        side: Side::New,
+        old_path: None,
+        anchor: None,
+        counted_in: None,
+        pinned: None,
+        before: Capture::default(),
+    };
+    let Some(path) = path else {
+        return Ok((
+            members
+                .iter()
+                .map(|new| new.check_needs_no_lines(false).map(|()| blank(new)))
+                .collect(),
+            None,
+        ));
+    };
+    let counted = &members[0].counted;
+    let target = read_target(state, path, counted)?;
+    let (side, pinned) = match counted {
+        CountedIn::Old => (Side::Old, None),
+        CountedIn::Pinned(pinned, side) => (*side, Some(*pinned)),
+        _ => (Side::New, None),
+    };
+    let stays_in_other = side == Side::Old || pinned.is_some();
+    let in_memory = |file: &Option<FileContent>| {
+        file.as_ref().map(|file| git::version_in_memory(state.repo, file)).transpose()
+    };
+    let file: Option<Version> = in_memory(&target.file)?;
+    let counted_in = if stays_in_other {
+        in_memory(&target.other)?.filter(|version| !version.left_out)
+    } else {
+        None
+    };
+    let anchored = if stays_in_other { &target.other } else { &target.file };
+    let index = anchored.as_ref().and_then(FileContent::lines).map(|text| LineIndex::new(text));
+    let place = |new: &&NewThread| {
+        let anchor = if new.selection.is_whole() {
+            new.check_needs_no_lines(true).map(|()| None)?
+        } else {
+            let counted_file =
+                target.other.as_ref().or(target.file.as_ref()).ok_or_else(|| removed(path))?;
+            let text = lines_of(path, counted_file)?;
+            let lines = new.selection.find(path, text, counted_file.mode)?;
+            let index = index.as_ref().ok_or_else(|| not_in_worktree(path, Found::Nowhere))?;
+            let start = if target.other.is_some() && !stays_in_other {
+                let found = index.find_lines(text.excerpt(lines.clone()));
+                found.once().ok_or_else(|| not_in_worktree(path, found))?
+            } else {
+                lines.start
+            };
+            Some(anchor::select(index, start..start + lines.len()))
+        };
+        if new.suggestion.is_some() && side == Side::Old {
+            return Err(Code::Usage.error(
+                "a suggestion cannot replace lines that were removed",
+                "suggest it on the lines that are there now",
+            ));
+        }
+        Ok(Opening {
+            side,
+            old_path: target.old_path.clone(),
+            counted_in: counted_in.filter(|_| anchor.is_some()).map(|version| version.blob),
+            anchor,
+            pinned,
+            before: Capture { file, ..Capture::default() },
+            ..blank(new)
+        })
+    };
+    let on_disk =
+        target.file.clone().filter(|file| file.text.is_some() && file.mode != Mode::Submodule);
+    let is_on_disk = git::is_on_disk(state.require_worktree()?, path);
+    Ok((
+        members.iter().map(place).collect(),
+        on_disk.filter(|_| is_on_disk || matches!(counted, CountedIn::Seen(_))),
+    ))
+}
+
+/// The tree in which lines are counted, if that is not the working tree.
+pub fn counted_tree(workspace: &Workspace, counted: &CountedIn) -> Result<Option<Oid>> {
+    Ok(match counted {
+        CountedIn::Worktree | CountedIn::Seen(_) => None,
+        CountedIn::Revision(revision) => {
+            Some(git::tree_of(&workspace.repo, Some(git::find_commit(&workspace.repo, revision)?))?)
+        }
+        CountedIn::Staged => Some(git::staged_tree(workspace.current()?.require_worktree()?)?),
+        CountedIn::Old => Some(workspace.base()?.point.tree),
+        CountedIn::Pinned(pinned, _) => Some(pinned.tree),
+    })
+}
+
+fn read_target(state: &BranchState, path: &RepoPath, counted: &CountedIn) -> Result<Target> {
+    let mut file = state.file_now(path)?;
+    if let CountedIn::Seen(text) = counted {
+        file = Some(FileContent::new(file.map_or(Mode::File, |file| file.mode), text.clone()));
+    }
+    let Some(tree) = counted_tree(state.workspace, counted)? else {
+        let is_deleted = || {
+            state
+                .base()
+                .and_then(|base| state.repo.file_at(base.point.tree, path))
+                .is_ok_and(|entry| entry.is_some())
+        };
+        return if file.is_some() || is_deleted() {
+            Ok(Target { file, other: None, old_path: None })
+        } else {
+            Err(no_such_file(state, path))
+        };
+    };
+    let mut old_path = None;
+    if *counted == CountedIn::Old && state.repo.file_at(tree, path)?.is_none() {
+        let renames = git::renames_between(state.repo, tree, state.scan()?.tree)?;
+        old_path = renames.iter().find(|(_, to)| *to == path).map(|(from, _)| from.clone());
+    }
+    let other =
+        git::tree_file(state.repo, tree, old_path.as_ref().unwrap_or(path))?.ok_or_else(|| {
+            let version = match counted {
+                CountedIn::Revision(revision) => revision,
+                CountedIn::Staged => "the index",
+                CountedIn::Old => "the base",
+                _ => "that side of the comparison",
+            };
+            Code::BadPath.error(
+                format!("{path} is not in {version}"),
+                "check the path, or comment on the working tree's version",
+            )
+        })?;
+    Ok(Target { file, other: Some(other), old_path })
+}
+
+fn no_such_file(state: &BranchState, path: &RepoPath) -> Error {
+    let is_folder = state
+        .worktree_repo()
+        .and_then(|repo| repo.workdir())
+        .is_some_and(|root| root.join(path.as_path()).is_dir());
+    if is_folder {
+        Code::BadPath.error(
+            format!("{path} is a folder"),
+            "name a file in it, or give no path to comment on the whole review",
+        )
+    } else {
+        Code::BadPath.error(
+            format!("there is no file {path}"),
+            "check the path: `git crit status` lists the changed files",
+        )
+    }
+}
+
+fn removed(path: &RepoPath) -> Error {
+    Code::BadPath
+        .error(format!("{path} has been deleted"), "comment on its removed lines with --old")
+}
+
+fn not_in_worktree(path: &RepoPath, found: Found) -> Error {
+    let (what, hint) = match found {
+        Found::Several => {
+            ("occur more than once in", "select more lines, or count them in the working tree")
+        }
+        _ => (
+            "are not in",
+            "count the lines in the working tree, or comment on removed lines with --old",
+        ),
+    };
+    Code::BadLines.error(format!("those lines {what} the working tree's {path}"), hint)
+}

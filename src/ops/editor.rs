@@ -1,0 +1,96 @@
+//! The threads as an editor needs them: by file, and in text that may not be saved yet.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::comment::new_thread::CountedIn;
+use super::comment::place::counted_text;
+use super::list::{Filter, list};
+use super::report::reports;
+use super::resolve::handle;
+use super::select::stored_threads;
+use crate::analysis::{self, LocatedThread};
+use crate::error::Result;
+use crate::model::{Label, RepoPath, Side, Status, Thread};
+use crate::text::lines::Text;
+use crate::workspace::Workspace;
+
+/// The branch's threads that are on files, resolved ones too, as they are on disk.
+pub fn threads_by_file(workspace: &Workspace) -> Result<BTreeMap<RepoPath, Vec<LocatedThread>>> {
+    let mut files: BTreeMap<RepoPath, Vec<LocatedThread>> = BTreeMap::new();
+    let threads = list(workspace, &Filter { all: true, ..Filter::default() })?.threads;
+    for located in in_working_tree(workspace, threads) {
+        if let Some(path) = located.location.path.clone() {
+            files.entry(path).or_default().push(located);
+        }
+    }
+    Ok(files)
+}
+
+/// For programs that take every line number for one of the file on disk. A thread on the old
+/// side gets no lines, and one from a round on some other version is looked for on disk.
+pub fn in_working_tree(
+    workspace: &Workspace,
+    mut threads: Vec<LocatedThread>,
+) -> Vec<LocatedThread> {
+    let old = threads.iter_mut().filter(|located| located.thread.opening().side == Side::Old);
+    old.for_each(|located| located.location.lines = None);
+    unpin(workspace, &mut threads);
+    threads
+}
+
+pub fn unpin(workspace: &Workspace, threads: &mut [LocatedThread]) {
+    let mut pinned: BTreeMap<RepoPath, Vec<&mut LocatedThread>> = BTreeMap::new();
+    for located in threads.iter_mut().filter(|located| located.thread.opening().pinned.is_some()) {
+        if let Some(path) = located.location.path.clone() {
+            pinned.entry(path).or_default().push(located);
+        }
+    }
+    for (path, threads) in pinned {
+        let text = counted_text(workspace, &path, &CountedIn::Worktree).ok().flatten();
+        follow_into(workspace, &path, text.unwrap_or_default(), threads);
+    }
+}
+
+/// Moves one file's threads to where their text is in a buffer.
+pub fn follow_into<'s>(
+    workspace: &Workspace,
+    path: &RepoPath,
+    buffer: Arc<Text>,
+    threads: impl IntoIterator<Item = &'s mut LocatedThread>,
+) {
+    let mut movable: Vec<&mut LocatedThread> =
+        threads.into_iter().filter(|located| located.thread.opening().side == Side::New).collect();
+    let plain: Vec<&Thread> = movable.iter().map(|located| &located.thread).collect();
+    let locations = analysis::locate_in_text(workspace, path, buffer, &plain);
+    movable.iter_mut().zip(locations).for_each(|(located, location)| located.location = location);
+}
+
+/// Handles those of these threads whose suggestion an editor has made and then saved.
+pub fn handle_applied(workspace: &mut Workspace, labels: &[Label]) -> Result<()> {
+    let mut threads = stored_threads(workspace, labels)?;
+    threads.retain(|thread| thread.status() == Status::Open && !thread.is_deleted());
+    let mut applied = Vec::new();
+    for report in reports(workspace, analysis::locate_threads(workspace, threads)?)? {
+        let (thread, change) = (&report.located.thread, &report.change);
+        let wanted: Vec<&[u8]> = thread
+            .opening()
+            .suggestion
+            .iter()
+            .flat_map(|text| text.lines())
+            .map(str::as_bytes)
+            .collect();
+        let there: Vec<&[u8]> =
+            change.after.iter().flat_map(|after| after.text.contents()).collect();
+        let is_there = if wanted.is_empty() {
+            report.located.location.outdated
+        } else {
+            there.windows(wanted.len()).any(|lines| lines == wanted)
+        };
+        applied.extend((change.is_changed() && is_there).then_some(thread.label));
+    }
+    if !applied.is_empty() {
+        handle(workspace, &applied, "Applied the suggestion in an editor.", false)?;
+    }
+    Ok(())
+}

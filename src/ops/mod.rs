@@ -1,0 +1,65 @@
+//! What changes a review or answers for it, each written once. Front ends only call these.
+
+mod blame;
+mod comment;
+mod drafts;
+mod editor;
+mod gate;
+mod list;
+mod log;
+mod marks;
+mod message;
+mod open;
+mod post;
+mod reply;
+mod report;
+mod resolve;
+mod rewrite;
+mod rounds;
+mod select;
+mod status;
+mod upkeep;
+
+pub use blame::blame;
+pub use comment::create::{NewReply, check_target, comment, prepare_threads};
+pub use comment::input::{CommentInput, CommentReader};
+pub use comment::new_thread::{CountedIn, NewThread, counted_on};
+pub use comment::place::counted_text;
+pub use comment::selection::Selection;
+pub use comment::target::typed_target;
+pub use drafts::{
+    DisplayedLines, Draft, DraftTarget, SavedDraft, drafts_folder, drafts_left_behind,
+};
+pub use editor::{follow_into, handle_applied, in_working_tree, threads_by_file, unpin};
+pub use gate::check::{Blocker, GateReason, GateVerdict, gate_branch, gate_pushes};
+pub use gate::push::Push;
+pub use list::{Filter, Listing, list};
+pub use log::{LogLine, log};
+pub use marks::{Marked, mark, mark_all, mark_as_shown, unmark};
+pub use message::check_message;
+pub use open::open;
+pub use post::post;
+pub use reply::{delete, edit, editable_text, reply, restore};
+pub use report::{ThreadReport, brief_reports, everything_as_diffs, reports};
+pub use resolve::{StatusUpdates, handle, reopen, resolve, take_after_snapshots};
+pub use rewrite::apply::{apply, suggested_edits};
+pub use rewrite::plan::Rewritten;
+pub use rewrite::revert::revert;
+pub use rounds::cursor::{Cursor, Peek, ThreadUpdate, current_cursor, peek};
+pub use rounds::request::{NewRequest, Requested, request};
+pub use rounds::source::{ABSENT_FILE, Source, sides_of_source, source_name};
+pub use rounds::submit::{Submitted, submit};
+pub use rounds::wait::{Feedback, Wait, wait};
+pub use rounds::waiters::waiting_for;
+pub use select::{
+    CommentRef, comment_named, label_of, may_name_thread, stored_threads, threads_labelled,
+    threads_named,
+};
+pub use status::{
+    FileStatus, StatusReport, ThreadSummary, reviewed_count, status, status_of, thread_summary,
+};
+pub use upkeep::gc::{Collected, DEFAULT_AGE_DAYS, GcOptions, gc};
+pub use upkeep::purge::purge;
+pub use upkeep::repair::{Repaired, repair, start_over};
+pub use upkeep::snapshot_count::snapshots_slowing_fetch;
+pub use upkeep::verify::{Damage, DamageKind, verify};

@@ -1,0 +1,147 @@
+//! Replies, and editing, deleting and restoring what was said.
+
+use super::message::check_message;
+use super::select::{CommentRef, stored_threads, threads_labelled};
+use crate::analysis::{self, LocatedThread};
+use crate::error::{Code, Error, Result};
+use crate::model::{Action, Comment, Id, Label, Thread};
+use crate::workspace::{Transaction, Workspace, transact};
+
+/// A person's reply reopens the thread. An agent's leaves its status alone.
+pub fn reply(
+    workspace: &mut Workspace,
+    labels: &[Label],
+    body: &str,
+) -> Result<Vec<LocatedThread>> {
+    let body = check_message("reply", body)?;
+    change_threads(workspace, "reply", labels, |transaction, thread| {
+        transaction.act(thread, Action::Reply { body: body.clone() })?;
+        if transaction.workspace.actor().is_agent() { Ok(()) } else { transaction.reopen(thread) }
+    })
+}
+
+/// The text that [`edit`](Self::edit) would replace, if the speaker may edit it.
+pub fn editable_text(workspace: &Workspace, target: CommentRef) -> Result<String> {
+    let threads = threads_labelled(workspace, &[target.label])?;
+    let comment = own_comment(workspace, &threads[0], target.comment, "edit")?;
+    if comment.deleted {
+        Err(Code::UnknownThread.error(
+            format!("{}.{} was deleted", target.label, comment.number),
+            format!("bring it back with `git crit restore {}.{}`", target.label, comment.number),
+        ))
+    } else {
+        Ok(comment.body.to_owned())
+    }
+}
+
+pub fn edit(
+    workspace: &mut Workspace,
+    target: CommentRef,
+    body: &str,
+) -> Result<Vec<LocatedThread>> {
+    let body = check_message("comment", body)?;
+    change_threads(workspace, "edit", &[target.label], |transaction, thread| {
+        if editable_text(transaction.workspace, target)? == body {
+            Ok(())
+        } else {
+            transaction.act(thread, Action::Edit { comment: target.comment, body: body.clone() })
+        }
+    })
+}
+
+/// Deletes threads or single replies, until `gc` drops them for good.
+pub fn delete(workspace: &mut Workspace, targets: &[CommentRef]) -> Result<Vec<LocatedThread>> {
+    set_deleted(workspace, targets, true)
+}
+
+pub fn restore(workspace: &mut Workspace, targets: &[CommentRef]) -> Result<Vec<LocatedThread>> {
+    set_deleted(workspace, targets, false)
+}
+
+fn set_deleted(
+    workspace: &mut Workspace,
+    targets: &[CommentRef],
+    deleted: bool,
+) -> Result<Vec<LocatedThread>> {
+    let verb = if deleted { "delete" } else { "restore" };
+    let labels: Vec<Label> = targets.iter().map(|target| target.label).collect();
+    let mut comments: foldhash::HashMap<Label, Vec<Id>> = Default::default();
+    targets
+        .iter()
+        .for_each(|target| comments.entry(target.label).or_default().push(target.comment));
+    let threads = transact(workspace, verb, |transaction| {
+        let mut threads = stored_threads(transaction.workspace, &labels)?;
+        for thread in &mut threads {
+            for &comment in &comments[&thread.label] {
+                if comment == thread.id() {
+                    check_no_person_wrote(transaction.workspace, thread, verb)?;
+                }
+                if own_comment(transaction.workspace, thread, comment, verb)?.deleted != deleted {
+                    transaction.act(
+                        thread,
+                        if deleted {
+                            Action::Delete { comment }
+                        } else {
+                            Action::Restore { comment }
+                        },
+                    )?;
+                }
+            }
+        }
+        Ok(threads)
+    })?;
+    analysis::locate_threads(workspace, threads)
+}
+
+/// Applies one change to each of these threads, in one transaction.
+pub fn change_threads(
+    workspace: &mut Workspace,
+    reason: &str,
+    labels: &[Label],
+    change: impl Fn(&mut Transaction<'_>, &mut Thread) -> Result<()>,
+) -> Result<Vec<LocatedThread>> {
+    let threads = transact(workspace, reason, |transaction| {
+        let mut threads = threads_labelled(transaction.workspace, labels)?;
+        threads.iter_mut().try_for_each(|thread| change(transaction, thread))?;
+        Ok(threads)
+    })?;
+    analysis::locate_threads(workspace, threads)
+}
+
+fn own_comment<'t>(
+    workspace: &Workspace,
+    thread: &'t Thread,
+    id: Id,
+    verb: &str,
+) -> Result<Comment<'t>> {
+    let comment = thread.all_comments().find(|comment| comment.id == id).ok_or_else(|| {
+        Code::UnknownThread.error(
+            format!("{} has no comment {id}", thread.label),
+            format!("see its comments with `git crit show {}`", thread.label),
+        )
+    })?;
+    if workspace.actor().is_agent() && !comment.author.is_agent() {
+        Err(not_the_agents(thread, verb))
+    } else {
+        Ok(comment)
+    }
+}
+
+/// An agent may close or remove a whole thread only if no person has spoken in it.
+pub fn check_no_person_wrote(workspace: &Workspace, thread: &Thread, verb: &str) -> Result<()> {
+    if workspace.actor().is_agent() && thread.has_a_persons_words() {
+        Err(not_the_agents(thread, verb))
+    } else {
+        Ok(())
+    }
+}
+
+fn not_the_agents(thread: &Thread, verb: &str) -> Error {
+    Code::NotAllowed.error(
+        format!("an agent cannot {verb} what a person wrote in {}", thread.label),
+        format!(
+            "report what you did with `git crit handle {} -m SUMMARY`, and the reviewer decides",
+            thread.label
+        ),
+    )
+}

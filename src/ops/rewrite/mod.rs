@@ -1,0 +1,6 @@
+//! The two operations that change the working tree: applying a suggestion, and reverting a fix.
+
+pub mod apply;
+mod files;
+pub mod plan;
+pub mod revert;

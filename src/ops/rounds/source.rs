@@ -1,0 +1,157 @@
+//! What can be reviewed. Every source comes down to a pair of trees.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::patch::patch_trees;
+use crate::analysis::Sides;
+use crate::error::{Code, Error, Result};
+use crate::git::{self, Kind, Repo, TreeEdit};
+use crate::limits::{MIB, TEXT_FILE_BYTES};
+use crate::model::{Entry, Oid, RepoPath, SourceName};
+use crate::workspace::{Workspace, path_from_root, typed_path};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Source {
+    /// From the base to the working tree.
+    #[default]
+    Change,
+    /// From HEAD to the index.
+    Staged,
+    /// From the index to the working tree.
+    Unstaged,
+    /// `A..B`, `A...B`, or one commit.
+    Range(String),
+    /// `name` tells one patch from another. It is `-` for a patch that came from no file.
+    Patch { name: String, content: Vec<u8> },
+    /// Old and new files, as typed. `/dev/null` is a side that is not there.
+    Files(Vec<(PathBuf, PathBuf)>),
+}
+
+impl Source {
+    /// As typed. A round goes by [`Workspace::source_name`].
+    pub fn name(&self) -> SourceName {
+        match self {
+            Self::Change => SourceName::Change,
+            Self::Staged => SourceName::Staged,
+            Self::Unstaged => SourceName::Unstaged,
+            Self::Range(range) => SourceName::Range(range.clone()),
+            Self::Patch { name, .. } => SourceName::Patch(name.clone()),
+            Self::Files(pairs) => SourceName::Files(
+                pairs.iter().map(|pair| naming_side(pair).display().to_string()).collect(),
+            ),
+        }
+    }
+}
+
+/// Files are named the same from every folder, so that asking again finds the round.
+pub fn source_name(workspace: &Workspace, source: &Source) -> SourceName {
+    let name = |typed: &String| file_name(workspace, Path::new(typed));
+    match source.name() {
+        SourceName::Patch(file) if file != "-" => SourceName::Patch(name(&file)),
+        SourceName::Files(files) => SourceName::Files(files.iter().map(name).collect()),
+        other => other,
+    }
+}
+
+/// From the root, or absolute outside the repository. A pipe has only the name that was typed.
+fn file_name(workspace: &Workspace, typed: &Path) -> String {
+    let outside = |_| {
+        let full = std::fs::canonicalize(workspace.context().folder.join(typed));
+        full.as_deref().unwrap_or(typed).display().to_string()
+    };
+    typed_path(workspace, typed).map_or_else(outside, |path| path.to_text().to_string())
+}
+
+/// The source as it is now. Its trees may exist only in this `Workspace`'s memory, so ask again
+/// after opening another. A round's sides are `Sides::from(&round)`.
+pub fn sides_of_source(workspace: &Workspace, source: &Source) -> Result<Sides> {
+    let state = workspace.current()?;
+    let staged = || git::staged_tree(state.require_worktree()?);
+    let (old, new) = match source {
+        Source::Change => return Ok(Sides::default()),
+        Source::Unstaged => return Ok(Sides { old: Some(staged()?), ..Sides::default() }),
+        Source::Staged => (git::tree_of(&workspace.repo, state.head)?, staged()?),
+        Source::Range(range) => range_trees(&workspace.repo, range)?,
+        Source::Patch { content, .. } => patch_trees(workspace, content)?,
+        Source::Files(pairs) => file_trees(workspace, pairs)?,
+    };
+    Ok(Sides { old: Some(old), new: Some(new), round: None })
+}
+
+/// Ranges are read as `git diff` reads them, and one commit as `git show` does.
+fn range_trees(repo: &Repo, range: &str) -> Result<(Oid, Oid)> {
+    let end = |name: &str| git::find_commit(repo, if name.is_empty() { "HEAD" } else { name });
+    let (old, new) = if let Some((from, to)) = range.split_once("...") {
+        let tip = end(to)?;
+        let fork = git::merge_base(repo, tip, &[end(from)?])?.ok_or_else(|| {
+            Code::BadRevision.error(
+                format!("the two ends of '{range}' have no commit in common"),
+                format!("compare them directly with {from}..{to}"),
+            )
+        })?;
+        (Some(fork), tip)
+    } else if let Some((from, to)) = range.split_once("..") {
+        (Some(end(from)?), end(to)?)
+    } else {
+        let commit = git::find_commit(repo, range.strip_suffix("^!").unwrap_or(range))?;
+        (git::parents_of(repo, commit)?.first().copied(), commit)
+    };
+    Ok((git::tree_of(repo, old)?, git::tree_of(repo, Some(new))?))
+}
+
+/// Both files of a pair go under the new one's path, or its bare name if it lies elsewhere.
+fn file_trees(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)]) -> Result<(Oid, Oid)> {
+    let (mut old, mut new) = (TreeEdit::default(), TreeEdit::default());
+    let mut taken = BTreeSet::<RepoPath>::new();
+    for pair in pairs {
+        let entries = (loose_file(workspace, &pair.0)?, loose_file(workspace, &pair.1)?);
+        let named = naming_side(pair);
+        let bare =
+            || path_from_root(workspace, &named.file_name().unwrap_or_default().to_string_lossy());
+        let path = typed_path(workspace, named).or_else(|_| bare())?;
+        if taken.iter().any(|other| other.is_under(&path) || path.is_under(other)) {
+            return Err(Code::BadPath.error(
+                format!("two pairs of files would both be called {path}"),
+                "give each new file a name of its own",
+            ));
+        }
+        old.set(&path, entries.0);
+        new.set(&path, entries.1);
+        taken.insert(path);
+    }
+    let tree = |edit: &TreeEdit| workspace.repo.edit_tree(workspace.repo.empty_tree(), edit);
+    Ok((tree(&old)?, tree(&new)?))
+}
+
+/// A symlink in the working tree is its target's name, as it is to git.
+fn loose_file(workspace: &Workspace, typed: &Path) -> Result<Option<Entry>> {
+    if typed == Path::new(ABSENT_FILE) {
+        return Ok(None);
+    }
+    let failed = |cause| Error::io(format_args!("read {}", typed.display()), &cause);
+    let full = workspace.context().folder.join(typed);
+    let mut content = Vec::new();
+    if typed_path(workspace, typed).is_ok() && full.is_symlink() {
+        content.extend(std::fs::read_link(&full).map_err(failed)?.as_os_str().as_bytes());
+    } else {
+        let file = std::fs::File::open(&full).map_err(failed)?;
+        file.take(TEXT_FILE_BYTES + 1).read_to_end(&mut content).map_err(failed)?;
+    }
+    if content.len() as u64 > TEXT_FILE_BYTES {
+        return Err(Code::TooLarge.error(
+            format!("{} is over the limit of {} MiB", typed.display(), TEXT_FILE_BYTES / MIB),
+            "compare a smaller part of it",
+        ));
+    }
+    Ok(Some(Entry::file(workspace.repo.in_memory(Kind::Blob, content)?)))
+}
+
+/// Stands for the missing side of a pair of files.
+pub const ABSENT_FILE: &str = "/dev/null";
+
+fn naming_side((old, new): &(PathBuf, PathBuf)) -> &Path {
+    if new == Path::new(ABSENT_FILE) { old } else { new }
+}

@@ -1,0 +1,90 @@
+//! The person's verdict on a round.
+
+use super::waiters::waiting_for;
+use crate::error::Result;
+use crate::model::{Label, ReviewPointCause, Round, SourceName, Status, Submission, Verdict};
+use crate::ops::message::check_message;
+use crate::store::layout;
+use crate::workspace::{Workspace, find_round, read_rounds, transact};
+
+#[derive(Debug, Clone)]
+pub struct Submitted {
+    pub round: Round,
+    pub verdict: Verdict,
+    /// The blocking threads that are open.
+    pub open: Vec<Label>,
+    /// The blocking threads that only wait to be resolved.
+    pub handled: Vec<Label>,
+    /// The agents that were waiting for this verdict.
+    pub waiting: Vec<String>,
+}
+
+/// Gives a round its verdict: with nothing blocking, an approval. Without a number it is the
+/// round that was requested last, or a new one on the whole change if there is none.
+pub fn submit(
+    workspace: &mut Workspace,
+    number: Option<u32>,
+    message: Option<&str>,
+) -> Result<Submitted> {
+    workspace.require_person("submit a review")?;
+    let message = message.map(|message| check_message("message", message)).transpose()?;
+    let state = workspace.current()?;
+    let capture = state.worktree.map(|_| state.capture(&[])).transpose()?;
+    transact(workspace, "submit", |transaction| {
+        let workspace = transaction.workspace;
+        let mut rounds = read_rounds(workspace)?;
+        if number.is_none() && rounds.current().is_none_or(is_over) {
+            rounds.resume(&SourceName::Change);
+        }
+        let id = match number {
+            Some(_) => Some(find_round(workspace, number)?.id),
+            None => rounds.current().map(|round| round.id),
+        };
+        let round = rounds.rounds.iter_mut().find(|round| Some(round.id) == id);
+        let round = round.expect("it was just found or made");
+        let blocking = workspace.store().threads(&workspace.repo, |thread| {
+            thread.is_blocking() && !thread.is_deleted() && workspace.branch().has(thread)
+        })?;
+        let with = |status: Status| -> Vec<Label> {
+            let alike = blocking.threads.iter().filter(|thread| thread.status() == status);
+            alike.map(|thread| thread.label).collect()
+        };
+        let verdict =
+            if blocking.threads.is_empty() { Verdict::Approved } else { Verdict::ChangesRequested };
+        round.submissions.push(Submission {
+            at: transaction.now,
+            author: workspace.actor().clone(),
+            verdict,
+            message: message.clone(),
+            requests: round.requests.len(),
+        });
+        // Reading a part of the change must not make the rest pass for read.
+        if let Some((capture, _)) = capture.as_ref().filter(|_| round.old.is_none()) {
+            let point = transaction.new_review_point(ReviewPointCause::Submit, *capture)?;
+            transaction.update_progress(|progress| {
+                point.apply(progress);
+            })?;
+        }
+        let is_whole = round.old.is_none();
+        let submitted = Submitted {
+            waiting: waiting_for(workspace, Some(round)),
+            round: round.clone(),
+            verdict,
+            open: with(Status::Open),
+            handled: with(Status::Handled),
+        };
+        let holds_the_base = |round: &Round| round.old.is_none() && !is_over(round);
+        if !is_whole && verdict == Verdict::Approved && !rounds.rounds.iter().any(holds_the_base) {
+            transaction.update_progress(|progress| {
+                progress.review_start = None;
+            })?;
+        }
+        transaction.changes.put_json(layout::rounds(workspace.branch().id), &rounds);
+        Ok(submitted)
+    })
+}
+
+/// After an approval, a further submit is about whatever has been done since.
+fn is_over(round: &Round) -> bool {
+    round.verdict() == Some(Verdict::Approved)
+}

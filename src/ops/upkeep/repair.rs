@@ -1,0 +1,155 @@
+//! Makes a damaged store whole, giving up as little as it can.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::contents::{first_unused_label, threads_in};
+use super::salvage::Salvage;
+use super::verify::{Damage, DamageKind, Verification, check};
+use crate::error::{Code, Error, Result};
+use crate::git::{self, Repo, ScanOptions};
+use crate::model::{Label, Oid};
+use crate::store::{Changes, Inventory, Journal, Lock, STORE_REF, damaged};
+use crate::workspace::{Context, Settings};
+
+#[derive(Debug, Default, Serialize)]
+pub struct Repaired {
+    /// The damage that there was.
+    pub found: Vec<Damage>,
+    /// What was done about it, a sentence for each step.
+    pub steps: Vec<String>,
+    /// Labels that were given out, and whose threads no state has any more.
+    pub lost: Vec<Label>,
+    /// The store afterwards.
+    #[serde(flatten)]
+    pub verification: Verification,
+}
+
+/// Writes lost objects again from the working trees, and takes what is still missing from the
+/// newest earlier state that has it. A store that is whole is left untouched.
+pub fn repair(context: &Context) -> Result<Repaired> {
+    let repo = context.open_repo()?;
+    let verification = check(&repo)?;
+    if verification.damage.is_empty() {
+        return Ok(Repaired { verification, ..Repaired::default() });
+    }
+    let lock = Lock::acquire(&repo)?;
+    let mut verification = check(&repo)?;
+    let mut repaired = Repaired { found: verification.damage.clone(), ..Repaired::default() };
+    let rewritten = rewrite_from_worktrees(&repo, &mut verification)?;
+    repaired.steps.extend(
+        rewritten.iter().map(|id| format!("wrote object {id} again, from the working tree")),
+    );
+    if verification.damage.iter().any(|damage| damage.kind != DamageKind::History) {
+        let mut salvage = Salvage::newest(&repo)?.ok_or_else(nothing_left)?;
+        // An unreadable line may be a blocking thread, and only the reviewer may wave one through.
+        salvage.mend(context.now(), context.agent.is_none())?;
+        let Salvage { inventory, next_label, steps, .. } = salvage;
+        let next_label = next_label.max(Journal::of(&repo).next_label());
+        repaired.steps.extend(steps);
+        repaired.lost = labels_missing_from(&inventory, next_label);
+        let mut changes = Changes::afresh(&repo, next_label)?;
+        inventory.kept.into_values().for_each(|entry| changes.keep(entry));
+        inventory.files.into_iter().for_each(|(path, content)| changes.put(path, Some(content)));
+        changes.overwrite(&repo, &lock, "repair")?;
+    }
+    repaired.verification = finish(&repo, &lock, &verification)?;
+    Ok(repaired)
+}
+
+/// Replaces a damaged store with an empty one. Labels go on from where they were.
+pub fn start_over(context: &Context) -> Result<Repaired> {
+    let refusal = |message: &str, hint: &str| Err(Code::NotAllowed.error(message, hint));
+    if context.agent.is_some() {
+        return refusal("an agent cannot discard the review", "tell the reviewer of the damage");
+    }
+    let repo = context.open_repo()?;
+    if check(&repo)?.damage.is_empty() {
+        return refusal(
+            "the review store is whole, so it was not discarded",
+            "remove threads with `git crit delete`, and then `git crit gc`",
+        );
+    }
+    let lock = Lock::acquire(&repo)?;
+    let before = check(&repo)?;
+    let next_label = Salvage::newest(&repo)?
+        .map_or(Label(1), |salvage| salvage.next_label.max(first_unused_label(&salvage.inventory)));
+    before.unsound.values().flatten().try_for_each(|id| git::set_corrupt_file_aside(&repo, *id))?;
+    Changes::afresh(&repo, next_label)?.overwrite(&repo, &lock, "start over")?;
+    Ok(Repaired {
+        verification: finish(&repo, &lock, &before)?,
+        found: before.damage,
+        steps: vec!["started an empty review".to_owned()],
+        lost: Vec::new(),
+    })
+}
+
+/// A reflog that names a state with a lost object makes the user's `git gc` fail. The journal
+/// still has the latest ids.
+fn finish(repo: &Repo, lock: &Lock, before: &Verification) -> Result<Verification> {
+    let after = check(repo)?;
+    if before.unsound.is_empty() && after.unsound.is_empty() {
+        return Ok(after);
+    }
+    repo.empty_reflog(STORE_REF, lock.file())?;
+    check(repo)
+}
+
+/// A snapshot's content is often still on disk. Returns the objects, and updates the checkup.
+fn rewrite_from_worktrees(repo: &Repo, verification: &mut Verification) -> Result<Vec<Oid>> {
+    let mut rewritten = Vec::new();
+    if verification.unsound.is_empty() {
+        return Ok(rewritten);
+    }
+    let unsound = |verification: &Verification| -> BTreeSet<Oid> {
+        verification.unsound.values().flatten().copied().collect()
+    };
+    unsound(verification).into_iter().try_for_each(|id| git::set_corrupt_file_aside(repo, id))?;
+    for worktree in repo.worktrees() {
+        // A scan holds every object that it makes. One that fails only has fewer to offer.
+        let _ = Settings::read(worktree).and_then(|settings| {
+            git::scan_worktree(
+                worktree,
+                &ScanOptions {
+                    head: worktree.head()?.commit,
+                    limits: settings.untracked,
+                    always_kept: &BTreeSet::new(),
+                    as_read: &[],
+                    will_save: false,
+                },
+            )
+        });
+    }
+    // A tree that is back may show that more is missing below it.
+    loop {
+        let saved = git::save_again(repo, unsound(verification))?;
+        if saved.is_empty() {
+            return Ok(rewritten);
+        }
+        rewritten.extend(saved);
+        *verification = check(repo)?;
+        unsound(verification)
+            .into_iter()
+            .try_for_each(|id| git::set_corrupt_file_aside(repo, id))?;
+    }
+}
+
+fn labels_missing_from(inventory: &Inventory, next_label: Label) -> Vec<Label> {
+    let mut missing: BTreeSet<Label> = (1..next_label.0).map(Label).collect();
+    let present = threads_in(inventory).into_iter().map(|thread| thread.label);
+    for label in present.chain(inventory.dropped().iter().map(|dropped| dropped.label)) {
+        missing.remove(&label);
+    }
+    missing.into_iter().collect()
+}
+
+fn nothing_left() -> Error {
+    Error {
+        hint: format!(
+            "restore a backup with `git fetch BUNDLE +{STORE_REF}:{STORE_REF}`, \
+             or start over with `git crit verify --start-over`"
+        ),
+        ..damaged("no state of it is left in this repository")
+    }
+}

@@ -1,0 +1,150 @@
+//! Which file is this repository's pre-push hook, and who else has a say in it.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use crate::error::{Code, Result};
+use crate::git::{self, Repo};
+use crate::setup::block;
+use crate::setup::plan::{names_in, read, real_path};
+use crate::workspace::Context;
+
+/// A program that writes the hook itself, and would write over our lines.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Manager {
+    Husky,
+    Lefthook,
+    PreCommit,
+}
+
+pub struct HookLocation {
+    /// The file that our lines belong in.
+    pub hook: PathBuf,
+    pub manager: Option<Manager>,
+    /// Why a change to that file would reach other people or repositories.
+    pub shared_because: Option<String>,
+    pub is_in_worktree: bool,
+    folder: PathBuf,
+    root: PathBuf,
+}
+
+impl HookLocation {
+    pub fn find(context: &Context) -> Result<Self> {
+        let repo = context.open_repo()?;
+        let root = repo.workdir().unwrap_or(repo.git_dir()).to_owned();
+        let folder = real_path(&root.join(repo.hooks_folder()?));
+        if folder.exists() && !folder.is_dir() {
+            return Err(Code::BadConfig.error(
+                format!("hooks are turned off: {} is not a folder", folder.display()),
+                "see where that is set with `git config --show-origin core.hooksPath`",
+            ));
+        }
+        let manager = manager_of(&folder)?;
+        let hook = match manager {
+            Some(Manager::Husky) => folder.with_file_name("pre-push"),
+            // pre-commit runs this first with all of git's input; its own hooks hear of one ref only.
+            Some(Manager::PreCommit) => folder.join("pre-push.legacy"),
+            _ => folder.join("pre-push"),
+        };
+        let is_in_worktree = hook.starts_with(&root) && !hook.starts_with(repo.common_dir());
+        let mut location =
+            Self { hook, manager, shared_because: None, is_in_worktree, folder, root };
+        location.shared_because = location.why_shared(&repo)?;
+        Ok(location)
+    }
+
+    fn why_shared(&self, repo: &Repo) -> Result<Option<String>> {
+        if self.manager == Some(Manager::Husky) {
+            return Ok(Some(
+                "husky runs this repository's hooks from files that are committed".into(),
+            ));
+        }
+        if self.is_in_worktree && git::is_tracked(repo, &self.hook)? {
+            return Ok(Some(format!("{} is tracked, so everyone runs it", self.shown(&self.hook))));
+        }
+        let is_for_all = repo.is_set_for_all("core.hooksPath")?;
+        let is_ours = self.is_in_worktree || self.hook.starts_with(repo.common_dir());
+        Ok((is_for_all && !is_ours).then(|| {
+            format!(
+                "core.hooksPath gives all your repositories the hooks in {}",
+                self.folder.display()
+            )
+        }))
+    }
+
+    /// Where our lines may be by now: pre-commit and lefthook rename the hook that they find.
+    pub fn places(&self) -> Vec<PathBuf> {
+        let mut places: Vec<PathBuf> = ["pre-push", "pre-push.legacy", "pre-push.old"]
+            .map(|name| self.folder.join(name))
+            .into();
+        places.extend((self.manager == Some(Manager::Husky)).then(|| self.hook.clone()));
+        places
+    }
+
+    /// The file in which the person runs the gate with a line of their own.
+    pub fn gated_by_hand(&self) -> Result<Option<PathBuf>> {
+        if self.manager == Some(Manager::Lefthook) {
+            return self.lefthook_settings_with_gate();
+        }
+        // Git passes over a hook that is not executable; husky does not mind.
+        let is_run = self.manager == Some(Manager::Husky)
+            || rustix::fs::access(&self.hook, rustix::fs::Access::EXEC_OK).is_ok();
+        let script = read(&self.hook)?.unwrap_or_default();
+        let is_ours = block::is_in(&script) && !self.hook.is_symlink();
+        let runs_gate = is_run && !is_ours && mentions(&script, "crit gate");
+        Ok(runs_gate.then(|| self.hook.clone()))
+    }
+
+    fn lefthook_settings_with_gate(&self) -> Result<Option<PathBuf>> {
+        let has_script = |folder: &&str| self.root.join(folder).join("pre-push/git-crit").is_file();
+        if ![".lefthook", ".lefthook-local"].iter().any(has_script) {
+            return Ok(None);
+        }
+        for name in names_in(&self.root)? {
+            let file = self.root.join(&name);
+            let is_settings = name.as_bytes().contains_str("lefthook") && file.is_file();
+            if is_settings && mentions(&read(&file)?.unwrap_or_default(), "git-crit") {
+                return Ok(Some(file));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn remark(&self) -> Option<String> {
+        let remark = match self.manager {
+            Some(Manager::PreCommit) => {
+                "pre-commit runs that file before its own hooks. `pre-commit install --overwrite` deletes it."
+            }
+            _ if self.is_in_worktree => {
+                "The hook is in the working tree, so other worktrees have it only once it is committed. \
+                 It does nothing for people who do not use git crit."
+            }
+            _ => return None,
+        };
+        Some(remark.to_owned())
+    }
+
+    pub fn shown(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
+    }
+}
+
+/// Comments do not count.
+fn mentions(text: &[u8], words: &str) -> bool {
+    text.lines().any(|line| !line.trim_start().starts_with(b"#") && line.contains_str(words))
+}
+
+fn manager_of(folder: &Path) -> Result<Option<Manager>> {
+    // In a fresh worktree, husky has not filled its folder yet.
+    if folder.ends_with(".husky/_") || (folder.ends_with("_") && folder.join("h").is_file()) {
+        return Ok(Some(Manager::Husky));
+    }
+    let hook = read(&folder.join("pre-push"))?.unwrap_or_default();
+    let signs = [
+        ("call_lefthook", Manager::Lefthook),
+        ("File generated by pre-commit", Manager::PreCommit),
+    ];
+    Ok(signs.into_iter().find(|(sign, _)| hook.contains_str(sign)).map(|(_, manager)| manager))
+}

@@ -1,0 +1,157 @@
+//! Keeps the cursor on the same text, at the same height, while the rows change around it.
+
+use std::sync::Arc;
+
+use super::section::ScreenRow;
+use super::{DiffPane, RowPosition};
+use crate::document::Document;
+use crate::model::{Label, RepoPath, Side};
+use crate::ops::DisplayedLines;
+use crate::text::diff;
+use crate::text::lines::Text;
+use crate::text::patch::FileDiff;
+use crate::tui::keys::Direction;
+
+/// A place, in terms that outlast a layout.
+struct Bookmark {
+    path: RepoPath,
+    thread: Option<(Label, usize)>,
+    /// The line at or above it, and which of that line's rows.
+    line: Option<(Arc<FileDiff>, Side, usize, usize)>,
+    is_on_code: bool,
+}
+
+impl DiffPane {
+    /// Makes a change after which every file must be laid out again.
+    pub fn rearrange(&mut self, change: impl FnOnce(&mut Self)) {
+        self.rearrange_and(change, false);
+    }
+
+    pub fn reload(&mut self, document: Arc<Document>) {
+        let is_same_view = document.view == self.document.view;
+        let change = |pane: &mut Self| {
+            // Marks are about the working tree, so ticks on other versions live only here.
+            if !is_same_view || document.sides.pinned(Side::New).is_none() {
+                pane.ticks.clear();
+            }
+            pane.document = document;
+        };
+        self.rearrange_and(change, is_same_view);
+        // Another view does not show that line, so the file is best read from its start.
+        if !is_same_view
+            && matches!(self.section(self.cursor.file).rows[self.cursor.row], ScreenRow::Gap(_))
+        {
+            self.jump_to_file(self.cursor.file);
+        }
+    }
+
+    fn rearrange_and(&mut self, change: impl FnOnce(&mut Self), keeps_line_shown: bool) {
+        let (cursor, anchor) =
+            (self.bookmark(self.cursor), self.anchor.map(|place| self.bookmark(place)));
+        let height = self.screen_row(self.cursor).unwrap_or(self.height / 3);
+        change(self);
+        self.sections.get_mut().clear();
+        let mut place = self.find(&cursor);
+        if keeps_line_shown
+            && cursor.is_on_code
+            && matches!(self.section(place.file).rows[place.row], ScreenRow::Gap(_))
+            && let Some((Side::New, line)) = self.line_now(&cursor, place.file)
+        {
+            self.reveal(place.file, Some(line.saturating_sub(1)..line + 2));
+            place = self.find(&cursor);
+        }
+        self.cursor = place;
+        self.anchor =
+            anchor.map(|bookmark| self.find(&bookmark)).filter(|other| other.file == place.file);
+        self.top = self.step(place, Direction::Back, height);
+    }
+
+    fn bookmark(&self, RowPosition { file, row }: RowPosition) -> Bookmark {
+        let section = self.section(file);
+        let line = |row: &ScreenRow| match row {
+            ScreenRow::Gap(lines) => Some((Side::New, lines.start, 0)),
+            _ => [Side::New, Side::Old].into_iter().find_map(|side| {
+                row.piece(side).map(|piece| (side, piece.line, piece.bytes.start))
+            }),
+        };
+        let line = section.diff.clone().zip(section.rows[..=row].iter().rev().find_map(line));
+        Bookmark {
+            path: self.document.files[file].change.path.clone(),
+            thread: match section.rows[row] {
+                ScreenRow::Thread { label, part, .. } => Some((label, part)),
+                _ => None,
+            },
+            line: line.map(|(diff, (side, line, byte))| (diff, side, line, byte)),
+            is_on_code: matches!(section.rows[row], ScreenRow::Code { .. }),
+        }
+    }
+
+    fn find(&self, bookmark: &Bookmark) -> RowPosition {
+        if let Some((label, part)) = bookmark.thread
+            && let Some(first) = self.place_of(label)
+        {
+            let section = self.section(first.file);
+            let rows =
+                section.rows[first.row..].iter().take_while(|row| row.label() == Some(label));
+            return RowPosition { row: first.row + part.min(rows.count() - 1), ..first };
+        }
+        let files = &self.document.files;
+        let is_renamed =
+            |file: usize| files[file].change.renamed_from.as_ref() == Some(&bookmark.path);
+        let file = match self.document.position_of(&bookmark.path) {
+            Ok(file) => file,
+            Err(next) => match (0..files.len()).find(|&file| is_renamed(file)) {
+                Some(file) => file,
+                None => return RowPosition { file: next.min(files.len() - 1), row: 0 },
+            },
+        };
+        let byte = bookmark.line.as_ref().map_or(0, |(.., byte)| *byte);
+        let row =
+            self.line_now(bookmark, file).map(|(side, line)| self.row_of(file, side, line, byte));
+        RowPosition { file, row: row.unwrap_or(0) }
+    }
+
+    fn line_now(&self, bookmark: &Bookmark, file: usize) -> Option<(Side, usize)> {
+        let (before, side, line, _) = bookmark.line.as_ref()?;
+        Some((*side, self.follow(before.text(*side), *side, *line, file)?))
+    }
+
+    /// The line of a file that stands where this line of an earlier text stood.
+    fn follow(&self, earlier: &Text, side: Side, line: usize, file: usize) -> Option<usize> {
+        let hunks = diff::content_hunks(earlier, self.section(file).diff.as_ref()?.text(side));
+        let now = diff::follow(&hunks, line..line + 1);
+        let into_hunk = hunks.iter().find(|hunk| hunk.old.contains(&line));
+        let offset = into_hunk.map_or(0, |hunk| line - hunk.old.start);
+        Some(now.start + offset.min(now.len().saturating_sub(1)))
+    }
+
+    /// The row that shows this byte of a line, or else the last one before it.
+    fn row_of(&self, file: usize, side: Side, line: usize, byte: usize) -> usize {
+        let is_reached = |row: &ScreenRow| match row {
+            ScreenRow::Gap(lines) => side == Side::New && lines.start <= line,
+            _ => {
+                row.piece(side).is_some_and(|piece| (piece.line, piece.bytes.start) <= (line, byte))
+            }
+        };
+        self.section(file).rows.iter().rposition(is_reached).unwrap_or(0)
+    }
+
+    /// Selects what stands now where these lines stood, if their file is in this view.
+    pub fn select(&mut self, seen: &DisplayedLines) {
+        let Ok(file) = self.document.position_of(&seen.path) else { return };
+        if self.is_folded(file) {
+            self.fold(file, false);
+        }
+        let follow = |line: usize| self.follow(&seen.text, seen.side, line, file);
+        let Some((first, last)) = follow(seen.lines.start).zip(follow(seen.lines.end - 1)) else {
+            return;
+        };
+        self.jump_to_file(file);
+        if seen.side == Side::New {
+            self.reveal(file, Some(first..last + 1));
+        }
+        self.side = seen.side;
+        self.jump_to(RowPosition { file, row: self.row_of(file, seen.side, last, 0) });
+        self.anchor = Some(RowPosition { file, row: self.row_of(file, seen.side, first, 0) });
+    }
+}

@@ -1,0 +1,115 @@
+//! A branch as it is now: its commit, its base, and how far it has been read.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::base::{Base, BaseQuery, find_base};
+use super::branches::commits::{is_checked_out, is_merged_and_deleted};
+use super::opened::{BranchFacts, Workspace};
+use crate::error::{Code, Result};
+use crate::git::{Head, Repo};
+use crate::model::{BasePoint, Branch, Id, Oid, ReviewProgress, Thread};
+use crate::store::{damaged, layout};
+
+#[derive(Clone)]
+pub struct BranchState<'w> {
+    pub workspace: &'w Workspace,
+    pub repo: &'w Repo,
+    facts: Arc<BranchFacts>,
+}
+
+impl Deref for BranchState<'_> {
+    type Target = BranchFacts;
+
+    fn deref(&self) -> &BranchFacts {
+        &self.facts
+    }
+}
+
+impl Workspace {
+    pub(crate) fn state(&self, id: Id) -> Result<BranchState<'_>> {
+        let facts = self.states.get(id, || {
+            let unknown = || damaged(format_args!("branch {id} has no record"));
+            let branch = self.branch_by_id(id).ok_or_else(unknown)?.clone();
+            let (worktree, head) = checkout_of(&self.repo, &self.head, &branch)?;
+            let (progress, base, marks, base_moves) = Default::default();
+            Ok(Arc::new(BranchFacts { branch, worktree, head, progress, base, marks, base_moves }))
+        })?;
+        Ok(BranchState { workspace: self, repo: &self.repo, facts })
+    }
+
+    pub(crate) fn current(&self) -> Result<BranchState<'_>> {
+        self.state(self.branches().current)
+    }
+
+    /// Where a thread is looked at: on the current branch if that has it or its work, and else on its own.
+    pub(crate) fn branch_for(&self, thread: &Thread) -> Result<Id> {
+        let home = thread.opening().branch;
+        let is_absorbed = || match self.branch_by_id(home).zip(self.current()?.head) {
+            Some((branch, head)) => is_merged_and_deleted(&self.repo, branch, head),
+            None => Ok(false),
+        };
+        let is_here = self.branch().has(thread) || self.absorbed.get(home, is_absorbed)?;
+        Ok(if is_here { self.branches().current } else { home })
+    }
+
+    pub(crate) fn state_of(&self, thread: &Thread) -> Result<BranchState<'_>> {
+        self.state(self.branch_for(thread)?)
+    }
+
+    /// The current branch's.
+    pub fn base(&self) -> Result<Base> {
+        self.current()?.base().cloned()
+    }
+}
+
+impl BranchState<'_> {
+    pub fn progress(&self) -> Result<&ReviewProgress> {
+        let read = || {
+            let path = layout::progress(self.workspace.branches().progress_source(self.branch.id));
+            Ok(self.workspace.store().json(self.repo, &path)?.unwrap_or_default())
+        };
+        self.progress.get_or_init(read).as_ref().map_err(Clone::clone)
+    }
+
+    pub fn base(&self) -> Result<&Base> {
+        let find = || {
+            let is_current = self.branch.id == self.workspace.branches().current;
+            let query = BaseQuery {
+                branch: &self.branch,
+                head: self.head,
+                option: if is_current { self.workspace.context().base.as_deref() } else { None },
+                setting: self.workspace.settings().base.as_deref(),
+                review_start: self.progress()?.review_start,
+            };
+            find_base(self.repo, &query)
+        };
+        self.base.get_or_init(find).as_ref().map_err(Clone::clone)
+    }
+
+    /// None if the base is set wrongly, for work that can do without one and so must not fail.
+    pub fn usable_base(&self) -> Result<Option<&Base>> {
+        match self.base() {
+            Err(error) if matches!(error.code, Code::BadConfig | Code::BadRevision) => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    pub fn base_point(&self) -> Result<Option<BasePoint>> {
+        Ok(self.usable_base()?.map(|base| base.point))
+    }
+}
+
+/// The worktree that has the branch checked out, and the branch's commit. `head` is the first's.
+fn checkout_of(repo: &Repo, head: &Head, branch: &Branch) -> Result<(Option<usize>, Option<Oid>)> {
+    if branch.gone_at.is_some() {
+        return Ok((None, branch.tip));
+    }
+    for (position, worktree) in repo.worktrees().enumerate() {
+        let head = if std::ptr::eq(worktree, repo) { head.clone() } else { worktree.head()? };
+        if is_checked_out(branch, worktree, &head) {
+            return Ok((Some(position), head.commit));
+        }
+    }
+    Ok((None, branch.name.as_ref().map_or(Ok(branch.tip), |name| repo.branch_tip(name))?))
+}

@@ -1,0 +1,115 @@
+//! A branch's files: in the worktree that has it checked out, or else in its last commit.
+
+use std::sync::Arc;
+
+use super::branch_state::BranchState;
+use super::opened::{FileCache, Workspace};
+use crate::error::{Code, Result};
+use crate::git::{self, FileContent, Kind, Repo, Scan, ScanOptions};
+use crate::model::{Capture, LeftOut, Oid, RepoPath, Version};
+use crate::store::damaged;
+use crate::text::lines::Text;
+use crate::text::region::TextDiff;
+
+impl<'w> BranchState<'w> {
+    pub fn worktree_repo(&self) -> Option<&'w Repo> {
+        self.repo.worktrees().nth(self.worktree?)
+    }
+
+    pub fn require_worktree(&self) -> Result<&'w Repo> {
+        if let Some(worktree) = self.worktree_repo() {
+            return Ok(worktree);
+        }
+        self.repo.root()?;
+        let name = self.branch.title();
+        Err(Code::NoWorktree.error(
+            format!("this needs the files of {name}, which is not checked out"),
+            format!("check it out first: `git switch {name}`"),
+        ))
+    }
+
+    /// The files as a tree that exists only in memory. It walks the whole working tree, once.
+    pub fn scan(&self) -> Result<Arc<Scan>> {
+        if let Some(position) = self.worktree {
+            return self.workspace.files.scans.get(position, || self.walk(&[], false));
+        }
+        // A deleted branch's last commit may have been pruned.
+        let tree = git::tree_of(self.repo, self.head.filter(|&head| self.repo.has_object(head)))?;
+        Ok(Arc::new(Scan { snapshot: tree, tree, staged: tree, left_out: Vec::new() }))
+    }
+
+    /// A snapshot that the store can keep, with the files in `as_read` exactly as given.
+    pub fn capture(&self, as_read: &[(RepoPath, FileContent)]) -> Result<(Capture, Arc<Scan>)> {
+        let scan = self.walk(as_read, true)?;
+        if let Some(position) = self.worktree {
+            self.workspace.files.scans.set(position, scan.clone());
+        }
+        let listed = serde_json::to_vec(&scan.left_out).expect("paths and reasons are plain data");
+        let left_out = (!scan.left_out.is_empty()).then(|| self.repo.in_memory(Kind::Blob, listed));
+        // A base that is set wrongly must not cost a comment.
+        let (left_out, base) = (left_out.transpose()?, self.base_point()?);
+        Ok((Capture { snapshot: Some(scan.snapshot), left_out, base, file: None }, scan))
+    }
+
+    fn walk(&self, as_read: &[(RepoPath, FileContent)], will_save: bool) -> Result<Arc<Scan>> {
+        let (limits, always_kept) =
+            (self.workspace.settings().untracked, &self.progress()?.always_kept);
+        let options = ScanOptions { head: self.head, limits, always_kept, as_read, will_save };
+        git::scan_worktree(self.require_worktree()?, &options).map(Arc::new)
+    }
+
+    /// The file at a path now, read afresh. It does not look for a file that is not on disk.
+    pub fn read_file(&self, path: &RepoPath) -> Result<Option<FileContent>> {
+        match self.worktree_repo() {
+            Some(worktree) => git::disk_file(worktree, path),
+            None => git::tree_file(self.repo, self.scan()?.tree, path),
+        }
+    }
+
+    /// The file at a path now, the same each time it is asked for. A file that a sparse checkout
+    /// keeps off the disk is there all the same, and so is a submodule.
+    pub fn file_now(&self, path: &RepoPath) -> Result<Option<FileContent>> {
+        let Some(position) = self.worktree else { return self.read_file(path) };
+        let read = || match self.read_file(path)? {
+            Some(file) => Ok(Some(file)),
+            None => git::tree_file(self.repo, self.scan()?.tree, path),
+        };
+        self.workspace.files.on_disk.get((position, path.clone()), read)
+    }
+}
+
+impl Workspace {
+    /// For after we have rewritten some.
+    pub(crate) fn forget_files(&mut self) {
+        self.files = FileCache::default();
+    }
+
+    /// A capture's snapshot, unless `gc` has dropped it.
+    pub(crate) fn snapshot_of(&self, capture: &Capture) -> Result<Option<Oid>> {
+        let Some(snapshot) = capture.snapshot else { return Ok(None) };
+        Ok(self.store().keeps(&self.repo, snapshot)?.then_some(snapshot))
+    }
+
+    pub(crate) fn left_out_of(&self, capture: &Capture) -> Result<Vec<LeftOut>> {
+        let listed = capture.left_out.map(|id| self.repo.try_read(id)).transpose()?.flatten();
+        Ok(listed.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default())
+    }
+
+    /// Content that the store keeps.
+    pub(crate) fn kept_file(&self, version: Version) -> Result<FileContent> {
+        let read = || match git::version_content(&self.repo, version) {
+            // What a repair has given up on is known by its id alone.
+            Err(_) if self.store().has_lost(&self.repo, version.blob)? => {
+                git::version_content(&self.repo, Version { left_out: true, ..version })
+            }
+            content => content.map_err(damaged),
+        };
+        self.files.stored.get(version, read)
+    }
+
+    /// The difference between two texts, which the threads on one file share.
+    pub(crate) fn text_diff(&self, old: Arc<Text>, new: Arc<Text>) -> Result<Arc<TextDiff>> {
+        let key = (Arc::as_ptr(&old).addr(), Arc::as_ptr(&new).addr());
+        Ok(self.files.diffs.get(key, || Ok((Arc::new(TextDiff::new(old, &new)), new)))?.0)
+    }
+}

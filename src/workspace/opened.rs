@@ -1,0 +1,160 @@
+//! One consistent look at a repository and its review.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use super::base::Base;
+use super::branches::records::Branches;
+use super::context::Context;
+use super::settings::Settings;
+use crate::cache::Cache;
+use crate::error::{Code, Result};
+use crate::git::{FileContent, Head, Repo, Scan};
+use crate::model::{
+    Author, BaseMove, BasePoint, Branch, Id, Label, Oid, RebasedMarks, RepoPath, ReviewProgress,
+    Thread, Version,
+};
+use crate::store::Store;
+use crate::text::lines::Text;
+use crate::text::region::TextDiff;
+
+/// Every thread may have versions of its own, and they must not all stay in memory.
+const TEXTS_REMEMBERED: usize = 1024;
+
+/// Tells which inherited threads did not come along into a new branch's worktree. That takes
+/// locating them, which is built on this layer, so whoever opens a workspace supplies it.
+pub type LeftBehind = fn(&Workspace, Id) -> Result<Vec<Label>>;
+
+/// A review as it stood when it was opened, or after its own last write. It remembers what it has
+/// read of the working tree, so a program that runs for long opens a new one for each request.
+pub struct Workspace {
+    pub(crate) repo: Repo,
+    pub(crate) head: Head,
+    pub(super) files: FileCache,
+    pub(super) left_behind: LeftBehind,
+    context: Context,
+    actor: Author,
+    settings: Settings,
+    store: Store,
+    branches: Branches,
+    /// It follows from the two above, so it is emptied whenever either is changed.
+    pub(super) states: Cache<Id, Arc<BranchFacts>>,
+    /// Whether a deleted branch's work is in the current one.
+    pub(super) absorbed: Cache<Id, bool>,
+}
+
+/// What has been worked out about one branch.
+pub struct BranchFacts {
+    pub branch: Branch,
+    /// The place among the repository's worktrees of the one that has it checked out.
+    pub worktree: Option<usize>,
+    pub head: Option<Oid>,
+    pub(super) progress: OnceLock<Result<ReviewProgress>>,
+    pub(super) base: OnceLock<Result<Base>>,
+    pub(crate) marks: Cache<(), Arc<RebasedMarks>>,
+    /// By the earlier base, the commit checked out then, and the later base.
+    pub(crate) base_moves: Cache<(BasePoint, Option<Oid>, BasePoint), Option<BaseMove>>,
+}
+
+/// The files that have been read so far. None of it depends on the store, so it outlasts a write.
+#[derive(Default)]
+pub struct FileCache {
+    /// By worktree.
+    pub scans: Cache<usize, Arc<Scan>>,
+    pub on_disk: Cache<(usize, RepoPath), Option<FileContent>>,
+    pub stored: Cache<Version, FileContent, TEXTS_REMEMBERED>,
+    /// By the addresses of the two texts, which the value keeps alive.
+    pub diffs: Cache<(usize, usize), (Arc<TextDiff>, Arc<Text>), TEXTS_REMEMBERED>,
+}
+
+impl Workspace {
+    /// It has no branches until they are found.
+    pub(super) fn new(context: &Context, left_behind: LeftBehind) -> Result<Self> {
+        let repo = context.open_repo()?;
+        let person =
+            || repo.user_name().or(context.login_name.clone()).unwrap_or("reviewer".into());
+        Ok(Self {
+            actor: context.agent.as_ref().map_or_else(|| Author::human(person()), Author::agent),
+            store: Store::open(&repo)?,
+            settings: Settings::read(&repo)?,
+            head: repo.head()?,
+            repo,
+            context: context.clone(),
+            left_behind,
+            files: FileCache::default(),
+            branches: Branches::default(),
+            states: Cache::default(),
+            absorbed: Cache::default(),
+        })
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// Who is speaking.
+    pub fn actor(&self) -> &Author {
+        &self.actor
+    }
+
+    /// Refuses what only a person may do. `doing` completes "an agent cannot …".
+    pub fn require_person(&self, doing: &str) -> Result<()> {
+        if !self.actor.is_agent() {
+            return Ok(());
+        }
+        Err(Code::NotAllowed.error(format!("an agent cannot {doing}"),
+            "that is the reviewer's step: report your work with `git crit handle THREAD -m SUMMARY`",
+        ))
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// A setting from git config, never from a tracked file.
+    pub fn git_setting(&self, key: &str) -> Option<String> {
+        self.repo.config_string(key)
+    }
+
+    /// The shell command that git would run for `GIT_EDITOR` or `GIT_PAGER`, if any.
+    pub fn git_program(&self, variable: &str) -> Result<Option<String>> {
+        self.repo.var(variable)
+    }
+
+    /// The top of this working tree.
+    pub fn root(&self) -> Result<&Path> {
+        self.repo.root()
+    }
+
+    pub(crate) fn store(&self) -> Store {
+        self.store
+    }
+
+    pub(super) fn set_store(&mut self, store: Store) {
+        (self.store, self.states) = (store, Cache::default());
+    }
+
+    /// The current branch's threads that pass the test, deleted ones too.
+    pub(crate) fn threads(&self, test: impl Fn(&Thread) -> bool + Sync) -> Result<Vec<Thread>> {
+        let branch = self.branch();
+        Ok(self.store.threads(&self.repo, |thread| branch.has(thread) && test(thread))?.threads)
+    }
+
+    pub(crate) fn branches(&self) -> &Branches {
+        &self.branches
+    }
+
+    pub(super) fn edit_branches<T>(&mut self, edit: impl FnOnce(&Repo, &mut Branches) -> T) -> T {
+        self.states = Cache::default();
+        edit(&self.repo, &mut self.branches)
+    }
+
+    /// The branch that commands act on: the one that is checked out, unless `--branch` names another.
+    pub fn branch(&self) -> &Branch {
+        self.branch_by_id(self.branches.current).expect("the current branch has a record")
+    }
+
+    pub fn branch_by_id(&self, id: Id) -> Option<&Branch> {
+        self.branches.index.get(id)
+    }
+}

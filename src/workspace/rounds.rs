@@ -1,0 +1,33 @@
+//! Reads rounds, in which an agent requests a review and the person submits one.
+
+use super::opened::Workspace;
+use crate::error::{Code, Result};
+use crate::model::{Id, Round, Rounds};
+use crate::store::{Store, layout};
+
+/// The rounds of the branch in scope. A new branch starts with none.
+pub fn read_rounds(workspace: &Workspace) -> Result<Rounds> {
+    rounds_in(workspace, workspace.store(), workspace.branch().id)
+}
+
+pub fn rounds_in(workspace: &Workspace, store: Store, branch: Id) -> Result<Rounds> {
+    Ok(store.json(&workspace.repo, &layout::rounds(branch))?.unwrap_or_default())
+}
+
+/// The round with this number, or with None the one that was requested last.
+pub fn find_round(workspace: &Workspace, number: Option<u32>) -> Result<Round> {
+    let mut rounds = read_rounds(workspace)?.rounds.into_iter();
+    let branch = workspace.branch().title();
+    match number {
+        None => rounds.next_back().ok_or_else(|| {
+            Code::BadInput
+                .error(format!("there is no round on {branch}"), "open one with `git crit request`")
+        }),
+        Some(number) => rounds.find(|round| round.number == number).ok_or_else(|| {
+            Code::BadInput.error(
+                format!("there is no round {number} on {branch}"),
+                "see the rounds with `git crit rounds`",
+            )
+        }),
+    }
+}
