@@ -80,7 +80,7 @@ pub enum ResultKind {
     Pass,
     NotApplicable,
     Informational,
-    Workspace,
+    Review,
     Open,
 }
 
