@@ -11,7 +11,4 @@ pub use export::record::export_markdown;
 pub use export::sarif::export_sarif;
 pub use import::format::ImportFormat;
 pub use import::{ImportOptions, Imported, import};
-pub use mirror::folder::MIRROR_FILE;
-pub use mirror::merge::Mirrored;
-pub use mirror::sync::mirror;
-pub use mirror::watch::MirrorWatch;
+pub use mirror::{MIRROR_FILE, MirrorWatch, Mirrored, mirror};

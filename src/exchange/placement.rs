@@ -1,21 +1,27 @@
-//! What becomes of a comment from outside whose place is not here.
+//! Makes a thread of a comment from outside, also when its place is not here.
 
 use std::ops::Range;
 
 use crate::document;
 use crate::model::RepoPath;
-use crate::ops::NewThread;
+use crate::ops::{NewReply, NewThread};
 
 const MEANT_FOR: &str = "\n\nWritten on ";
 
 /// How near a new thread is to the place that was asked for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Placement {
     AsAsked,
     /// Its lines were not found.
     OnFile,
     /// Its file was not found.
     OnReview,
+}
+
+/// A thread on the whole review. `place` is where in the input it comes from, for errors.
+pub fn opened_by(NewReply { author, body, origin }: NewReply, place: String) -> NewThread {
+    let (author, origin, place) = (Some(author), Some(origin), Some(place));
+    NewThread { body, author, origin, place, ..NewThread::default() }
 }
 
 /// Puts a thread on its whole file, or without one on the whole review, and has its text say where

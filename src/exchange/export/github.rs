@@ -21,14 +21,14 @@ const MARK: (&str, &str) = ("<!-- git-crit:", " -->");
 const LONGEST_BODY: usize = 65_536;
 
 /// The body of `POST /repos/OWNER/REPO/pulls/NUMBER/reviews`.
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 pub struct GithubReview {
     commit_id: Oid,
     body: String,
     comments: Vec<LineComment>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 struct LineComment {
     path: String,
     body: String,
@@ -68,19 +68,21 @@ pub fn export_github(workspace: &Workspace, threads: &[LocatedThread]) -> Result
             "commit the work and push it, or use --format markdown",
         )
     })?;
-    let (already_there, threads): (Vec<&LocatedThread>, Vec<&LocatedThread>) =
+    let (already_there, threads): (Vec<_>, Vec<_>) =
         threads.iter().partition(|located| is_wholly_from_github(&located.thread));
     let mut placed = line_comments(workspace, head, &threads)?;
     let (mut comments, mut sections, mut in_body) = (Vec::new(), Vec::new(), Vec::new());
     for located in threads {
-        let (thread, anchor) = (&located.thread, located.thread.opening().anchor.as_ref());
+        let thread = &located.thread;
         if let Some(comment) = placed.remove(&thread.label) {
             comments.push(comment);
             continue;
         }
-        in_body.extend(anchor.map(|_| thread.label));
         sections.push(format!("### {}: {}", thread.label, Place::of(located).markdown()));
-        sections.extend(anchor.map(|anchor| fenced("", &lossy(&anchor.text.0))));
+        if let Some(anchor) = &thread.opening().anchor {
+            in_body.push(thread.label);
+            sections.push(fenced("", &lossy(&anchor.text.0)));
+        }
         sections.push(document::conversation_markdown(thread));
     }
     Ok(GithubExport {
@@ -110,27 +112,23 @@ fn line_comments(
         };
         let diff = analysis::file_diff(&workspace.repo, &change.files[position])?;
         let Some(text) = diff.side(side).and_then(|file| file.text.clone()) else { continue };
-        let hunks: Vec<Range<usize>> =
-            diff.blocks().iter().map(|block| block.on(side).clone()).collect();
-        for (thread, location) in
-            threads.iter().zip(analysis::locate_in_text(workspace, path, text, &threads))
-        {
+        let hunks: Vec<_> = diff.blocks().iter().map(|block| block.on(side).clone()).collect();
+        let locations = analysis::locate_in_text(workspace, path, text, &threads);
+        for (thread, location) in threads.iter().zip(locations) {
+            let Some(lines) = location.lines else { continue };
             // GitHub refuses the whole review if one comment is not within one hunk.
-            let lines = location.lines.filter(|lines| {
-                let hunk = hunks.get(hunks.partition_point(|hunk| hunk.end <= lines.start));
-                hunk.is_some_and(|hunk| hunk.start <= lines.start && lines.end <= hunk.end)
-            });
-            comments.extend(lines.map(|lines| (thread.label, line_comment(thread, path, lines))));
+            let hunk = hunks.get(hunks.partition_point(|hunk| hunk.end <= lines.start));
+            if hunk.is_some_and(|hunk| hunk.start <= lines.start && lines.end <= hunk.end) {
+                comments.insert(thread.label, line_comment(thread, path, lines));
+            }
         }
     }
     Ok(comments)
 }
 
 fn is_wholly_from_github(thread: &Thread) -> bool {
-    let is_imported = |origin: &Option<String>| {
-        origin.as_ref().is_some_and(|origin| origin.starts_with("github:"))
-    };
-    thread.events().iter().all(|event| is_imported(&event.origin))
+    let mut origins = thread.events().iter().map(|event| event.origin.as_deref());
+    origins.all(|origin| origin.is_some_and(|origin| origin.starts_with("github:")))
 }
 
 fn line_comment(thread: &Thread, path: &RepoPath, lines: Range<usize>) -> LineComment {
@@ -142,18 +140,16 @@ fn line_comment(thread: &Thread, path: &RepoPath, lines: Range<usize>) -> LineCo
     };
     let mut parts = vec![format!("{prefix}{}", contained(messages[0].body))];
     for message in &messages[1..] {
-        let is_suggestion = message.kind == MessageKind::Suggestion;
-        parts.push(if is_suggestion {
-            fenced("suggestion", message.body)
-        } else {
-            message.markdown()
+        parts.push(match message.kind {
+            MessageKind::Suggestion => fenced("suggestion", message.body),
+            _ => message.markdown(),
         });
     }
     parts.push(format!("{}{}{}", MARK.0, thread.id(), MARK.1));
     let side = if opening.side == Side::Old { "LEFT" } else { "RIGHT" };
     let is_range = lines.len() > 1;
     LineComment {
-        path: path.to_text().into_owned(),
+        path: document::path_text(path),
         body: parts.join("\n\n"),
         line: lines.end,
         side,

@@ -11,15 +11,20 @@ use crate::text::patch;
 use crate::workspace::Workspace;
 
 pub fn export_markdown(workspace: &Workspace, threads: Vec<LocatedThread>) -> Result<String> {
-    let mut parts =
-        vec![format!("# Review of {}", code(workspace.branch().title())), tally(&threads)];
+    let title = format!("# Review of {}", code(workspace.branch().title()));
+    let mut parts = vec![title, tally(&threads)];
     for report in ops::reports(workspace, threads)? {
         let thread = &report.located.thread;
         parts.push(format!("## {}: {}", thread.label, Place::of(&report.located).markdown()));
-        parts.push(state(&report.located));
-        parts.extend(
-            thread.opening().anchor.as_ref().map(|anchor| fenced("", &lossy(&anchor.text.0))),
-        );
+        let kind = match thread.opening().intent {
+            Intent::Change => "Change request",
+            Intent::Question => "Question",
+            Intent::Note => "Note",
+        };
+        parts.push(format!("{kind}, {}.", ThreadState::of(&report.located).name()));
+        if let Some(anchor) = &thread.opening().anchor {
+            parts.push(fenced("", &lossy(&anchor.text.0)));
+        }
         parts.push(document::conversation_markdown(thread));
         parts.extend(change(&report));
     }
@@ -27,26 +32,17 @@ pub fn export_markdown(workspace: &Workspace, threads: Vec<LocatedThread>) -> Re
 }
 
 fn tally(threads: &[LocatedThread]) -> String {
-    let counts =
-        [Status::Open, Status::Handled, Status::Resolved].into_iter().filter_map(|status| {
-            let count = threads.iter().filter(|located| located.thread.status() == status).count();
-            (count > 0).then(|| format!("{count} {}", status.name()))
-        });
-    if threads.is_empty() {
-        "No threads.".to_owned()
-    } else {
-        format!("Threads: {}.", counts.collect::<Vec<_>>().join(", "))
+    let mut counts = Vec::new();
+    for status in [Status::Open, Status::Handled, Status::Resolved] {
+        let count = threads.iter().filter(|located| located.thread.status() == status).count();
+        if count > 0 {
+            counts.push(format!("{count} {}", status.name()));
+        }
     }
-}
-
-fn state(located: &LocatedThread) -> String {
-    let thread = &located.thread;
-    let kind = match thread.opening().intent {
-        Intent::Change => "Change request",
-        Intent::Question => "Question",
-        Intent::Note => "Note",
-    };
-    format!("{kind}, {}.", ThreadState::of(located).name())
+    if counts.is_empty() {
+        return "No threads.".to_owned();
+    }
+    format!("Threads: {}.", counts.join(", "))
 }
 
 fn change(report: &ThreadReport) -> Vec<String> {
@@ -54,8 +50,8 @@ fn change(report: &ThreadReport) -> Vec<String> {
     let mut parts = document::warning_texts(report, |path| code(&path.to_text()));
     if change.is_changed() {
         let title = if change.is_live { "The change so far:" } else { "The change:" };
-        parts
-            .insert(0, format!("{title}\n\n{}", fenced("diff", &patch::patch_text(&change.files))));
+        let diff = fenced("diff", &patch::patch_text(&change.files));
+        parts.insert(0, format!("{title}\n\n{diff}"));
     } else if parts.is_empty() && !change.is_live {
         parts.push("Nothing changed here.".to_owned());
     }

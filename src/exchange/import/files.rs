@@ -1,11 +1,9 @@
 //! Finds the files that a report names, and the lines that the change touches.
 
-use std::ops::Range;
-
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::ImportItem;
+use super::item::ImportItem;
 use super::span::Measured;
 use crate::analysis;
 use crate::error::Result;
@@ -15,7 +13,7 @@ use crate::text::diff::Hunk;
 use crate::workspace::{Workspace, path_from_root, typed_path};
 
 /// A file as a report names it.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct FileName {
     /// Absolute, or relative to where the tool ran.
     pub path: String,
@@ -30,33 +28,24 @@ pub struct NamedFile {
 }
 
 /// Each named file that is here, read once.
-pub struct NamedFiles(HashMap<FileName, NamedFile>);
-
-impl NamedFiles {
-    pub fn read<'n>(
-        workspace: &Workspace,
-        names: impl Iterator<Item = &'n FileName>,
-        root: Option<&str>,
-    ) -> Self {
-        let names: Vec<&FileName> = names.collect::<HashSet<_>>().into_iter().collect();
-        let read = |name: &FileName| {
-            name.readings(workspace, root).into_iter().find_map(|path| {
-                let text = ops::counted_text(workspace, &path, &CountedIn::Worktree).ok()?;
-                Some((name.clone(), NamedFile { path, measured: text.map(Measured::new) }))
-            })
-        };
-        // A missing file costs a walk of the working tree, which every thread would start at once.
-        Self(names.into_iter().filter_map(read).collect())
-    }
-
-    pub fn get(&self, name: &FileName) -> Option<&NamedFile> {
-        self.0.get(name)
-    }
+pub fn read_named<'n>(
+    workspace: &Workspace,
+    names: impl Iterator<Item = &'n FileName>,
+    root: Option<&str>,
+) -> HashMap<FileName, NamedFile> {
+    let read = |name: &FileName| {
+        name.candidates(workspace, root).into_iter().find_map(|path| {
+            let text = ops::counted_text(workspace, &path, &CountedIn::Worktree).ok()?;
+            Some((name.clone(), NamedFile { path, measured: text.map(Measured::new) }))
+        })
+    };
+    // A missing file costs a walk of the working tree, which every thread would start at once.
+    names.collect::<HashSet<_>>().into_iter().filter_map(read).collect()
 }
 
 impl FileName {
     /// The paths that it may mean, the likeliest first.
-    fn readings(&self, workspace: &Workspace, root: Option<&str>) -> Vec<RepoPath> {
+    fn candidates(&self, workspace: &Workspace, root: Option<&str>) -> Vec<RepoPath> {
         let slashed = self.path.replace('\\', "/");
         let under_root = root.and_then(|root| {
             let root = root.replace('\\', "/");
@@ -66,13 +55,18 @@ impl FileName {
         });
         let from_top = |path: &str| path_from_root(workspace, path).ok();
         let typed = |path: &str| [typed_path(workspace, path).ok(), from_top(path)];
-        let is_absolute = self.path.starts_with('/');
-        let mut readings = vec![under_root.and_then(from_top)];
-        readings.push(is_absolute.then(|| from_top(&self.path)).flatten());
-        readings.push(self.from_top.as_deref().and_then(from_top));
-        readings.extend(if is_absolute { [None, None] } else { typed(&self.path) });
-        readings.extend(if slashed == self.path { [None, None] } else { typed(&slashed) });
-        readings.into_iter().flatten().filter(|path| !path.is_root()).collect()
+        let mut paths = vec![under_root.and_then(from_top)];
+        let stated = self.from_top.as_deref().and_then(from_top);
+        if self.path.starts_with('/') {
+            paths.extend([from_top(&self.path), stated]);
+        } else {
+            paths.push(stated);
+            paths.extend(typed(&self.path));
+        }
+        if slashed != self.path {
+            paths.extend(typed(&slashed));
+        }
+        paths.into_iter().flatten().filter(|path| !path.is_root()).collect()
     }
 }
 
@@ -100,9 +94,8 @@ impl ChangedLines {
         let Some(hunks) = self.hunks.get(path) else {
             return self.left_out.iter().any(|left_out| left_out.covers(path));
         };
-        let side = |hunk: &Hunk| -> Range<usize> {
-            if item.new.counted == CountedIn::Old { hunk.old.clone() } else { hunk.new.clone() }
-        };
+        let is_old = item.new.counted == CountedIn::Old;
+        let side = |hunk: &Hunk| if is_old { hunk.old.clone() } else { hunk.new.clone() };
         item.lines.as_ref().is_none_or(|lines| {
             let from = hunks.partition_point(|hunk| side(hunk).end <= lines.start);
             let sides = hunks[from..].iter().map(side);

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use super::ImportItem;
-use super::files::{FileName, NamedFiles};
-use super::known::{FindingKey, Identity};
+use foldhash::HashMap;
+
+use super::files::{FileName, NamedFile};
+use super::item::{FindingKey, ImportItem};
 use super::span::{Measured, Span};
 use crate::document;
+use crate::exchange::digest::digest;
 use crate::exchange::placement::{Placement, fall_back};
 use crate::limits::COMMENT_BYTES;
 use crate::model::{Author, Id, Intent};
@@ -17,7 +19,7 @@ use crate::text::markdown;
 /// How far a fix may stretch a thread beyond the finding's own lines.
 const REACH: usize = 10;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Finding {
     pub tool: String,
     pub rule: Option<String>,
@@ -37,7 +39,7 @@ pub struct Finding {
 }
 
 /// Replacements in the finding's file that only make sense together.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Fix {
     pub edits: Vec<(Span, String)>,
     /// It has parts that are not among the edits, such as changes to other files.
@@ -56,12 +58,13 @@ pub fn see_also(path: &str, line: Option<usize>, message: Option<String>) -> Str
 }
 
 impl Finding {
-    pub fn place(self, files: &NamedFiles) -> ImportItem {
+    pub fn place(self, files: &HashMap<FileName, NamedFile>) -> ImportItem {
         let file = self.file.as_ref().and_then(|name| files.get(name));
         let name = self.file.as_ref().map_or("", |name| name.path.as_str());
         // In a notebook Ruff counts the lines of a cell, not those of the file.
         let counts_cells = is_ruff(&self.tool) && name.ends_with(".ipynb");
-        let measured = file.and_then(|file| file.measured.as_ref()).filter(|_| !counts_cells);
+        let measured =
+            if counts_cells { None } else { file.and_then(|file| file.measured.as_ref()) };
         let stated = measured.zip(self.span).and_then(|(measured, span)| measured.lines(span));
         let lines = measured.and_then(|measured| self.confirm(&measured.text, stated.clone()));
         let mut new = NewThread {
@@ -81,13 +84,15 @@ impl Finding {
             _ => Placement::AsAsked,
         };
         // A fix's numbers are only as good as the finding's.
-        let fitting = measured.zip(lines.clone()).filter(|_| lines == stated);
-        let suggested = fitting
-            .zip(self.fixes.first())
-            .and_then(|((measured, lines), fix)| fix.as_suggestion(measured, lines));
-        let selected = suggested.as_ref().map(|(lines, _)| lines).or(lines.as_ref());
-        new.selection =
-            selected.map(|lines| Selection::lines(lines.start + 1, lines.end)).unwrap_or_default();
+        let suggested = match (measured, &lines, self.fixes.first()) {
+            (Some(file), Some(at), Some(fix)) if lines == stated => {
+                fix.as_suggestion(file, at.clone())
+            }
+            _ => None,
+        };
+        if let Some(selected) = suggested.as_ref().map(|(lines, _)| lines).or(lines.as_ref()) {
+            new.selection = Selection::lines(selected.start + 1, selected.end);
+        }
         let described = self.fixes.iter().skip(usize::from(suggested.is_some())).map(Fix::describe);
         for paragraph in described.chain(self.details.iter().cloned()) {
             if (new.body.len() + 2 + paragraph.len()) as u64 <= COMMENT_BYTES {
@@ -95,21 +100,24 @@ impl Finding {
             }
         }
         new.suggestion = suggested.map(|(_, text)| text);
-        let text =
-            measured.zip(lines.clone()).map(|(measured, lines)| measured.text.excerpt(lines));
-        let fingerprint = FindingKey::of(
-            &self,
-            new.path.as_ref().map_or(name.as_bytes(), |path| path.as_bytes()),
-            text.unwrap_or_default(),
-        );
-        new.origin = Some(fingerprint.to_origin());
-        ImportItem {
-            new,
-            placement,
-            lines,
-            identity: Identity::Finding(fingerprint),
-            exported_from: self.exported_from,
-            replies: Vec::new(),
+        let text = measured.zip(lines.clone()).map(|(file, lines)| file.text.excerpt(lines));
+        let path = new.path.as_ref().map_or(name.as_bytes(), |path| path.as_bytes());
+        let key = self.key(path, text.unwrap_or_default());
+        new.origin = Some(key.to_origin());
+        let exported_from = self.exported_from;
+        ImportItem { new, placement, lines, key: Some(key), exported_from, replies: Vec::new() }
+    }
+
+    fn key(&self, path: &[u8], text: &[u8]) -> FindingKey {
+        let id = |parts: &[&[u8]]| digest(parts).parse().expect("a digest is sixteen hex digits");
+        let words = self.message.trim().replace(|c: char| c.is_ascii_digit(), "");
+        let (tool, rule) = (self.tool.to_lowercase(), self.rule.as_deref().unwrap_or(""));
+        let text: Vec<_> = text.iter().copied().filter(|c| !c.is_ascii_whitespace()).collect();
+        let line = self.span.and_then(Span::stated_lines).map_or(0, |lines| lines.start);
+        FindingKey {
+            kind: id(&[tool.as_bytes(), rule.as_bytes(), words.as_bytes()]),
+            text: id(&[path, &text]),
+            position: id(&[path, line.to_string().as_bytes(), self.message.as_bytes()]),
         }
     }
 
@@ -128,24 +136,23 @@ impl Finding {
         let Some(snippet) = snippet else { return stated };
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
         let wanted = squeezed(snippet);
-        let holds = |lines: &Range<usize>| {
+        stated.filter(|lines| {
             let there = squeezed(&lossy(text.excerpt(lines.clone())));
             // Some tools quote a little more than they point at.
             let is_quoted = snippet.lines().count() > lines.len() && wanted.contains(&there);
             there.contains(&wanted) || (is_quoted && !there.is_empty())
-        };
-        stated.filter(holds)
+        })
     }
 }
 
 impl Fix {
-    /// The whole lines that hold both the finding and the fix, and their text once it is made.
+    /// The whole lines that contain both the finding and the fix, and their text once it is made.
     fn as_suggestion(
         &self,
         file: &Measured,
         finding: Range<usize>,
     ) -> Option<(Range<usize>, String)> {
-        if self.is_partial {
+        if self.is_partial || self.edits.is_empty() {
             return None;
         }
         let mut edits = Vec::with_capacity(self.edits.len());
@@ -158,7 +165,7 @@ impl Fix {
         edits.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
         let mut lines = finding;
         for (bytes, _) in &edits {
-            let edited = file.lines_holding(bytes);
+            let edited = file.lines_containing(bytes);
             if edited.start > lines.end + REACH || edited.end + REACH < lines.start {
                 return None;
             }
@@ -177,12 +184,13 @@ impl Fix {
             lines.end = (lines.end + 1).min(file.text.len());
         }
         fixed.extend_from_slice(source.get(copied..file.line_start(lines.end)?)?);
-        let is_usable = fixed.len() as u64 <= COMMENT_BYTES && !edits.is_empty();
-        Some((lines, String::from_utf8(fixed).ok().filter(|_| is_usable)?))
+        let fixed = String::from_utf8(fixed).ok()?;
+        (fixed.len() as u64 <= COMMENT_BYTES).then_some((lines, fixed))
     }
 
     fn describe(&self) -> String {
-        let describe = |(span, text): &(Span, String)| {
+        let mut parts = Vec::new();
+        for (span, text) in &self.edits {
             let place = match (span, span.stated_lines()) {
                 (Span::Columns { start: (line, column), .. }, _) => {
                     format!("line {line}, column {column}")
@@ -190,14 +198,14 @@ impl Fix {
                 (Span::Offsets { start, .. }, _) => format!("offset {start}"),
                 (_, lines) => format!("line {}", document::line_span(&lines.unwrap_or_default())),
             };
-            if text.is_empty() {
-                format!("removes text at {place}")
-            } else {
-                format!("puts this at {place}:\n{}", markdown::fenced("", text))
-            }
-        };
-        let mut parts: Vec<String> = self.edits.iter().map(describe).collect();
-        parts.extend(self.is_partial.then(|| "makes changes elsewhere".to_owned()));
+            parts.push(match text.as_str() {
+                "" => format!("removes text at {place}"),
+                _ => format!("puts this at {place}:\n{}", markdown::fenced("", text)),
+            });
+        }
+        if self.is_partial {
+            parts.push("makes changes elsewhere".to_owned());
+        }
         format!("The tool offers a fix that {}", parts.join("\nand "))
     }
 }

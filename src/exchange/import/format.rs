@@ -8,7 +8,7 @@ use super::{github, rdjson, sarif};
 use crate::error::{Code, Error, Result};
 use crate::limits::BATCH_ITEMS;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ImportFormat {
     Sarif,
@@ -27,19 +27,13 @@ const FORMATS: &str = "give SARIF 2.1.0, rdjson, rdjsonl, or GitHub review comme
 /// The items, and how many more the report itself withdraws.
 pub fn parse(report: &str, format: Option<ImportFormat>) -> Result<(ParsedReport, usize)> {
     let format = format.map_or_else(|| detect(report), Ok)?;
-    let (parsed, dismissed) = match format {
-        ImportFormat::Sarif => {
-            sarif::parse(report).map(|(all, more)| (ParsedReport::Findings(all), more))
-        }
-        ImportFormat::Rdjson => rdjson::parse(report).map(|all| (ParsedReport::Findings(all), 0)),
-        ImportFormat::Rdjsonl => {
-            rdjson::parse_lines(report).map(|all| (ParsedReport::Findings(all), 0))
-        }
-        ImportFormat::Github => {
-            github::parse(report).map(|(all, more)| (ParsedReport::Comments(all), more))
-        }
-    }
-    .map_err(|cause| malformed(format.title(), &cause))?;
+    let title = match format {
+        ImportFormat::Sarif => "SARIF",
+        ImportFormat::Rdjson => "rdjson",
+        ImportFormat::Rdjsonl => "rdjsonl",
+        ImportFormat::Github => "GitHub review comments",
+    };
+    let (parsed, dismissed) = parse_as(report, format).map_err(|cause| malformed(title, &cause))?;
     let count = match &parsed {
         ParsedReport::Findings(findings) => findings.len(),
         ParsedReport::Comments(comments) => comments.len(),
@@ -53,23 +47,25 @@ pub fn parse(report: &str, format: Option<ImportFormat>) -> Result<(ParsedReport
     Ok((parsed, dismissed))
 }
 
+fn parse_as(report: &str, format: ImportFormat) -> serde_json::Result<(ParsedReport, usize)> {
+    let (findings, dismissed) = match format {
+        ImportFormat::Sarif => sarif::findings(&values(report)?),
+        ImportFormat::Rdjson => (rdjson::findings(values(report)?)?, 0),
+        ImportFormat::Rdjsonl => (rdjson::parse_lines(report)?, 0),
+        ImportFormat::Github => {
+            let (comments, blank) = github::comments(values(report)?);
+            return Ok((ParsedReport::Comments(comments), blank));
+        }
+    };
+    Ok((ParsedReport::Findings(findings), dismissed))
+}
+
 /// One JSON value, or several back to back, as `cat` and `gh api --paginate` join them.
-pub fn values<'a, T: Deserialize<'a>>(report: &'a str) -> serde_json::Result<Vec<T>> {
+fn values<'a, T: Deserialize<'a>>(report: &'a str) -> serde_json::Result<Vec<T>> {
     if report.trim().is_empty() {
         serde_json::from_str(report).map(|value| vec![value])
     } else {
         serde_json::Deserializer::from_str(report).into_iter().collect()
-    }
-}
-
-impl ImportFormat {
-    fn title(self) -> &'static str {
-        match self {
-            Self::Sarif => "SARIF",
-            Self::Rdjson => "rdjson",
-            Self::Rdjsonl => "rdjsonl",
-            Self::Github => "GitHub review comments",
-        }
     }
 }
 
@@ -85,13 +81,13 @@ struct Signs {
 }
 
 fn detect(report: &str) -> Result<ImportFormat> {
-    let unknown = |message: String, hint: &str| Err(Code::BadInput.error(message, hint));
+    let unknown = |message: &str, hint: &str| Err(Code::BadInput.error(message, hint));
     if report.trim_start().starts_with('[') {
         return Ok(ImportFormat::Github);
     }
     let Some(first) = serde_json::Deserializer::from_str(report).into_iter::<Signs>().next() else {
         return unknown(
-            "the input is empty".to_owned(),
+            "the input is empty",
             "check that the tool ran; if empty means no findings, add --format rdjsonl",
         );
     };
@@ -100,15 +96,13 @@ fn detect(report: &str) -> Result<ImportFormat> {
         Signs { diagnostics: Some(_), .. } => Ok(ImportFormat::Rdjson),
         Signs { body: Some(_), .. } => Ok(ImportFormat::Github),
         Signs { documentation_url: Some(_), message: Some(message), .. } => unknown(
-            format!("the input is an error from GitHub: {message}"),
+            &format!("the input is an error from GitHub: {message}"),
             "check the repository and the pull request's number, and `gh auth status`",
         ),
         Signs { message: Some(_), .. } => Ok(ImportFormat::Rdjsonl),
         // An empty list of diagnostics may be left out.
         Signs { source: Some(_), .. } => Ok(ImportFormat::Rdjson),
-        _ => {
-            unknown("the input is JSON, but in no format that can be imported".to_owned(), FORMATS)
-        }
+        _ => unknown("the input is JSON, but in no format that can be imported", FORMATS),
     }
 }
 

@@ -6,15 +6,13 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Deserializer, de};
 
-use super::ImportItem;
-use super::format::values;
 use super::hunk::Quote;
-use super::known::{Identity, github_origin};
+use super::item::{ImportItem, github_origin};
 use crate::error::Result;
 use crate::exchange::export::github::exported_from;
-use crate::exchange::placement::{Placement, fall_back};
+use crate::exchange::placement::{Placement, fall_back, opened_by};
 use crate::model::{Author, RepoPath, Side};
-use crate::ops::{self, CountedIn, NewReply, NewThread, Selection};
+use crate::ops::{self, CountedIn, NewReply, Selection};
 use crate::text::lines::lossy;
 use crate::text::markdown::{self, fenced};
 use crate::text::search::LineIndex;
@@ -54,7 +52,7 @@ enum DiffSide {
 }
 
 /// A comment, a page of them, or the list of pages that `gh api --slurp` prints.
-struct Page(Vec<GithubComment>);
+pub struct Page(Vec<GithubComment>);
 
 impl<'de> Deserialize<'de> for Page {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -82,13 +80,11 @@ impl<'de> de::Visitor<'de> for Page {
 }
 
 /// The comments, each once, and how many more have no text, as an approval may not.
-pub fn parse(report: &str) -> serde_json::Result<(Vec<GithubComment>, usize)> {
+pub fn comments(pages: Vec<Page>) -> (Vec<GithubComment>, usize) {
     let mut ids = HashSet::default();
-    let all = values::<Page>(report)?.into_iter().flat_map(|page| page.0);
-    let (blank, comments): (Vec<GithubComment>, Vec<GithubComment>) = all
-        .filter(|comment| ids.insert(comment.id))
-        .partition(|comment| comment.text().trim().is_empty());
-    Ok((comments, blank.len()))
+    let all = pages.into_iter().flat_map(|page| page.0).filter(|comment| ids.insert(comment.id));
+    let (blank, comments): (Vec<_>, _) = all.partition(|comment| comment.text().trim().is_empty());
+    (comments, blank.len())
 }
 
 /// One item for each conversation, oldest first.
@@ -104,26 +100,24 @@ pub fn place(workspace: &Workspace, mut comments: Vec<GithubComment>) -> Result<
         conversations.entry(root).or_default().push(comment);
     }
     let mut by_path: BTreeMap<Option<&str>, Vec<(u64, Vec<&GithubComment>)>> = BTreeMap::new();
-    for (root, mut said) in conversations {
-        said.sort_by_key(|comment| comment.id != root);
-        by_path.entry(said[0].path.as_deref()).or_default().push((root, said));
+    for (root, mut comments) in conversations {
+        comments.sort_by_key(|comment| comment.id != root);
+        by_path.entry(comments[0].path.as_deref()).or_default().push((root, comments));
     }
     let mut items = Vec::new();
     for (name, conversations) in by_path {
         let path = name.and_then(|name| path_from_root(workspace, name).ok());
-        let read = |counted| {
-            path.as_ref().and_then(|path| ops::counted_text(workspace, path, counted).ok())
-        };
+        let read = |counted| ops::counted_text(workspace, path.as_ref()?, counted).ok();
         let (now, base) = (read(&CountedIn::Worktree), read(&CountedIn::Old));
         let file = Versions {
             path: path.as_ref().filter(|path| now.is_some() && !path.is_root()),
             now: now.iter().flatten().next().map(|text| LineIndex::new(text)),
             base: base.iter().flatten().next().map(|text| LineIndex::new(text)),
         };
-        for (root, said) in conversations {
-            let replies =
-                said[1..].iter().map(|reply| reply.to_reply(root)).collect::<Result<_>>()?;
-            items.push((root, ImportItem { replies, ..said[0].to_item(root, &file)? }));
+        for (root, comments) in conversations {
+            let replies = comments[1..].iter().map(|reply| reply.to_reply(root));
+            let replies = replies.collect::<Result<_>>()?;
+            items.push((root, ImportItem { replies, ..comments[0].to_item(root, &file)? }));
         }
     }
     items.sort_by_key(|(root, _)| *root);
@@ -171,61 +165,45 @@ impl GithubComment {
 
     fn quote(&self) -> Option<Quote> {
         let side = self.side.map(|side| if side == DiffSide::Left { Side::Old } else { Side::New });
-        Quote::read(
-            self.diff_hunk.as_ref()?,
-            side,
-            self.stated_lines().map_or(1, |lines| lines.len()),
-        )
+        let selected = self.stated_lines().map_or(1, |lines| lines.len());
+        Quote::read(self.diff_hunk.as_ref()?, side, selected)
     }
 
     fn to_item(&self, root: u64, file: &Versions<'_>) -> Result<ImportItem> {
-        let NewReply { author, body, origin } = self.to_reply(root)?;
-        let mut new = NewThread {
-            path: file.path.cloned(),
-            body,
-            author: Some(author),
-            origin: Some(origin),
-            place: Some(format!("comment {}", self.id)),
-            ..NewThread::default()
-        };
+        let mut new = opened_by(self.to_reply(root)?, format!("comment {}", self.id));
+        new.path = file.path.cloned();
         let is_on_lines = self.subject_type.as_deref() != Some("file");
-        let quote = self.quote().filter(|_| is_on_lines);
+        let quote = if is_on_lines { self.quote() } else { None };
         let is_old = quote.as_ref().is_some_and(|quote| quote.side == Side::Old);
         let version = if is_old { &file.base } else { &file.now };
-        let lines = (quote.as_ref().zip(version.as_ref()).filter(|_| file.path.is_some()))
-            .and_then(|(quote, version)| quote.find(version, file.base.as_ref()));
+        let lines = match (&quote, version, file.path) {
+            (Some(quote), Some(version), Some(_)) => quote.find(version, file.base.as_ref()),
+            _ => None,
+        };
         let mut placement = Placement::AsAsked;
         if let Some(lines) = &lines {
             new.selection = Selection::lines(lines.start + 1, lines.end);
             new.counted = if is_old { CountedIn::Old } else { CountedIn::Worktree };
             // Without its numbers, nothing says how many lines a suggestion replaces.
             let is_exact = !is_old && !self.spans_both_sides() && self.stated_lines().is_some();
-            if let Some((words, suggestion)) = split_suggestion(&new.body).filter(|_| is_exact) {
-                (new.body, new.suggestion) = (words, Some(suggestion));
+            if is_exact
+                && let Some((words, suggestion)) = markdown::take_block(&new.body, "suggestion")
+            {
+                let is_blank = words.trim().is_empty();
+                new.body = if is_blank { "A suggested change.".to_owned() } else { words };
+                new.suggestion = Some(suggestion);
             }
-        } else if let Some(name) = self.path.as_ref().filter(|_| is_on_lines || file.path.is_none())
+        } else if let Some(name) = &self.path
+            && (is_on_lines || file.path.is_none())
         {
-            let stated = self.stated_lines().filter(|_| is_on_lines);
+            let stated = if is_on_lines { self.stated_lines() } else { None };
             placement = fall_back(&mut new, file.path.cloned(), name, stated.as_ref());
-            let quoted = quote.map(|quote| fenced("", &lossy(quote.selected_text())));
-            new.body.extend(quoted.map(|quoted| format!(" The text was:\n{quoted}")));
+            if let Some(quote) = quote {
+                let quoted = fenced("", &lossy(quote.selected_text()));
+                new.body += &format!(" The text was:\n{quoted}");
+            }
         }
-        Ok(ImportItem {
-            exported_from: exported_from(self.text()),
-            new,
-            placement,
-            lines,
-            identity: Identity::Conversation(root),
-            replies: Vec::new(),
-        })
+        let exported_from = exported_from(self.text());
+        Ok(ImportItem { new, placement, lines, key: None, exported_from, replies: Vec::new() })
     }
-}
-
-/// A comment without its first `suggestion` block, and that block's lines.
-fn split_suggestion(body: &str) -> Option<(String, String)> {
-    let (words, suggestion) = markdown::take_block(body, "suggestion")?;
-    Some((
-        if words.trim().is_empty() { "A suggested change.".to_owned() } else { words },
-        suggestion,
-    ))
 }

@@ -22,7 +22,7 @@ pub struct Quote {
 }
 
 impl Quote {
-    /// None if the hunk does not hold that many lines.
+    /// None if the hunk does not have that many lines.
     pub fn read(hunk: &str, side: Option<Side>, selected: usize) -> Option<Self> {
         let (header, rows) = hunk.split_once('\n')?;
         let rows: Vec<&str> = rows.lines().filter(|row| !row.starts_with('\\')).collect();
@@ -57,16 +57,16 @@ impl Quote {
             Found::Once(start) => Some(start + context),
             _ => None,
         };
-        let at_top = || {
+        let is_at_top = || {
             let text = file.text();
-            let is_there = self.starts_file
+            self.starts_file
                 && text.len() >= self.lines.len()
-                && self.lines.contents().zip(text.contents()).all(|(quoted, line)| quoted == line);
-            is_there.then_some(above)
+                && self.lines.contents().zip(text.contents()).all(|(quoted, line)| quoted == line)
         };
-        let by_context = || (above > 0).then(|| at(above).or_else(|| at(above.min(CONTEXT))))?;
-        let alone = || at(0).filter(|_| !self.may_have_had_twins(base));
-        let start = by_context().or_else(at_top).or_else(alone)?;
+        let by_context =
+            || if above > 0 { at(above).or_else(|| at(above.min(CONTEXT))) } else { None };
+        let alone = || at(0).and_then(|start| (!self.may_have_had_twins(base)).then_some(start));
+        let start = by_context().or_else(|| is_at_top().then_some(above)).or_else(alone)?;
         Some(start..start + self.selected)
     }
 

@@ -5,32 +5,13 @@ use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 
-use super::ImportItem;
-use super::finding::Finding;
+use super::item::{FindingKey, ImportItem, github_ids};
 use crate::analysis::{self, Location};
 use crate::error::Result;
-use crate::exchange::digest::digest;
 use crate::model::{Id, RepoPath, Thread};
 use crate::ops::NewReply;
-use crate::store::{Changes, Dropped};
+use crate::store::{Changes, layout};
 use crate::workspace::Workspace;
-
-pub enum Identity {
-    Finding(FindingKey),
-    /// GitHub's id of the comment that began it.
-    Conversation(u64),
-}
-
-/// Findings have no ids, so they are known by what they say and the text that they are on.
-#[derive(Debug, Clone, Copy)]
-pub struct FindingKey {
-    /// The tool, the rule and the message without its numbers, which are often lines.
-    kind: Id,
-    /// The path and the text of the lines, without blank space.
-    text: Id,
-    /// The path, the stated lines and the exact message.
-    position: Id,
-}
 
 pub enum ImportDecision {
     New,
@@ -48,43 +29,8 @@ pub struct ImportedBefore {
     reports: BTreeSet<String>,
 }
 
-impl FindingKey {
-    pub fn of(finding: &Finding, path: &[u8], text: &[u8]) -> Self {
-        let id = |parts: &[&[u8]]| digest(parts).parse().expect("a digest is sixteen hex digits");
-        let words = finding.message.trim().replace(|c: char| c.is_ascii_digit(), "");
-        let (tool, rule) = (finding.tool.to_lowercase(), finding.rule.as_deref().unwrap_or(""));
-        let text: Vec<u8> =
-            text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
-        let line = finding.span.and_then(|span| span.stated_lines()).map_or(0, |lines| lines.start);
-        Self {
-            kind: id(&[tool.as_bytes(), rule.as_bytes(), words.as_bytes()]),
-            text: id(&[path, &text]),
-            position: id(&[path, line.to_string().as_bytes(), finding.message.as_bytes()]),
-        }
-    }
-
-    pub fn to_origin(self) -> String {
-        format!("finding:{}:{}:{}", self.kind, self.text, self.position)
-    }
-
-    fn from_origin(origin: &str) -> Option<Self> {
-        let mut parts = origin.strip_prefix("finding:")?.split(':').map(|part| part.parse().ok());
-        Some(Self { kind: parts.next()??, text: parts.next()??, position: parts.next()?? })
-    }
-}
-
-pub fn github_origin(conversation: u64, comment: u64) -> String {
-    format!("github:{conversation}:{comment}")
-}
-
-/// The conversation's id and the comment's.
-fn github_ids(origin: &str) -> Option<(u64, u64)> {
-    let (conversation, comment) = origin.strip_prefix("github:")?.split_once(':')?;
-    Some((conversation.parse().ok()?, comment.parse().ok()?))
-}
-
 fn reports_path(workspace: &Workspace) -> RepoPath {
-    RepoPath::new(format!("branches/{}/imports.json", workspace.branch().id))
+    layout::branch(workspace.branch().id).join(b"imports.json")
 }
 
 fn origins(thread: &Thread) -> impl Iterator<Item = &str> {
@@ -94,23 +40,16 @@ fn origins(thread: &Thread) -> impl Iterator<Item = &str> {
 impl ImportedBefore {
     pub fn read(workspace: &Workspace) -> Result<Self> {
         let (store, repo, branch) = (workspace.store(), &workspace.repo, workspace.branch());
-        let was_here = |dropped: &Dropped| {
-            dropped.branch == branch.id
-                || branch
-                    .inherits
-                    .iter()
-                    .any(|from| from.branch == dropped.branch && dropped.label < from.until)
-        };
-        Ok(Self {
-            threads: store.threads(repo, |thread| branch.has(thread))?.threads,
-            dropped: store
-                .dropped(repo)?
-                .into_iter()
-                .filter(was_here)
-                .flat_map(|one| one.origins)
-                .collect(),
-            reports: store.json(repo, &reports_path(workspace))?.unwrap_or_default(),
-        })
+        let threads = store.threads(repo, |thread| branch.has(thread))?.threads;
+        let mut dropped = Vec::new();
+        for gone in store.dropped(repo)? {
+            let mut inherited = branch.inherits.iter().filter(|from| gone.label < from.until);
+            if gone.branch == branch.id || inherited.any(|from| from.branch == gone.branch) {
+                dropped.extend(gone.origins);
+            }
+        }
+        let reports = store.json(repo, &reports_path(workspace))?.unwrap_or_default();
+        Ok(Self { threads, dropped, reports })
     }
 
     pub fn remember(&self, workspace: &Workspace, changes: &mut Changes, report: &str) {
@@ -129,55 +68,51 @@ impl ImportedBefore {
         let by_id: HashMap<Id, &Thread> =
             self.threads.iter().map(|thread| (thread.id(), thread)).collect();
         let source = |item: &ImportItem| by_id.get(&item.exported_from?).copied();
-        let Some(report) = report else { return Ok(self.conversation_fates(items, source)) };
+        let Some(report) = report else { return Ok(self.match_conversations(items, source)) };
         let is_repeat = self.reports.contains(report);
-        let mut is_known: Vec<bool> =
-            items.iter().map(|item| is_repeat || source(item).is_some()).collect();
+        let decide = |item| {
+            let is_known = is_repeat || source(item).is_some();
+            if is_known { ImportDecision::Known } else { ImportDecision::New }
+        };
+        let mut decisions: Vec<_> = items.iter().map(decide).collect();
         if !is_repeat {
-            self.match_findings(workspace, items, &mut is_known)?;
+            self.match_findings(workspace, items, &mut decisions)?;
         }
-        Ok(is_known
-            .into_iter()
-            .map(|known| if known { ImportDecision::Known } else { ImportDecision::New })
-            .collect())
+        Ok(decisions)
     }
 
-    fn conversation_fates<'k>(
+    fn match_conversations<'k>(
         &'k self,
         items: &[ImportItem],
         source: impl Fn(&ImportItem) -> Option<&'k Thread>,
     ) -> Vec<ImportDecision> {
-        let mut homes: HashMap<u64, &Thread> = HashMap::default();
+        let mut threads: HashMap<u64, &Thread> = HashMap::default();
         let mut comments: HashSet<u64> =
             self.dropped.iter().filter_map(|origin| Some(github_ids(origin)?.1)).collect();
         for thread in &self.threads {
             for (conversation, comment) in origins(thread).filter_map(github_ids) {
-                homes.insert(conversation, thread);
+                threads.insert(conversation, thread);
                 comments.insert(comment);
             }
         }
         let is_new =
             |origin: &str| github_ids(origin).is_some_and(|ids| !comments.contains(&ids.1));
-        let fate = |item: &ImportItem| {
-            let Identity::Conversation(conversation) = item.identity else {
-                return ImportDecision::New;
-            };
-            let opening = item.new.author.clone().zip(item.new.origin.clone());
-            let opening = opening.filter(|(_, origin)| is_new(origin));
-            let Some(thread) = source(item).or(homes.get(&conversation).copied()) else {
+        let decide = |item: &ImportItem| {
+            let origin = item.new.origin.clone().unwrap_or_default();
+            let earlier = github_ids(&origin).and_then(|ids| threads.get(&ids.0).copied());
+            let Some(thread) = source(item).or(earlier) else {
                 // A known comment without a thread was deleted for good.
-                return if opening.is_some() { ImportDecision::New } else { ImportDecision::Known };
+                return if is_new(&origin) { ImportDecision::New } else { ImportDecision::Known };
             };
-            let as_reply =
-                |(author, origin)| NewReply { author, origin, body: item.new.body.clone() };
-            let opening = opening.filter(|_| source(item).is_none()).map(as_reply);
-            let replies = item.replies.iter().filter(|reply| is_new(&reply.origin)).cloned();
-            ImportDecision::Continues(
-                Box::new(thread.clone()),
-                opening.into_iter().chain(replies).collect(),
-            )
+            let mut replies = Vec::new();
+            if is_new(&origin) && source(item).is_none() {
+                let (author, body) = (item.new.author.clone(), item.new.body.clone());
+                replies.extend(author.map(|author| NewReply { author, body, origin }));
+            }
+            replies.extend(item.replies.iter().filter(|reply| is_new(&reply.origin)).cloned());
+            ImportDecision::Continues(Box::new(thread.clone()), replies)
         };
-        items.iter().map(fate).collect()
+        items.iter().map(decide).collect()
     }
 
     /// Pairs findings with earlier ones, one to one, from the surest evidence to the weakest.
@@ -185,47 +120,29 @@ impl ImportedBefore {
         &self,
         workspace: &Workspace,
         items: &[ImportItem],
-        is_known: &mut [bool],
+        decisions: &mut [ImportDecision],
     ) -> Result<()> {
-        let fingerprint = |thread| origins(thread).next().and_then(FindingKey::from_origin);
-        let (threads, prints): (Vec<&Thread>, Vec<FindingKey>) =
-            self.threads.iter().filter_map(|thread| Some((thread, fingerprint(thread)?))).unzip();
-        let locations = analysis::locate(workspace, &threads)?;
-        let nowhere = Location::default();
-        let mut earlier: Vec<(FindingKey, &Location)> =
-            prints.into_iter().zip(&locations).collect();
-        earlier.extend(
-            self.dropped
-                .iter()
-                .filter_map(|origin| Some((FindingKey::from_origin(origin)?, &nowhere))),
-        );
-        let print = |item: &ImportItem| match item.identity {
-            Identity::Finding(print) => Some(print),
-            Identity::Conversation(_) => None,
-        };
-        let mut pairing = Pairing { items, is_known, earlier };
+        let keyed = |thread| Some((thread, FindingKey::from_origin(origins(thread).next()?)?));
+        let (threads, keys): (Vec<_>, Vec<_>) = self.threads.iter().filter_map(keyed).unzip();
+        let (locations, nowhere) = (analysis::locate(workspace, &threads)?, Location::default());
+        let dropped = self.dropped.iter().filter_map(|origin| FindingKey::from_origin(origin));
+        let earlier = keys.into_iter().zip(&locations).chain(dropped.map(|key| (key, &nowhere)));
+        let mut pairing = Pairing { items, decisions, earlier: earlier.collect() };
         // Its thread is on the very lines now, in a renamed file too.
         pairing.pair(
-            |print, now| Some((print.kind, now.path.clone(), now.lines.as_ref()?.start + 1)),
-            |item| Some((print(item)?.kind, item.new.path.clone(), item.new.selection.lines?.0)),
+            |key, now| Some((key.kind, now.path.clone(), now.lines.as_ref()?.start + 1)),
+            |key, item| Some((key.kind, item.new.path.clone(), item.new.selection.lines?.0)),
         );
-        pairing.pair(
-            |print, _| Some((print.kind, print.text)),
-            |item| print(item).map(|print| (print.kind, print.text)),
-        );
+        pairing.pair(|key, _| Some((key.kind, key.text)), |key, _| Some((key.kind, key.text)));
         // Its thread's text has moved, and the report still has the old number.
         pairing.pair(
-            |print, now| now.lines.as_ref().map(|_| (print.kind, print.position)),
-            |item| print(item).map(|print| (print.kind, print.position)),
+            |key, now| now.lines.is_some().then_some((key.kind, key.position)),
+            |key, _| Some((key.kind, key.position)),
         );
         // Its lines or its file have gone since the report was made.
         pairing.pair(
-            |print, _| Some((print.kind, print.position)),
-            |item| {
-                print(item)
-                    .filter(|_| item.lines.is_none())
-                    .map(|print| (print.kind, print.position))
-            },
+            |key, _| Some((key.kind, key.position)),
+            |key, item| item.lines.is_none().then_some((key.kind, key.position)),
         );
         Ok(())
     }
@@ -233,7 +150,7 @@ impl ImportedBefore {
 
 struct Pairing<'a> {
     items: &'a [ImportItem],
-    is_known: &'a mut [bool],
+    decisions: &'a mut [ImportDecision],
     /// Those that no item has been paired with yet.
     earlier: Vec<(FindingKey, &'a Location)>,
 }
@@ -242,17 +159,21 @@ impl Pairing<'_> {
     fn pair<K: Eq + Hash>(
         &mut self,
         earlier_key: impl Fn(FindingKey, &Location) -> Option<K>,
-        item_key: impl Fn(&ImportItem) -> Option<K>,
+        item_key: impl Fn(FindingKey, &ImportItem) -> Option<K>,
     ) {
         let mut waiting: HashMap<K, Vec<usize>> = HashMap::default();
         for (position, item) in self.items.iter().enumerate().rev() {
-            if let Some(key) = item_key(item).filter(|_| !self.is_known[position]) {
+            if let (ImportDecision::New, Some(key)) = (&self.decisions[position], item.key)
+                && let Some(key) = item_key(key, item)
+            {
                 waiting.entry(key).or_default().push(position);
             }
         }
-        self.earlier.retain(|&(print, location)| {
-            let partner = earlier_key(print, location).and_then(|key| waiting.get_mut(&key)?.pop());
-            partner.map(|position| self.is_known[position] = true).is_none()
+        self.earlier.retain(|&(key, location)| {
+            let partner = earlier_key(key, location).and_then(|key| waiting.get_mut(&key)?.pop());
+            let Some(position) = partner else { return true };
+            self.decisions[position] = ImportDecision::Known;
+            false
         });
     }
 }

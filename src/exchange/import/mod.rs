@@ -5,27 +5,26 @@ mod finding;
 pub mod format;
 mod github;
 mod hunk;
+mod item;
 mod known;
 mod rdjson;
 mod sarif;
 mod span;
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 
-use self::files::{ChangedLines, NamedFiles};
+use self::files::ChangedLines;
 use self::format::{ImportFormat, ParsedReport};
-use self::known::{Identity, ImportDecision, ImportedBefore};
+use self::item::ImportItem;
+use self::known::{ImportDecision, ImportedBefore};
 use super::digest::digest;
 use super::placement::Placement;
 use crate::analysis::{self, LocatedThread};
 use crate::error::Result;
-use crate::model::{Id, Label, LeftOut, Thread};
+use crate::model::{Label, LeftOut, Thread};
 use crate::ops::{self, NewReply, NewThread};
 use crate::workspace::{Workspace, transact, typed_path};
 
-#[derive(Debug, Clone, Default)]
 pub struct ImportOptions {
     /// None to tell it from the content.
     pub format: Option<ImportFormat>,
@@ -35,7 +34,7 @@ pub struct ImportOptions {
 }
 
 /// What became of a report's items.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Imported {
     /// The new threads.
     pub threads: Vec<LocatedThread>,
@@ -56,18 +55,6 @@ pub struct Imported {
     pub left_out: Vec<LeftOut>,
 }
 
-/// A finding, or a conversation, with its place here.
-pub struct ImportItem {
-    new: NewThread,
-    placement: Placement,
-    /// The lines that it speaks of. A suggestion may need the thread to take in more.
-    lines: Option<Range<usize>>,
-    identity: Identity,
-    /// The thread that it was exported from.
-    exported_from: Option<Id>,
-    replies: Vec<NewReply>,
-}
-
 /// Adds what is new in a report: all of it, or nothing.
 pub fn import(
     workspace: &mut Workspace,
@@ -78,11 +65,17 @@ pub fn import(
     workspace.current()?.require_worktree()?;
     let mut imported = Imported { dismissed, ..Imported::default() };
     let has_ids = matches!(parsed, ParsedReport::Comments(_));
-    let mut items = place_items(workspace, parsed, options)?;
+    let mut items = match parsed {
+        ParsedReport::Findings(findings) => {
+            let names = findings.iter().filter_map(|finding| finding.file.as_ref());
+            let files = files::read_named(workspace, names, options.root.as_deref());
+            findings.into_par_iter().map(|finding| finding.place(&files)).collect()
+        }
+        ParsedReport::Comments(comments) => github::place(workspace, comments)?,
+    };
     if options.changed_only {
         let changed = ChangedLines::of(workspace, &items)?;
-        let (kept, left): (Vec<ImportItem>, Vec<ImportItem>) =
-            items.into_iter().partition(|item| changed.has(item));
+        let (kept, left): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| changed.has(item));
         imported.unchanged = left.iter().map(|item| 1 + item.replies.len()).sum();
         imported.unchanged_without_file =
             left.iter().filter(|item| item.placement == Placement::OnReview).count();
@@ -110,21 +103,6 @@ fn report_digest(
     digest(&parts)
 }
 
-fn place_items(
-    workspace: &Workspace,
-    parsed: ParsedReport,
-    options: &ImportOptions,
-) -> Result<Vec<ImportItem>> {
-    match parsed {
-        ParsedReport::Findings(findings) => {
-            let names = findings.iter().filter_map(|finding| finding.file.as_ref());
-            let files = NamedFiles::read(workspace, names, options.root.as_deref());
-            Ok(findings.into_par_iter().map(|finding| finding.place(&files)).collect())
-        }
-        ParsedReport::Comments(comments) => github::place(workspace, comments),
-    }
-}
-
 fn add_items(
     workspace: &mut Workspace,
     items: &[ImportItem],
@@ -133,47 +111,49 @@ fn add_items(
 ) -> Result<Vec<Thread>> {
     let (planned_on, known) = (workspace.store(), ImportedBefore::read(workspace)?);
     let planned = known.decide(workspace, items, report)?;
-    let fresh: Vec<usize> = (0..items.len())
-        .filter(|&position| matches!(planned[position], ImportDecision::New))
-        .collect();
+    let mut fresh: Vec<usize> = (0..items.len()).collect();
+    fresh.retain(|&position| matches!(planned[position], ImportDecision::New));
     let new: Vec<NewThread> = fresh.iter().map(|&position| items[position].new.clone()).collect();
-    let prepared = (!new.is_empty()).then(|| ops::prepare_threads(workspace, &new)).transpose()?;
+    let prepared = if new.is_empty() { None } else { Some(ops::prepare_threads(workspace, &new)?) };
     drop(new);
     let (opened, replies) = transact(workspace, "import", |transaction| {
         // Another import may have brought some of the items while the snapshot was taken.
-        let afresh = (transaction.workspace.store() != planned_on).then(|| {
-            let known = ImportedBefore::read(transaction.workspace)?;
-            Result::Ok((known.decide(transaction.workspace, items, report)?, known))
-        });
-        let afresh = afresh.transpose()?;
-        let (decide, known) =
-            afresh.as_ref().map_or((&planned, &known), |(decide, known)| (decide, known));
-        let is_new = |position: usize| matches!(decide[position], ImportDecision::New);
-        let mut threads = match &prepared {
+        let workspace = transaction.workspace;
+        let afresh;
+        let (decisions, known) = if workspace.store() == planned_on {
+            (&planned, &known)
+        } else {
+            let known = ImportedBefore::read(workspace)?;
+            afresh = (known.decide(workspace, items, report)?, known);
+            (&afresh.0, &afresh.1)
+        };
+        let is_new = |position: usize| matches!(decisions[position], ImportDecision::New);
+        let threads = match &prepared {
             Some(prepared) => transaction.open_some_threads(prepared, |nth| is_new(fresh[nth]))?,
             None => Vec::new(),
         };
-        let positions: Vec<usize> = fresh.iter().copied().filter(|&at| is_new(at)).collect();
+        let new_items = fresh.iter().filter(|&&at| is_new(at)).map(|&at| &items[at]);
+        let mut opened: Vec<(&ImportItem, Thread)> = new_items.zip(threads).collect();
         let mut added = 0;
-        for (thread, &position) in threads.iter_mut().zip(&positions) {
-            let replies: Vec<&NewReply> = items[position].replies.iter().collect();
-            transaction.add_replies(thread, &replies)?;
+        let mut add_replies = |thread: &mut Thread, replies: &[NewReply]| {
             added += replies.len();
+            transaction.add_replies(thread, &Vec::from_iter(replies))
+        };
+        for (item, thread) in &mut opened {
+            add_replies(thread, &item.replies)?;
         }
-        for fate in decide {
-            if let ImportDecision::Continues(thread, replies) = fate {
-                let replies: Vec<&NewReply> = replies.iter().collect();
-                transaction.add_replies(&mut Thread::clone(&thread), &replies)?;
-                added += replies.len();
+        for decision in decisions {
+            if let ImportDecision::Continues(thread, replies) = decision {
+                add_replies(&mut Thread::clone(thread), replies)?;
             }
         }
         if let Some(report) = report {
-            known.remember(transaction.workspace, &mut transaction.changes, report);
+            known.remember(workspace, &mut transaction.changes, report);
         }
-        Ok((positions.into_iter().zip(threads).collect::<Vec<_>>(), added))
+        Ok((opened, added))
     })?;
     let placed = |placement: Placement| {
-        let alike = opened.iter().filter(|(position, _)| items[*position].placement == placement);
+        let alike = opened.iter().filter(|(item, _)| item.placement == placement);
         alike.map(|(_, thread)| thread.label).collect()
     };
     imported.on_file = placed(Placement::OnFile);

@@ -3,14 +3,13 @@
 use serde::{Deserialize, de};
 
 use super::files::FileName;
-use super::finding::{Finding, Fix, is_ruff};
-use super::format::values;
+use super::finding::{Finding, Fix, is_ruff, see_also};
 use super::span::{Span, Unit};
 use crate::error::Result;
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object with diagnostics")]
-struct Report {
+pub struct Report {
     diagnostics: Option<Vec<Diagnostic>>,
     source: Option<RdjsonSource>,
     severity: Option<Severity>,
@@ -69,7 +68,7 @@ struct Suggestion {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-pub struct RdjsonRange {
+struct RdjsonRange {
     start: Option<RdjsonPosition>,
     end: Option<RdjsonPosition>,
 }
@@ -85,19 +84,18 @@ struct RdjsonPosition {
 
 /// Protocol Buffers allow `5`, `5.0` and `"5"`.
 fn whole_number<'de, D: de::Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
-    let read = |value: serde_json::Value| {
-        let number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
-        let whole = number.filter(|number| *number >= 0.0 && number.fract() == 0.0);
-        whole
-            .map(|number| number as usize)
-            .ok_or_else(|| de::Error::custom(format_args!("{value} is not a line or column")))
+    let Some(value) = Option::<serde_json::Value>::deserialize(deserializer)? else {
+        return Ok(None);
     };
-    Option::deserialize(deserializer)?.map(read).transpose()
+    match value.as_f64().or_else(|| value.as_str()?.parse().ok()) {
+        Some(number) if number >= 0.0 && number.fract() == 0.0 => Ok(Some(number as usize)),
+        _ => Err(de::Error::custom(format_args!("{value} is not a line or column"))),
+    }
 }
 
-pub fn parse(report: &str) -> serde_json::Result<Vec<Finding>> {
+pub fn findings(reports: Vec<Report>) -> serde_json::Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for Report { diagnostics, source, severity, others } in values(report)? {
+    for Report { diagnostics, source, severity, others } in reports {
         // An empty list may be left out, but some other JSON must not pass for a clean report.
         if diagnostics.is_none() && !others.is_empty() {
             return Err(de::Error::missing_field("diagnostics"));
@@ -147,18 +145,20 @@ impl Diagnostic {
         };
         fixes.retain(|fix| !fix.edits.is_empty());
         let severity = self.severity.filter(|&own| own != Severity::Unknown).or(severity);
-        let related = self.related_locations.into_iter().flatten().map(Related::describe);
+        let related = self.related_locations.into_iter().flatten().map(|related| {
+            let line = related.location.range.and_then(|range| range.start?.line);
+            see_also(&related.location.path.unwrap_or_default(), line, related.message)
+        });
+        let path = path.filter(|path| !path.is_empty());
         Finding {
             tool,
             rule,
             message: self.message,
             is_minor: severity == Some(Severity::Info),
-            file: path
-                .filter(|path| !path.is_empty())
-                .map(|path| FileName { path, from_top: None }),
-            span: range.and_then(|range| {
-                range.span(unit).or(range.says_anything().then_some(Span::NOWHERE))
-            }),
+            file: path.map(|path| FileName { path, from_top: None }),
+            span: range
+                .filter(RdjsonRange::is_given)
+                .map(|at| at.span(unit).unwrap_or(Span::NOWHERE)),
             fixes,
             details: related.chain(url.filter(|url| !url.is_empty())).collect(),
             place: format!("diagnostic {}", nth + 1),
@@ -167,15 +167,8 @@ impl Diagnostic {
     }
 }
 
-impl Related {
-    fn describe(self) -> String {
-        let line = self.location.range.and_then(|range| range.start?.line);
-        super::finding::see_also(&self.location.path.unwrap_or_default(), line, self.message)
-    }
-}
-
 impl RdjsonRange {
-    fn says_anything(self) -> bool {
+    fn is_given(&self) -> bool {
         self.start.iter().chain(&self.end).any(|at| at.line.max(at.column) > Some(0))
     }
 

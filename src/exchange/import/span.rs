@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use crate::text::lines::Text;
 
 /// What a column or an offset counts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Unit {
     Bytes,
     CodePoints,
@@ -16,7 +16,7 @@ pub enum Unit {
 }
 
 /// Lines and columns count from 1. An end column is the first one that is left out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub enum Span {
     /// Whole lines, both ends included.
     Lines(usize, usize),
@@ -58,12 +58,13 @@ impl Measured {
 
     /// None unless the file has all of them.
     pub fn lines(&self, span: Span) -> Option<Range<usize>> {
-        let lines = span.stated_lines().or_else(|| Some(self.lines_holding(&self.bytes(span)?)))?;
+        let lines =
+            span.stated_lines().or_else(|| Some(self.lines_containing(&self.bytes(span)?)))?;
         (!lines.is_empty() && lines.end <= self.text.len()).then_some(lines)
     }
 
     /// The end of the file counts as part of its last line.
-    pub fn lines_holding(&self, bytes: &Range<usize>) -> Range<usize> {
+    pub fn lines_containing(&self, bytes: &Range<usize>) -> Range<usize> {
         let line = |offset: usize| self.text.line_at(offset).min(self.text.len().saturating_sub(1));
         line(bytes.start)..line(bytes.end.saturating_sub(1).max(bytes.start)) + 1
     }
@@ -117,15 +118,14 @@ impl Measured {
     }
 
     fn count_units(&self) -> Vec<(usize, usize)> {
-        let mut next = (0, 0);
-        let start_of = |line: usize| {
-            let start = next;
+        let (mut starts, mut next) = (Vec::with_capacity(self.text.len()), (0, 0));
+        for line in 0..self.text.len() {
+            starts.push(next);
             for c in bstr::ByteSlice::chars(self.text.excerpt(line..line + 1)) {
                 next = (next.0 + 1, next.1 + c.len_utf16());
             }
-            start
-        };
-        (0..self.text.len()).map(start_of).collect()
+        }
+        starts
     }
 }
 

@@ -64,7 +64,7 @@ impl Folder {
         self.content_of(SPARE_FILE)
     }
 
-    /// Puts `content` in place of the file, which held `expected`. If someone has written to it
+    /// Puts `content` in place of the file, which had `expected`. If someone has written to it
     /// since, their text goes to `keep` and the answer is false; if that fails, the text is put back.
     pub fn replace(
         &self,

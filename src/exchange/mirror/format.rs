@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::folder::MIRROR_FILE;
 use crate::analysis::LocatedThread;
+use crate::document;
 use crate::error::{Code, Result};
 use crate::exchange::digest::digest;
 use crate::model::{AuthorKind, Event, Id, Intent, Side, Status, Thread};
@@ -183,15 +184,13 @@ impl MirrorThread {
     fn of(LocatedThread { thread, location, .. }: &LocatedThread) -> Self {
         let (opening, first) = (thread.opening(), &thread.events()[0]);
         let comments = comments_of(thread);
+        let digests = comments.iter().map(|comment| (comment.id.clone(), comment.digest()));
         let stamp = Stamp {
             id: ids_in_file(first).0,
             thread: thread.id(),
             status: thread.status(),
             statuses: thread.status_heads(),
-            comments: comments
-                .iter()
-                .map(|comment| (comment.id.clone(), comment.digest()))
-                .collect(),
+            comments: digests.collect(),
             text: opening.anchor.as_ref().map(|anchor| lossy(&anchor.text.0)),
         };
         Self {
@@ -201,12 +200,10 @@ impl MirrorThread {
                 Intent::Change => MirrorIntent::RequestChanges,
                 Intent::Question | Intent::Note => MirrorIntent::Comment,
             }),
-            file: location.path.as_ref().map(|path| path.to_text().into_owned()),
+            file: location.path.as_ref().map(document::path_text),
             side: Some(opening.side),
-            range: (location.lines.as_ref()).map(|lines| MirrorRange {
-                start_line: lines.start + 1,
-                end_line: Some(lines.end),
-            }),
+            range: (location.lines.as_ref())
+                .map(|at| MirrorRange { start_line: at.start + 1, end_line: Some(at.end) }),
             status: Some(match thread.status() {
                 Status::Open if location.outdated => MirrorStatus::Stale,
                 Status::Open => MirrorStatus::Open,

@@ -4,12 +4,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::folder::MIRROR_FILE;
 use super::format::{
-    Mirror, MirrorComment, MirrorIntent, MirrorStatus, MirrorThread, ids_in_file, origin,
+    Mirror, MirrorAuthor, MirrorIntent, MirrorStatus, MirrorThread, ids_in_file, origin,
 };
 use super::identity::Identities;
 use crate::error::Result;
 use crate::exchange::digest::digest;
-use crate::exchange::placement::{fall_back, given_words};
+use crate::exchange::placement::{fall_back, given_words, opened_by};
 use crate::model::{
     Action, Author, AuthorKind, Id, Intent, Label, Side, Status, StatusChange, Thread,
 };
@@ -24,7 +24,8 @@ struct Addition<'m> {
     replies: Vec<NewReply>,
     edits: Vec<(Id, String)>,
     verdict: Option<Status>,
-    speaker: Author,
+    /// Of the edits and the verdict.
+    author: Author,
 }
 
 pub fn merge_mirror(
@@ -44,16 +45,12 @@ fn merge_once(workspace: &mut Workspace, copy: &Mirror, mirrored: &mut Mirrored)
     if plan.additions.is_empty() {
         return Ok(false);
     }
-    let fresh: Vec<&Addition<'_>> =
-        plan.additions.iter().filter(|addition| addition.thread.is_none()).collect();
-    let new: Vec<NewThread> =
-        fresh.iter().map(|addition| new_thread(workspace, copy, addition)).collect();
-    let prepared = (!new.is_empty()).then(|| ops::prepare_threads(workspace, &new)).transpose()?;
+    let fresh: Vec<_> = plan.additions.iter().filter(|one| one.thread.is_none()).collect();
+    let new: Vec<_> = fresh.iter().map(|addition| new_thread(workspace, copy, addition)).collect();
+    let prepared = if new.is_empty() { None } else { Some(ops::prepare_threads(workspace, &new)?) };
     let handled = plan.additions.iter().filter(|one| one.verdict == Some(Status::Handled));
-    let afters = ops::take_after_snapshots(
-        workspace,
-        &handled.filter_map(|one| one.thread.as_ref()).collect::<Vec<_>>(),
-    )?;
+    let handled: Vec<_> = handled.filter_map(|one| one.thread.as_ref()).collect();
+    let afters = ops::take_after_snapshots(workspace, &handled)?;
     let done = transact(workspace, "mirror", |transaction| {
         // Commands may have run since the first look.
         let additions = plan_merge(transaction.workspace, copy)?.additions;
@@ -72,15 +69,14 @@ fn merge_once(workspace: &mut Workspace, copy: &Mirror, mirrored: &mut Mirrored)
         let mut done = Mirrored::default();
         done.opened.extend(opened.iter().map(|thread| thread.label));
         let earlier = additions.iter().filter_map(|one| Some((one.thread.clone()?, one)));
-        for (mut thread, addition) in
-            opened.into_iter().zip(still_new.into_iter().flatten()).chain(earlier)
-        {
-            let (label, speaker) = (thread.label, &addition.speaker);
+        let opened = opened.into_iter().zip(still_new.into_iter().flatten());
+        for (mut thread, addition) in opened.chain(earlier) {
+            let (label, author) = (thread.label, &addition.author);
             let replies: Vec<&NewReply> =
                 addition.replies.iter().skip(usize::from(addition.thread.is_none())).collect();
             transaction.add_replies(&mut thread, &replies)?;
             for (comment, body) in addition.edits.iter().cloned() {
-                transaction.act_as(&mut thread, speaker.clone(), Action::Edit { comment, body })?;
+                transaction.act_as(&mut thread, author.clone(), Action::Edit { comment, body })?;
             }
             done.replied.extend(std::iter::repeat_n(label, replies.len() + addition.edits.len()));
             let Some(status) = addition.verdict else { continue };
@@ -89,10 +85,11 @@ fn merge_once(workspace: &mut Workspace, copy: &Mirror, mirrored: &mut Mirrored)
             if status == Status::Handled {
                 change.summary = Some(format!("Marked as done in {MIRROR_FILE}."));
                 change.after = afters.get(&label).and_then(|after| after.clone().ok());
+                done.handled.push(label);
+            } else {
+                done.reopened.push(label);
             }
-            transaction.act_as(&mut thread, speaker.clone(), Action::Status(Box::new(change)))?;
-            if status == Status::Handled { &mut done.handled } else { &mut done.reopened }
-                .push(label);
+            transaction.act_as(&mut thread, author.clone(), Action::Status(Box::new(change)))?;
         }
         Ok(done)
     })?;
@@ -106,27 +103,26 @@ fn merge_once(workspace: &mut Workspace, copy: &Mirror, mirrored: &mut Mirrored)
 fn plan_merge<'m>(workspace: &Workspace, copy: &'m Mirror) -> Result<MergePlan<'m>> {
     let stored = workspace.store().threads(&workspace.repo, |_| true)?.threads;
     let mut identities = Identities::new(workspace.branch(), &stored);
-    let dropped = workspace.store().dropped(&workspace.repo)?;
-    let dropped: HashSet<String> = dropped
-        .into_iter()
-        .flat_map(|gone| {
-            let id = gone.id.to_string();
-            gone.origins.into_iter().chain([origin(&id, &id)])
-        })
-        .collect();
+    let mut dropped = HashSet::default();
+    for gone in workspace.store().dropped(&workspace.repo)? {
+        let id = gone.id.to_string();
+        dropped.insert(origin(&id, &id));
+        dropped.extend(gone.origins);
+    }
     let (mut plan, mut taken) = (MergePlan::default(), HashSet::default());
     for (position, entry) in copy.threads.iter().enumerate() {
         let (id, thread) = identities.identify(entry);
         let addition = addition(workspace, entry, &id, thread, &dropped)
             .map_err(|error| error.at(format_args!("{MIRROR_FILE}, threads[{position}]")))?;
-        let is_unheard = |thread: &&Thread| {
-            thread.status() == Status::Open
-                && entry.status == Some(MirrorStatus::Resolved)
-                && addition.verdict.is_none()
-                && !thread.is_deleted()
-                && entry.anchor.as_ref().is_none_or(|stamp| stamp.status == Status::Open)
-        };
-        plan.overruled.extend(thread.filter(is_unheard).map(|thread| thread.label));
+        if let Some(thread) = thread
+            && thread.status() == Status::Open
+            && entry.status == Some(MirrorStatus::Resolved)
+            && addition.verdict.is_none()
+            && !thread.is_deleted()
+            && entry.anchor.as_ref().is_none_or(|stamp| stamp.status == Status::Open)
+        {
+            plan.overruled.push(thread.label);
+        }
         let has_verdict = addition.verdict.is_some() && thread.is_some();
         if addition.replies.is_empty() && addition.edits.is_empty() && !has_verdict {
             continue;
@@ -151,9 +147,11 @@ fn addition<'m>(
     // An agent may have copied another thread's anchor into one of its own.
     let stamp = entry.anchor.as_ref().filter(|stamp| stamp.id == id);
 
-    let mut said = thread.map(Said::in_thread).unwrap_or_default();
+    let mut stored = thread.map(StoredComment::in_thread).unwrap_or_default();
     let mut uses: HashMap<&str, usize> = HashMap::default();
-    entry.comments.iter().for_each(|comment| *uses.entry(&comment.id).or_default() += 1);
+    for comment in &entry.comments {
+        *uses.entry(&comment.id).or_default() += 1;
+    }
     let (mut replies, mut edits) = (Vec::new(), Vec::new());
     for (position, comment) in entry.comments.iter().enumerate() {
         let as_written = stamp.and_then(|stamp| stamp.comments.get(&comment.id));
@@ -166,10 +164,10 @@ fn addition<'m>(
         let place = if comment.id.is_empty() { position.to_string() } else { String::new() };
         let other_id = format!("{}#{}", comment.id, digest(&[body.as_bytes(), place.as_bytes()]));
         let is_ours = as_written.is_some() && uses[comment.id.as_str()] == 1;
-        let comment_id = match said.get(&comment.id) {
-            _ if said.contains_key(&other_id) => continue,
+        let comment_id = match stored.get(&comment.id) {
+            _ if stored.contains_key(&other_id) => continue,
             Some(earlier) if earlier.versions.contains(&body) => continue,
-            Some(Said { agents_own: Some(event), .. }) if is_ours => {
+            Some(StoredComment { agents_own: Some(event), .. }) if is_ours => {
                 edits.push((*event, body));
                 continue;
             }
@@ -180,12 +178,9 @@ fn addition<'m>(
             None if !comment.id.is_empty() => comment.id.clone(),
             _ => other_id,
         };
-        replies.push(NewReply {
-            author: speaker(workspace, Some(comment)),
-            body: body.clone(),
-            origin: origin(id, &comment_id),
-        });
-        said.insert(comment_id, Said { agents_own: None, versions: vec![body] });
+        let author = agent_named(workspace, comment.author.as_ref());
+        replies.push(NewReply { author, body: body.clone(), origin: origin(id, &comment_id) });
+        stored.insert(comment_id, StoredComment { agents_own: None, versions: vec![body] });
     }
     // A verdict counts only from a copy that had seen the status that it would replace.
     let seen = stamp.map_or(&[][..], |stamp| &stamp.statuses);
@@ -196,43 +191,33 @@ fn addition<'m>(
         (Status::Handled, Some(MirrorStatus::Open)) if is_current => Some(Status::Open),
         _ => None,
     };
-    let speaker =
-        replies.last().map_or_else(|| speaker(workspace, None), |reply| reply.author.clone());
-    Ok(Addition { entry, thread: None, replies, edits, verdict, speaker })
+    let author = replies.last().map_or(agent_named(workspace, None), |last| last.author.clone());
+    Ok(Addition { entry, thread: None, replies, edits, verdict, author })
 }
 
 /// Whatever comes from the file is an agent's, whoever it claims to be from.
-fn speaker(workspace: &Workspace, comment: Option<&MirrorComment>) -> Author {
-    let claimed = comment.and_then(|comment| comment.author.as_ref());
-    let named = claimed.filter(|author| author.kind != Some(AuthorKind::Human));
-    let name =
-        named.and_then(|author| author.name.as_deref()).filter(|name| !name.trim().is_empty());
+fn agent_named(workspace: &Workspace, claimed: Option<&MirrorAuthor>) -> Author {
+    let agent = claimed.filter(|author| author.kind != Some(AuthorKind::Human));
+    let name = agent.and_then(|agent| agent.name.as_deref()).filter(|name| !name.trim().is_empty());
     Author::agent(name.or(workspace.context().agent.as_deref()).unwrap_or("agent"))
 }
 
-fn new_thread(
-    workspace: &Workspace,
-    copy: &Mirror,
-    Addition { entry, replies, .. }: &Addition<'_>,
-) -> NewThread {
-    let NewReply { author, body, origin } = replies[0].clone();
+fn new_thread(workspace: &Workspace, copy: &Mirror, addition: &Addition<'_>) -> NewThread {
+    let entry = addition.entry;
+    let mut new = opened_by(addition.replies[0].clone(), MIRROR_FILE.to_owned());
     let is_question = entry.intent == Some(MirrorIntent::Comment);
-    let mut new = NewThread {
-        intent: if is_question { Intent::Question } else { Intent::Change },
-        body,
-        author: Some(author),
-        origin: Some(origin),
-        place: Some(MIRROR_FILE.to_owned()),
-        ..NewThread::default()
-    };
+    new.intent = if is_question { Intent::Question } else { Intent::Change };
     let Some(name) = entry.file.as_ref().filter(|name| !name.is_empty()) else { return new };
     let path = path_from_root(workspace, name).ok().filter(|path| {
         !path.is_root() && ops::counted_text(workspace, path, &CountedIn::Worktree).is_ok()
     });
     let counted = if entry.side == Some(Side::Old) { CountedIn::Old } else { CountedIn::Worktree };
-    let text = path.as_ref().and_then(|path| ops::counted_text(workspace, path, &counted).ok()?);
     // After a switch, lines that were counted on the other branch would be a guess on this one.
-    let text = text.filter(|_| copy.branch.is_none() || copy.branch == workspace.branch().name);
+    let is_same_branch = copy.branch.is_none() || copy.branch == workspace.branch().name;
+    let text = match &path {
+        Some(path) if is_same_branch => ops::counted_text(workspace, path, &counted).ok().flatten(),
+        _ => None,
+    };
     let lines = entry.range.and_then(|range| {
         Some(range.start_line.checked_sub(1)?..range.end_line.unwrap_or(range.start_line))
     });
@@ -255,18 +240,18 @@ struct MergePlan<'m> {
 }
 
 /// A comment in the store, deleted or not.
-struct Said {
+struct StoredComment {
     /// Its id, if an agent wrote it and may therefore edit it.
     agents_own: Option<Id>,
     /// Every text that it has had.
     versions: Vec<String>,
 }
 
-impl Said {
+impl StoredComment {
     /// By their ids in the file.
     fn in_thread(thread: &Thread) -> HashMap<String, Self> {
         let mut edits: HashMap<Id, Vec<String>> = HashMap::default();
-        let mut said = HashMap::default();
+        let mut stored = HashMap::default();
         for event in thread.events().iter().rev() {
             let body = match &event.action {
                 Action::Open(opening) => &opening.body,
@@ -281,9 +266,9 @@ impl Said {
             versions.push(body.clone());
             versions.extend(given_words(body).map(str::to_owned));
             let agents_own = event.author.is_agent().then_some(event.id);
-            said.insert(ids_in_file(event).1, Self { agents_own, versions });
+            stored.insert(ids_in_file(event).1, Self { agents_own, versions });
         }
-        said
+        stored
     }
 }
 

@@ -10,7 +10,6 @@ use self::log::{
 };
 use super::files::FileName;
 use super::finding::{Finding, Fix, is_ruff, see_also};
-use super::format::values;
 use super::span::{Span, Unit};
 use crate::exchange::export::sarif::{SARIF_THREAD_KEY, SARIF_TOOL};
 
@@ -20,21 +19,20 @@ const TOP_NAMES: [&str; 5] = ["SRCROOT", "REPOROOT", "PROJECTROOT", "ROOTPATH", 
 const MOST_BASES: usize = 16;
 
 /// The findings, and how many results passed or are suppressed.
-pub fn parse(report: &str) -> serde_json::Result<(Vec<Finding>, usize)> {
+pub fn findings(logs: &[Log]) -> (Vec<Finding>, usize) {
     let (mut findings, mut dismissed) = (Vec::new(), 0);
-    let logs: Vec<Log> = values(report)?;
     for (run_number, run) in logs.iter().flat_map(|log| &log.runs).enumerate() {
         let reader = Reader::new(run);
-        for (number, outcome) in run.results.iter().flatten().enumerate() {
-            if outcome.is_dismissed() {
-                dismissed += 1
+        for (number, result) in run.results.iter().flatten().enumerate() {
+            if result.is_dismissed() {
+                dismissed += 1;
             } else {
-                findings
-                    .push(reader.finding(outcome, format!("runs[{run_number}].results[{number}]")))
+                let place = format!("runs[{run_number}].results[{number}]");
+                findings.push(reader.finding(result, place));
             }
         }
     }
-    Ok((findings, dismissed))
+    (findings, dismissed)
 }
 
 struct Reader<'r> {
@@ -50,11 +48,8 @@ fn nth<T>(items: &Option<Vec<T>>, index: Option<i64>) -> Option<&T> {
 impl SarifResult {
     fn is_dismissed(&self) -> bool {
         let suppressions = self.suppressions.as_deref().unwrap_or_default();
-        let is_suppressed = !suppressions.is_empty()
-            && suppressions
-                .iter()
-                .all(|one| matches!(one.status.as_deref(), None | Some("accepted")));
-        is_suppressed
+        let mut statuses = suppressions.iter().map(|suppression| suppression.status.as_deref());
+        (!suppressions.is_empty() && statuses.all(|one| matches!(one, None | Some("accepted"))))
             || matches!(self.kind, Some(ResultKind::Pass | ResultKind::NotApplicable))
             || self.baseline_state.as_deref() == Some("absent")
     }
@@ -70,38 +65,35 @@ impl<'r> Reader<'r> {
             None if is_ruff(&run.tool.driver.name) => Unit::CodePoints,
             None => Unit::Unstated,
         };
-        Self {
-            run,
-            unit,
-            rules: rules.filter_map(|rule| Some((rule.id.as_deref()?, rule))).collect(),
-        }
+        let rules = rules.filter_map(|rule| Some((rule.id.as_deref()?, rule))).collect();
+        Self { run, rules, unit }
     }
 
-    fn finding(&self, outcome: &SarifResult, place: String) -> Finding {
-        let reference = outcome.rule.as_ref();
+    fn finding(&self, result: &SarifResult, place: String) -> Finding {
+        let reference = result.rule.as_ref();
         let extension = reference.and_then(|rule| rule.tool_component.as_ref()?.index);
         let component = nth(&self.run.tool.extensions, extension).unwrap_or(&self.run.tool.driver);
-        let id = outcome.rule_id.as_deref().or(reference.and_then(|rule| rule.id.as_deref()));
-        let index = reference.and_then(|rule| rule.index).or(outcome.rule_index);
+        let id = result.rule_id.as_deref().or(reference.and_then(|rule| rule.id.as_deref()));
+        let index = reference.and_then(|rule| rule.index).or(result.rule_index);
         let rule = nth(&component.rules, index).or_else(|| self.rules.get(id?).copied());
-        let level = match outcome.kind {
+        let level = match result.kind {
             None | Some(ResultKind::Fail) => {
-                outcome.level.or_else(|| rule?.default_configuration.as_ref()?.level)
+                result.level.or_else(|| rule?.default_configuration.as_ref()?.level)
             }
-            _ => outcome.level.or(Some(Level::None)),
+            _ => result.level.or(Some(Level::None)),
         };
-        let mut locations = outcome.locations.iter().flatten();
+        let mut locations = result.locations.iter().flatten();
         let physical = locations.find_map(|location| location.physical_location.as_ref());
         let file = physical.and_then(|physical| self.file(physical.artifact_location.as_ref()?));
         let region = physical.and_then(|physical| physical.region.as_ref());
-        let related = locations.chain(outcome.related_locations.iter().flatten());
+        let related = locations.chain(result.related_locations.iter().flatten());
         let related = related.filter_map(|location| self.describe(location));
-        let fixes = outcome.fixes.iter().flatten().map(|fix| self.fix(fix, file.as_ref()));
-        let thread = outcome.fingerprints.as_ref().and_then(|prints| prints.get(SARIF_THREAD_KEY));
+        let fixes = result.fixes.iter().flatten().map(|fix| self.fix(fix, file.as_ref()));
+        let thread = result.fingerprints.as_ref().and_then(|prints| prints.get(SARIF_THREAD_KEY));
         Finding {
             tool: self.run.tool.driver.name.clone(),
             rule: id.or_else(|| rule?.id.as_deref()).map(str::to_owned),
-            message: words(&outcome.message, rule, component),
+            message: words(&result.message, rule, component),
             is_minor: matches!(level, Some(Level::None | Level::Note)),
             span: region.map(|region| self.span(region).unwrap_or(Span::NOWHERE)),
             snippet: region.and_then(|region| region.snippet.as_ref()?.text.clone()),
@@ -120,12 +112,14 @@ impl<'r> Reader<'r> {
         let (mut uri, mut from_top) = (location.uri.clone()?, None);
         let mut base_id = location.uri_base_id.as_deref();
         for _ in 0..MOST_BASES {
-            let Some(id) = base_id.filter(|_| !is_absolute(&uri)) else { break };
+            let Some(id) = base_id else { break };
+            if is_absolute(&uri) {
+                break;
+            }
             let base = self.run.original_uri_base_ids.as_ref().and_then(|bases| bases.get(id));
             let base_uri = base.and_then(|base| base.uri.as_deref());
-            if base_uri.is_none()
-                || TOP_NAMES.contains(&id.trim_matches('%').to_uppercase().as_str())
-            {
+            let is_top = TOP_NAMES.contains(&id.trim_matches('%').to_uppercase().as_str());
+            if base_uri.is_none() || is_top {
                 from_top = Some(path_of(&uri));
             }
             if let Some(base_uri) = base_uri.filter(|base_uri| !base_uri.is_empty()) {
@@ -141,18 +135,12 @@ impl<'r> Reader<'r> {
     fn span(&self, region: &SarifRegion) -> Option<Span> {
         let given = |number: Option<usize>| number.filter(|&number| number > 0);
         let offsets = |start: Option<i64>, length: Option<usize>, unit: Unit| {
-            Some(Span::Offsets {
-                start: start?.try_into().ok()?,
-                length: length.unwrap_or(0),
-                unit,
-            })
+            let start = start?.try_into().ok()?;
+            Some(Span::Offsets { start, length: length.unwrap_or(0), unit })
         };
         let Some(first) = given(region.start_line) else {
-            return offsets(region.char_offset, region.char_length, self.unit).or(offsets(
-                region.byte_offset,
-                region.byte_length,
-                Unit::Bytes,
-            ));
+            let in_bytes = offsets(region.byte_offset, region.byte_length, Unit::Bytes);
+            return offsets(region.char_offset, region.char_length, self.unit).or(in_bytes);
         };
         Some(Span::Columns {
             start: (first, given(region.start_column).unwrap_or(1)),
@@ -172,9 +160,9 @@ impl<'r> Reader<'r> {
                     Some(content) => Some(content.text.clone().unwrap_or_default()),
                     None => Some(String::new()),
                 };
-                match self.span(&replacement.deleted_region).zip(text).filter(|_| is_here) {
-                    Some(edit) => read.edits.push(edit),
-                    None => read.is_partial = true,
+                match self.span(&replacement.deleted_region).zip(text) {
+                    Some(edit) if is_here => read.edits.push(edit),
+                    _ => read.is_partial = true,
                 }
             }
         }
@@ -206,17 +194,13 @@ fn path_of(uri: &str) -> String {
 /// The message's text, looked up by its id if need be, with its arguments filled in.
 fn words(message: &SarifMessage, rule: Option<&SarifRule>, component: &Component) -> String {
     let looked_up = message.id.as_ref().and_then(|id| {
-        let tables = [
-            rule.and_then(|rule| rule.message_strings.as_ref()),
-            component.global_message_strings.as_ref(),
-        ];
-        tables.into_iter().flatten().find_map(|table| table.get(id))
+        let in_rule = rule.and_then(|rule| rule.message_strings.as_ref()?.get(id));
+        in_rule.or_else(|| component.global_message_strings.as_ref()?.get(id))
     });
     let described = rule.and_then(|rule| rule.short_description.as_ref());
-    let template = [Some(message), looked_up, described]
-        .into_iter()
-        .flatten()
-        .find_map(|message| message.text.as_deref().or(message.markdown.as_deref()));
+    let mut messages = [Some(message), looked_up, described].into_iter().flatten();
+    let template =
+        messages.find_map(|message| message.text.as_deref().or(message.markdown.as_deref()));
     let arguments = message.arguments.as_deref().unwrap_or_default();
     let is_ours = component.name == SARIF_TOOL;
     match template {
@@ -235,10 +219,10 @@ fn fill_in(template: &str, arguments: &[String]) -> String {
         let digits = rest[1..].bytes().take_while(u8::is_ascii_digit).count();
         let is_placeholder = rest.starts_with('{') && rest[1 + digits..].starts_with('}');
         let argument = rest[1..=digits].parse().ok().and_then(|nth: usize| arguments.get(nth));
-        let (text, length) = match argument.filter(|_| is_placeholder) {
-            Some(argument) => (argument.as_str(), digits + 2),
-            None if rest.starts_with("{{") || rest.starts_with("}}") => (&rest[..1], 2),
-            None => (&rest[..1], 1),
+        let (text, length) = match argument {
+            Some(argument) if is_placeholder => (argument.as_str(), digits + 2),
+            _ if rest.starts_with("{{") || rest.starts_with("}}") => (&rest[..1], 2),
+            _ => (&rest[..1], 1),
         };
         filled.push_str(text);
         rest = &rest[length..];
