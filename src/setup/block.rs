@@ -10,19 +10,19 @@ use crate::error::{Code, Result};
 const START: &str = "# >>> git crit >>>";
 const END: &str = "# <<< git crit <<<";
 
-pub(super) fn is_in(script: &[u8]) -> bool {
+pub fn is_in(script: &[u8]) -> bool {
     script.contains_str(START)
 }
 
 /// The script with these lines in place of our old ones, or else at the offset `at`.
-pub(super) fn put(path: &Path, script: &[u8], lines: &str, at: usize) -> Result<Vec<u8>> {
+pub fn put(path: &Path, script: &[u8], lines: &str, at: usize) -> Result<Vec<u8>> {
     let place = find(path, script)?.unwrap_or(at..at);
     let (before, after) = (&script[..place.start], &script[place.end..]);
     let gap = if before.is_empty() || before.ends_with(b"\n") { "" } else { "\n" };
     Ok([before, format!("{gap}{START}\n{lines}{END}\n").as_bytes(), after].concat())
 }
 
-pub(super) fn take_out(path: &Path, script: &[u8]) -> Result<Vec<u8>> {
+pub fn take_out(path: &Path, script: &[u8]) -> Result<Vec<u8>> {
     let place = find(path, script)?.unwrap_or_default();
     Ok([&script[..place.start], &script[place.end..]].concat())
 }

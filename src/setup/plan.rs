@@ -1,6 +1,7 @@
 //! The changes to files that an install or uninstall comes to, worked out before any is made.
 
 use std::ffi::OsString;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -20,7 +21,6 @@ pub enum FileAction {
 }
 
 /// What happens to one file.
-#[derive(Debug)]
 pub struct FileChange {
     pub path: PathBuf,
     pub action: FileAction,
@@ -28,16 +28,15 @@ pub struct FileChange {
     pub what: String,
 }
 
-#[derive(Debug)]
 enum PlanStep {
-    Write { path: PathBuf, bytes: Vec<u8>, new_mode: u32 },
+    Write { path: PathBuf, bytes: Vec<u8>, mode: u32 },
     Remove(PathBuf),
     Move { from: PathBuf, to: PathBuf },
     Link { path: PathBuf, target: PathBuf },
     RemoveFolderIfEmpty(PathBuf),
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct InstallPlan {
     steps: Vec<PlanStep>,
     pub changes: Vec<FileChange>,
@@ -69,7 +68,7 @@ impl InstallPlan {
             (None, None) => return Ok(()),
             (old, new) if old == new => FileAction::Unchanged,
             (_, None) => {
-                self.steps.push(PlanStep::Remove(path.to_owned()));
+                self.remove(path);
                 FileAction::Removed
             }
             (old, Some(bytes)) => {
@@ -86,7 +85,7 @@ impl InstallPlan {
     }
 
     pub(super) fn write(&mut self, path: &Path, bytes: Vec<u8>, new_mode: u32) {
-        self.steps.push(PlanStep::Write { path: path.to_owned(), bytes, new_mode });
+        self.steps.push(PlanStep::Write { path: path.to_owned(), bytes, mode: new_mode });
     }
 
     pub(super) fn remove(&mut self, path: &Path) {
@@ -113,37 +112,38 @@ impl InstallPlan {
     }
 
     pub fn apply(&self) -> Result<()> {
-        self.steps.iter().try_for_each(|step| {
+        for step in &self.steps {
             let (verb, path, result) = match step {
-                PlanStep::Write { path, bytes, new_mode } => {
-                    ("write", path, replace(path, bytes, *new_mode))
+                PlanStep::Write { path, bytes, mode } => {
+                    ("write", path, replace(path, bytes, *mode))
                 }
                 PlanStep::Remove(path) => ("remove", path, fs::remove_file(path)),
                 PlanStep::Move { from, to } => {
                     let folder = fs::create_dir_all(to.parent().unwrap_or(to));
                     ("move", from, folder.and_then(|()| fs::rename(from, to)))
                 }
-                PlanStep::Link { path, target } => {
-                    ("create", path, std::os::unix::fs::symlink(target, path))
-                }
+                PlanStep::Link { path, target } => ("create", path, symlink(target, path)),
                 PlanStep::RemoveFolderIfEmpty(folder) => {
                     // It fails for a folder that holds something, which is the point.
                     let _ = fs::remove_dir(folder);
-                    return Ok(());
+                    continue;
                 }
             };
-            result.map_err(|cause| Error::io(format_args!("{verb} {}", path.display()), &cause))
-        })
+            result.map_err(|cause| failed(verb, path, &cause))?;
+        }
+        Ok(())
     }
+}
+
+fn failed(verb: &str, path: &Path, cause: &io::Error) -> Error {
+    Error::io(format_args!("{verb} {}", path.display()), cause)
 }
 
 /// None if there is no such file.
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     match fs::read(path) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-        read => read
-            .map(Some)
-            .map_err(|cause| Error::io(format_args!("read {}", path.display()), &cause)),
+        read => read.map(Some).map_err(|cause| failed("read", path, &cause)),
     }
 }
 
@@ -154,7 +154,7 @@ pub fn names_in(folder: &Path) -> Result<Vec<OsString>> {
     }
     let mut names: Vec<OsString> = fs::read_dir(folder)
         .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect())
-        .map_err(|cause| Error::io(format_args!("read {}", folder.display()), &cause))?;
+        .map_err(|cause| failed("read", folder, &cause))?;
     names.sort();
     Ok(names)
 }

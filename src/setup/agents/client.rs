@@ -4,10 +4,19 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use super::InstallScope;
 use crate::error::{Code, Error, Result};
 use crate::setup::machine::Machine;
 use crate::setup::plan::{read, real_path};
+use crate::workspace::Context;
+
+pub const SERVER_NAME: &str = "git-crit";
+pub const SERVER_ARGUMENTS: [&str; 2] = ["crit", "mcp"];
+
+/// Whose settings to change.
+pub enum InstallScope<'a> {
+    Project(&'a Context),
+    User(&'a Machine),
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Client {
@@ -35,8 +44,6 @@ pub struct ClientFiles {
 }
 
 impl Client {
-    pub(super) const ALL: [Self; 4] = [Self::Claude, Self::Codex, Self::Cursor, Self::Vscode];
-
     pub(super) fn files(self, scope: &InstallScope<'_>) -> Result<ClientFiles> {
         let (top, [server, skills, hooks]) = match scope {
             InstallScope::Project(context) => {
@@ -91,12 +98,8 @@ impl Client {
                 } else {
                     machine.config()?
                 };
-                let own = home.join(".copilot");
-                [
-                    settings.join("Code/User/mcp.json"),
-                    own.join("skills"),
-                    own.join("hooks/git-crit.json"),
-                ]
+                let (servers, own) = (settings.join("Code/User/mcp.json"), home.join(".copilot"));
+                [servers, own.join("skills"), own.join("hooks/git-crit.json")]
             }
         })
     }
@@ -110,11 +113,8 @@ impl Client {
             (Self::Cursor, _) => "Reload Cursor and enable the git-crit server",
             (Self::Vscode, _) => "Reload VS Code and trust the git-crit server",
         };
-        let trust = if self == Self::Codex && has_stop_hook {
-            " Approve the hook under /hooks."
-        } else {
-            ""
-        };
+        let asks_for_trust = self == Self::Codex && has_stop_hook;
+        let trust = if asks_for_trust { " Approve the hook under /hooks." } else { "" };
         format!("{start}.{trust} Then tell the agent: \"ask me for a review with git crit\".")
     }
 }

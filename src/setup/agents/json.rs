@@ -4,9 +4,8 @@
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 
-use super::client::Client;
-use super::{SERVER_ARGUMENTS, SERVER_NAME, stop};
-use crate::error::Result;
+use super::client::{Client, SERVER_ARGUMENTS, SERVER_NAME};
+use super::stop;
 
 pub struct JsonFile<'a> {
     text: &'a str,
@@ -68,11 +67,14 @@ impl<'a> JsonFile<'a> {
 
     pub fn remove_stop_hook(self, client: Client) -> String {
         let event = stop_event(client);
-        let hooks = self.top.object_value("hooks");
-        let ours = hooks.as_ref().and_then(|hooks| hooks.array_value(event));
-        let ours = ours.map(|entries| our_hooks(&entries)).unwrap_or_default();
-        let Some(hooks) = hooks.filter(|_| !ours.is_empty()) else { return self.text.to_owned() };
-        ours.into_iter().for_each(CstNode::remove);
+        let Some(hooks) = self.top.object_value("hooks") else { return self.text.to_owned() };
+        let ours = hooks.array_value(event).map(|entries| our_hooks(&entries)).unwrap_or_default();
+        if ours.is_empty() {
+            return self.text.to_owned();
+        }
+        for entry in ours {
+            entry.remove();
+        }
         remove_if_empty(&hooks, event);
         remove_if_empty(&self.top, "hooks");
         if let ([version], Client::Cursor) = (&self.top.properties()[..], client)
@@ -84,7 +86,8 @@ impl<'a> JsonFile<'a> {
     }
 
     fn text_unless_empty(&self) -> String {
-        Some(self.root.to_string()).filter(|text| !is_empty(text)).unwrap_or_default()
+        let text = self.root.to_string();
+        if is_empty(&text) { String::new() } else { text }
     }
 }
 

@@ -8,31 +8,19 @@ mod toml;
 use std::path::Path;
 
 use bstr::ByteSlice;
+use clap::ValueEnum;
 
+pub use self::client::InstallScope;
 use self::client::{Client, ClientFiles, ServerFormat};
 use self::json::JsonFile;
-use super::machine::Machine;
-use super::plan::{self, InstallPlan};
+use super::plan::{FileAction, InstallPlan};
 use crate::error::{Code, Result};
-use crate::workspace::Context;
 
-pub const SERVER_NAME: &str = "git-crit";
-pub const SERVER_ARGUMENTS: [&str; 2] = ["crit", "mcp"];
 const SKILL: &str = include_str!("SKILL.md");
 /// A skill that lacks these words is the person's own.
 const SKILL_SIGNATURE: &str = "`git crit install` writes this file";
 
-/// Whose settings to change.
-pub enum InstallScope<'a> {
-    Project(&'a Context),
-    User(&'a Machine),
-}
-
-pub fn install(
-    client: Client,
-    scope: &InstallScope<'_>,
-    with_stop_hook: bool,
-) -> Result<InstallPlan> {
+pub fn install(client: Client, scope: &InstallScope<'_>, stop_hook: bool) -> Result<InstallPlan> {
     let files = client.files(scope)?;
     let mut plan = InstallPlan::default();
     edit(&mut plan, &files, &files.server, "MCP server", |text| match files.server_format {
@@ -42,14 +30,14 @@ pub fn install(
     if is_skill_ours(&files)? {
         plan.set(&files.skill, Some(SKILL.into()), "skill")?;
     } else {
-        plan.report(&files.skill, plan::FileAction::Unchanged, "your own skill");
+        plan.report(&files.skill, FileAction::Unchanged, "your own skill");
     }
-    if with_stop_hook {
+    if stop_hook {
         edit(&mut plan, &files, &files.hooks, "stop hook", |text| {
             JsonFile::parse(text)?.add_stop_hook(client)
         })?;
     }
-    plan.notes.push(client.next_step(matches!(scope, InstallScope::Project(_)), with_stop_hook));
+    plan.notes.push(client.next_step(matches!(scope, InstallScope::Project(_)), stop_hook));
     Ok(plan)
 }
 
@@ -62,15 +50,14 @@ pub fn uninstall(
     let mut plan = InstallPlan::default();
     if !only_stop_hook {
         if is_server_needed_by_another(client, scope, &files)? {
-            plan.notes
-                .push("The MCP server stays, because another client is set up to use it.".into());
+            let note = "The MCP server stays, because another client is set up to use it.";
+            plan.notes.push(note.into());
         } else {
-            edit(&mut plan, &files, &files.server, "MCP server", |text| {
-                match files.server_format {
-                    ServerFormat::Toml => toml::remove_server(text),
-                    ServerFormat::Json(key) => Ok(JsonFile::parse(text)?.remove_server(key)),
-                }
-            })?;
+            let remove = |text: &str| match files.server_format {
+                ServerFormat::Toml => toml::remove_server(text),
+                ServerFormat::Json(key) => Ok(JsonFile::parse(text)?.remove_server(key)),
+            };
+            edit(&mut plan, &files, &files.server, "MCP server", remove)?;
         }
         if is_skill_ours(&files)? {
             plan.set(&files.skill, None, "skill")?;
@@ -79,10 +66,12 @@ pub fn uninstall(
     edit(&mut plan, &files, &files.hooks, "stop hook", |text| {
         Ok(JsonFile::parse(text)?.remove_stop_hook(client))
     })?;
-    plan.changes.retain(|change| change.action != plan::FileAction::Unchanged);
-    let removed = plan.changes.iter().filter(|change| change.action == plan::FileAction::Removed);
+    plan.changes.retain(|change| change.action != FileAction::Unchanged);
+    let removed = plan.changes.iter().filter(|change| change.action == FileAction::Removed);
     let removed: Vec<_> = removed.map(|change| change.path.clone()).collect();
-    removed.iter().for_each(|file| plan.prune(file, &files.top));
+    for file in removed {
+        plan.prune(&file, &files.top);
+    }
     Ok(plan)
 }
 
@@ -92,7 +81,7 @@ fn is_server_needed_by_another(
     scope: &InstallScope<'_>,
     files: &ClientFiles,
 ) -> Result<bool> {
-    for other in Client::ALL.into_iter().filter(|other| *other != client) {
+    for other in Client::value_variants().iter().filter(|other| **other != client) {
         let theirs = other.files(scope)?;
         if theirs.server == files.server && theirs.skill.is_file() {
             return Ok(true);

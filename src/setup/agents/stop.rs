@@ -70,12 +70,9 @@ fn reason_to_go_on(context: &Context) -> Result<Option<String>> {
         Err(error) if error.code == Code::NotARepository => return Ok(None),
         opened => opened?,
     };
-    let threads =
-        ops::list(&workspace, &Filter::default())?.threads.into_iter().map(|shown| shown.thread);
-    let waiting: Vec<String> = threads
-        .filter(|thread| thread.waits_on_agent())
-        .map(|thread| thread.label.to_string())
-        .collect();
+    let mut threads = ops::list(&workspace, &Filter::default())?.threads;
+    threads.retain(|located| located.thread.waits_on_agent());
+    let waiting: Vec<_> = threads.iter().map(|located| located.thread.label.to_string()).collect();
     let Some(first) = waiting.first() else { return Ok(None) };
     let mut labels = waiting[..waiting.len().min(MOST_LABELS)].join(", ");
     if waiting.len() > MOST_LABELS {

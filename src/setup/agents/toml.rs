@@ -3,13 +3,12 @@
 
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use super::{SERVER_ARGUMENTS, SERVER_NAME};
-use crate::error::Result;
+use super::client::{SERVER_ARGUMENTS, SERVER_NAME};
 
 const SERVERS: &str = "mcp_servers";
 
 /// An entry that is there already is left as the person has it.
-pub(super) fn add_server(text: &str) -> Result<String, String> {
+pub fn add_server(text: &str) -> Result<String, String> {
     let mut document = parse(text)?;
     let mut without_header = Table::new();
     without_header.set_implicit(true);
@@ -25,7 +24,7 @@ pub(super) fn add_server(text: &str) -> Result<String, String> {
     Ok(with_endings_of(text, &document))
 }
 
-pub(super) fn remove_server(text: &str) -> Result<String, String> {
+pub fn remove_server(text: &str) -> Result<String, String> {
     let mut document = parse(text)?;
     let servers = document.get_mut(SERVERS).and_then(Item::as_table_like_mut);
     let Some(entry) = servers.and_then(|servers| servers.remove(SERVER_NAME)) else {

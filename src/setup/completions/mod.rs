@@ -6,17 +6,11 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
+pub use self::scripts::Shell;
 use super::block;
 use super::machine::Machine;
 use super::plan::{self, InstallPlan};
 use crate::error::{Code, Result};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Shell {
-    Bash,
-    Zsh,
-    Fish,
-}
 
 impl Shell {
     fn name(self) -> &'static str {
@@ -31,7 +25,8 @@ impl Shell {
         let share = || prefix.map_or_else(|| machine.data(), |prefix| Ok(prefix.join("share")));
         Ok(match self {
             Self::Bash => {
-                let own = machine.folder("BASH_COMPLETION_USER_DIR").filter(|_| prefix.is_none());
+                let own = machine.folder("BASH_COMPLETION_USER_DIR");
+                let own = if prefix.is_none() { own } else { None };
                 own.unwrap_or(share()?.join("bash-completion")).join("completions/git-crit")
             }
             Self::Zsh => share()?.join("zsh/site-functions/_git-crit"),

@@ -33,17 +33,12 @@ impl Aside {
         )
     }
 
-    pub fn call_if_there(&self) -> String {
-        if self.is_there() { self.call() } else { String::new() }
-    }
-
     pub fn take(&self, plan: &mut InstallPlan, hook: &Path) -> Result<()> {
         if self.is_there() {
+            let (hook, folder) = (hook.display(), self.folder.display());
             return Err(Code::Conflict.error(
                 format!(
-                    "{} has replaced git crit's hook, and an earlier one is still in {}",
-                    hook.display(),
-                    self.folder.display()
+                    "{hook} has replaced git crit's hook, and an earlier one is still in {folder}"
                 ),
                 "delete the one that you no longer need, then run the command again",
             ));
@@ -65,10 +60,11 @@ impl Aside {
 
     pub fn put_back(&self, plan: &mut InstallPlan, hook: &Path) -> Result<()> {
         plan.rename(&self.hook, hook);
-        let links = names_in(&self.folder)?.into_iter().map(|name| self.folder.join(name));
-        links
-            .filter(|path| *path != self.hook && path.is_symlink())
-            .for_each(|link| plan.remove(&link));
+        for path in names_in(&self.folder)?.into_iter().map(|name| self.folder.join(name)) {
+            if path != self.hook && path.is_symlink() {
+                plan.remove(&path);
+            }
+        }
         plan.prune(&self.hook, self.folder.parent().unwrap_or(&self.folder));
         plan.report(hook, FileAction::Moved, "your own hook, back in its place");
         Ok(())

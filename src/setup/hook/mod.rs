@@ -48,7 +48,7 @@ pub fn install(context: &Context, program: &Path, may_share: bool) -> Result<Ins
         return Ok(InstallPlan::by_hand(LEFTHOOK_STEPS.to_owned()));
     }
     let script = plan::read(&location.hook)?.unwrap_or_default();
-    if let Some(reason) = location.shared_because.as_ref().filter(|_| !may_share) {
+    if !may_share && let Some(reason) = &location.shared_because {
         if block::is_in(&script) {
             plan.report(&location.hook, FileAction::Unchanged, WHAT);
             return Ok(plan);
@@ -56,37 +56,34 @@ pub fn install(context: &Context, program: &Path, may_share: bool) -> Result<Ins
         return Ok(InstallPlan::by_hand(format!(
             "{reason}. Run `git crit install hook --shared` to add the gate there all the same, or \
              make this the first command in {}:\n\ngit crit gate \"$@\" || exit",
-            location.shown(&location.hook)
+            location.relative(&location.hook)
         )));
     }
 
     // A file in the working tree may get committed, so it names no folder of this machine.
-    let lines = gate_lines(program.parent().filter(|_| !location.is_in_worktree));
+    let lines = gate_lines(if location.is_in_worktree { None } else { program.parent() });
     let aside = Aside::beside(&location.hook);
     let is_husky = location.manager == Some(Manager::Husky);
     let with_gate =
         |script: &[u8]| block::put(&location.hook, script, &lines, after_shebang(script));
-    match location.hook.symlink_metadata() {
-        Err(_) => {
-            let fresh = [SHEBANG, &aside.call_if_there()].concat();
-            plan.set_with_mode(&location.hook, Some(with_gate(fresh.as_bytes())?), 0o777, WHAT)?;
-        }
-        Ok(found) => {
-            let runs = found.is_file() && found.permissions().mode() & 0o100 != 0;
-            // husky hands its hooks to sh, whatever their mode or first line.
-            if (is_husky && found.is_file()) || (runs && is_shell(&script)) {
-                plan.set(&location.hook, Some(with_gate(&script)?), WHAT)?;
-            } else if found.is_file() && block::is_in(&script) {
-                plan.remove(&location.hook);
-                plan.write(&location.hook, with_gate(&script)?, 0o777);
-                plan.report(&location.hook, FileAction::Updated, WHAT);
-            } else {
-                aside.take(&mut plan, &location.hook)?;
-                let caller = [SHEBANG, &aside.call()].concat();
-                plan.write(&location.hook, with_gate(caller.as_bytes())?, 0o777);
-                plan.report(&location.hook, FileAction::Created, WHAT);
-            }
-        }
+    let caller = [SHEBANG, &aside.call()].concat();
+    let found = location.hook.symlink_metadata().ok();
+    let is_file = found.as_ref().is_some_and(|found| found.is_file());
+    let runs = found.as_ref().is_some_and(|found| found.permissions().mode() & 0o100 != 0);
+    if found.is_none() {
+        let fresh = if aside.is_there() { &caller } else { SHEBANG };
+        plan.set_with_mode(&location.hook, Some(with_gate(fresh.as_bytes())?), 0o777, WHAT)?;
+    } else if is_file && (is_husky || (runs && is_shell(&script))) {
+        // husky hands its hooks to sh, whatever their mode or first line.
+        plan.set(&location.hook, Some(with_gate(&script)?), WHAT)?;
+    } else if is_file && block::is_in(&script) {
+        plan.remove(&location.hook);
+        plan.write(&location.hook, with_gate(&script)?, 0o777);
+        plan.report(&location.hook, FileAction::Updated, WHAT);
+    } else {
+        aside.take(&mut plan, &location.hook)?;
+        plan.write(&location.hook, with_gate(caller.as_bytes())?, 0o777);
+        plan.report(&location.hook, FileAction::Created, WHAT);
     }
     plan.notes.extend(location.remark());
     Ok(plan)
@@ -100,7 +97,7 @@ pub fn uninstall(context: &Context, may_share: bool) -> Result<InstallPlan> {
         let Some(script) = plan::read(&hook)?.filter(|script| block::is_in(script)) else {
             continue;
         };
-        if let Some(reason) = location.shared_because.as_ref().filter(|_| !may_share) {
+        if !may_share && let Some(reason) = &location.shared_because {
             return Ok(InstallPlan::by_hand(format!(
                 "{reason}. Run `git crit uninstall hook --shared` to take the gate out all the same."
             )));
@@ -113,9 +110,10 @@ pub fn uninstall(context: &Context, may_share: bool) -> Result<InstallPlan> {
             plan.set(&hook, (!is_all_ours).then_some(rest), "no longer runs the gate")?;
         }
     }
-    plan.by_hand = location.gated_by_hand()?.map(|file| {
-        format!("{} runs the gate in a way of your own. Delete that there.", location.shown(&file))
-    });
+    if let Some(file) = location.gated_by_hand()?.map(|file| location.relative(&file)) {
+        plan.by_hand =
+            Some(format!("{file} runs the gate in a way of your own. Delete that there."));
+    }
     Ok(plan)
 }
 

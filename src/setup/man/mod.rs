@@ -6,12 +6,10 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::Access;
 
+use self::pages::Groups;
 use super::machine::Machine;
 use super::plan::{self, InstallPlan};
 use crate::error::Result;
-
-/// Headings, and the commands under each.
-pub type Groups<'a> = &'a [(&'a str, &'a [&'a str])];
 
 const WHAT: &str = "man page";
 
