@@ -1,6 +1,8 @@
 //! Has an agent review the change, and finds out afterwards what it really did.
 
-use crate::analysis::{self, ChangeKind, ChangedFile, LocatedThread};
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::analysis::{self, ChangeKind, LocatedThread};
 use crate::error::Result;
 use crate::model::{Entry, Label, RepoPath};
 use crate::ops::{self, Filter};
@@ -25,7 +27,7 @@ The git-crit MCP tool `add_comments` does the same. First read `git crit list`, 
 thread. Report bugs, risks and missing tests, and no praise. If you find nothing, say so and leave no thread.
 ";
 
-/// How things stood before the agent ran.
+/// The state before the agent ran.
 pub struct BeforeAsking {
     workspace: Workspace,
     next_label: Label,
@@ -33,7 +35,7 @@ pub struct BeforeAsking {
 
 /// What the agent did.
 pub struct Asked {
-    /// As it stands afterwards.
+    /// Opened again after the agent ended.
     pub workspace: Workspace,
     pub threads: Vec<LocatedThread>,
     /// It was told to change none.
@@ -80,15 +82,15 @@ pub fn review_prompt(
         parts.push(format!("## The change\n\n{}", fenced("diff", &diff)));
     }
     if !left_out.is_empty() {
-        let item = |file: &&ChangedFile| {
+        let mut list = format!(
+            "{} more changed files did not fit here. `git crit status` lists them, and `git crit diff PATH` shows each:\n",
+            left_out.len()
+        );
+        for file in left_out.iter().take(LISTED_FILES) {
             let remark = if file.kind() == ChangeKind::Deleted { " (deleted)" } else { "" };
-            format!("- {}{remark}", code(&file.path.to_text()))
-        };
-        parts.push(format!(
-            "{} more changed files did not fit here. `git crit status` lists them, and `git crit diff PATH` shows each:\n\n{}",
-            left_out.len(),
-            left_out.iter().take(LISTED_FILES).map(item).collect::<Vec<_>>().join("\n")
-        ));
+            list += &format!("\n- {}{remark}", code(&file.path.to_text()));
+        }
+        parts.push(list);
     }
     parts.push(HOW_TO_COMMENT.to_owned());
     Ok(Some(parts.join("\n\n")))
@@ -97,13 +99,10 @@ pub fn review_prompt(
 /// Call this before the agent starts.
 pub fn before_asking(workspace: Workspace) -> Result<BeforeAsking> {
     workspace.current()?.scan()?;
-    Ok(BeforeAsking {
-        next_label: workspace.store().next_label(&workspace.repo)?,
-        workspace: workspace,
-    })
+    Ok(BeforeAsking { next_label: workspace.store().next_label(&workspace.repo)?, workspace })
 }
 
-fn file_entries(workspace: &Workspace) -> Result<std::collections::BTreeMap<RepoPath, Entry>> {
+fn file_entries(workspace: &Workspace) -> Result<BTreeMap<RepoPath, Entry>> {
     Ok(workspace.repo.files_in(workspace.current()?.scan()?.tree)?.into_iter().collect())
 }
 
@@ -111,15 +110,11 @@ impl BeforeAsking {
     /// Call this once the agent has ended.
     pub fn compare(self) -> Result<Asked> {
         let workspace = ops::open(self.workspace.context())?;
-        // Each of the two trees exists only in its own review's memory.
+        // Each of the two trees exists only in its own workspace's memory.
         let (before, after) = (file_entries(&self.workspace)?, file_entries(&workspace)?);
-        let mut changed_files: Vec<RepoPath> = before
-            .keys()
-            .chain(after.keys().filter(|path| !before.contains_key(path)))
-            .filter(|path| before.get(path) != after.get(path))
-            .cloned()
-            .collect();
-        changed_files.sort();
+        let paths = before.keys().chain(after.keys());
+        let changed = paths.filter(|path| before.get(path) != after.get(path)).cloned();
+        let changed_files = Vec::from_iter(changed.collect::<BTreeSet<_>>());
         let mut threads = ops::list(&workspace, &Filter::default())?.threads;
         threads.retain(|located| located.thread.label >= self.next_label);
         Ok(Asked { workspace, threads, changed_files })

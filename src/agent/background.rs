@@ -32,8 +32,8 @@ pub fn start_agent(workspace: &Workspace, prompt: &str) -> Result<RunningAgent> 
     // A folder of its own, since a write directly in `crit` wakes whoever waits on the store.
     let folder = workspace.repo.git_dir().join("crit/logs");
     let log = folder.join("agent.log");
-    let file = fs::create_dir_all(folder).and_then(|()| File::create(&log));
-    let (output, errors) = file
+    let (output, errors) = fs::create_dir_all(folder)
+        .and_then(|()| File::create(&log))
         .and_then(|file| Ok((file.try_clone()?, file)))
         .map_err(|cause| Error::io(format_args!("write {}", log.display()), &cause))?;
     match agent.command.stdout(output).stderr(errors).process_group(0).spawn() {

@@ -29,9 +29,9 @@ const TMUX: (Option<&str>, &[&str]) = (Some("TMUX"), &["tmux", "load-buffer", "-
 /// `is_set` says whether an environment variable is set.
 pub fn copy(text: &str, is_set: impl Fn(&str) -> bool) -> Result<Delivery> {
     let is_remote = is_set("SSH_CONNECTION") || is_set("SSH_TTY");
-    let local = LOCAL_PROGRAMS.into_iter().filter(|_| !is_remote);
-    for (_, words) in local.chain([TMUX]).filter(|(sign, _)| sign.is_none_or(&is_set)) {
-        // Some stay behind to serve the clipboard, and must not hold our streams open.
+    let local = if is_remote { &[][..] } else { &LOCAL_PROGRAMS };
+    for (_, words) in local.iter().chain([&TMUX]).filter(|(sign, _)| sign.is_none_or(&is_set)) {
+        // Some stay behind to serve the clipboard, and must not keep our streams open.
         let ran = Command::new(words[0])
             .args(&words[1..])
             .stdin(super::command::as_input(text)?)

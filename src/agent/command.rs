@@ -20,7 +20,7 @@ const LONGEST_ARGUMENT: usize = 128 * 1024 - 1;
 const ALLOWED_COMMANDS: [&str; 7] =
     ["status", "diff", "list", "show", "comment", "reply", "handle"];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Task {
     /// Work on threads, which takes edits.
     Fix,
@@ -29,7 +29,7 @@ pub enum Task {
 }
 
 pub struct AgentCommand {
-    /// The name that its comments carry.
+    /// The name that its comments are signed with.
     pub name: String,
     /// The program and its arguments, with `{prompt}` left as it is.
     pub words: Vec<String>,
@@ -60,8 +60,17 @@ pub fn agent_command(
         None if takes_argument => taking_argument(setting, &words)?,
         None => ["sh", "-c", setting].map(str::to_owned).to_vec(),
     };
-    let mut command =
-        if takes_argument { with_argument(&words, prompt)? } else { with_input(&words, prompt)? };
+    let mut command = Command::new(&words[0]);
+    if !takes_argument {
+        command.args(&words[1..]).stdin(as_input(prompt)?);
+    } else if prompt.len() <= LONGEST_ARGUMENT {
+        command.args(words[1..].iter().map(|word| if word == PLACEHOLDER { prompt } else { word }));
+    } else {
+        return Err(Code::TooLarge.error(
+            "the prompt is longer than the 128 KiB that one argument can hold",
+            "name fewer threads or paths, or drop {prompt} from crit.agent to use standard input",
+        ));
+    }
     let root = workspace.current()?.require_worktree()?.root()?;
     command.current_dir(root).env("GIT_CRIT_AGENT", &name);
     // The stop hook would send it back to every open thread, also those that it was not given.
@@ -101,55 +110,35 @@ impl AgentCommand {
 /// The arguments with which a known agent reads a prompt from its input, works, and ends.
 fn preset(name: &str, task: Task, git_folder: &Path) -> Option<Vec<String>> {
     let allowed = |rule: fn(&str) -> String| ALLOWED_COMMANDS.map(rule).to_vec();
-    let (fixed, more): (&[&str], Vec<String>) = match (name, task) {
-        ("claude", _) => (
-            match task {
-                Task::Fix => &[
-                    "--print",
-                    "--permission-mode",
-                    "acceptEdits",
-                    "--allowedTools",
-                    "mcp__git-crit",
-                ],
-                Task::Review => &[
-                    "--print",
-                    "--disallowedTools",
-                    "Edit,Write,NotebookEdit",
-                    "--allowedTools",
-                    "mcp__git-crit",
-                ],
-            },
+    let by_task = |fix, review| if task == Task::Fix { fix } else { review };
+    let (fixed, more): (&[&str], Vec<String>) = match name {
+        "claude" => (
+            &[
+                "--print",
+                by_task("--permission-mode", "--disallowedTools"),
+                by_task("acceptEdits", "Edit,Write,NotebookEdit"),
+                "--allowedTools",
+                "mcp__git-crit",
+            ],
             allowed(|command| format!("Bash(git crit {command} *)")),
         ),
         // Its sandbox keeps git's folder read-only, and that is where threads are.
-        ("codex", _) => (
+        "codex" => (
             &["exec", "--sandbox", "workspace-write", "--add-dir"],
             vec![git_folder.to_string_lossy().into_owned(), "-".to_owned()],
         ),
-        ("copilot", _) => (
-            match task {
-                Task::Fix => &["--allow-tool=write", "--allow-tool=git-crit"],
-                Task::Review => &["--deny-tool=write", "--allow-tool=git-crit"],
-            },
+        "copilot" => (
+            &[by_task("--allow-tool=write", "--deny-tool=write"), "--allow-tool=git-crit"],
             // It tells git's commands apart by their first word only.
             vec!["--allow-tool=shell(git crit:*)".to_owned()],
         ),
-        ("gemini", _) => (
-            match task {
-                Task::Fix => &["--prompt", GO_AHEAD, "--approval-mode", "auto_edit"],
-                Task::Review => &["--prompt", GO_AHEAD, "--approval-mode", "default"],
-            },
+        "gemini" => (
+            &["--prompt", GO_AHEAD, "--approval-mode", by_task("auto_edit", "default")],
             allowed(|command| format!("--allowed-tools=run_shell_command(git crit {command})")),
         ),
         _ => return None,
     };
     Some(fixed.iter().map(|word| (*word).to_owned()).chain(more).collect())
-}
-
-fn with_input(words: &[String], prompt: &str) -> Result<Command> {
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).stdin(as_input(prompt)?);
-    Ok(command)
 }
 
 /// The shell reads the command, so `~` and variables work, and hands on the prompt as `"$1"`.
@@ -169,18 +158,6 @@ fn taking_argument(setting: &str, words: &[String]) -> Result<Vec<String>> {
         ));
     }
     Ok(["sh", "-c", &script, "sh", PLACEHOLDER].map(str::to_owned).to_vec())
-}
-
-fn with_argument(words: &[String], prompt: &str) -> Result<Command> {
-    if prompt.len() > LONGEST_ARGUMENT {
-        return Err(Code::TooLarge.error(
-            "the prompt is longer than the 128 KiB that one argument can hold",
-            "name fewer threads or paths, or drop {prompt} from crit.agent to use standard input",
-        ));
-    }
-    let mut command = Command::new(&words[0]);
-    command.args(words[1..].iter().map(|word| if word == PLACEHOLDER { prompt } else { word }));
-    Ok(command)
 }
 
 /// A file without a name, so that a program need not read it all for us to go on.

@@ -23,11 +23,10 @@ const LONGEST_LINE: usize = 400;
 
 pub fn thread_sections(workspace: &Workspace, threads: &[LocatedThread]) -> Result<Vec<String>> {
     let outdated = threads.iter().filter(|located| located.location.outdated).cloned().collect();
-    let reports = ops::reports(workspace, outdated)?;
-    let mut code: HashMap<Label, Vec<String>> = reports
-        .iter()
-        .map(|report| (report.located.thread.label, what_became_of(report)))
-        .collect();
+    let mut code: HashMap<Label, Vec<String>> = HashMap::default();
+    for report in ops::reports(workspace, outdated)? {
+        code.insert(report.located.thread.label, what_became_of(&report));
+    }
     let mut by_source: BTreeMap<_, Vec<LocatedThread>> = BTreeMap::new();
     for located in threads.iter().filter(|located| located.location.lines.is_some()) {
         let Sides { old, new, .. } = analysis::sides_of_thread(workspace, &located.thread)?;
@@ -40,9 +39,9 @@ pub fn thread_sections(workspace: &Workspace, threads: &[LocatedThread]) -> Resu
         let in_file = |file: &DocumentFile| {
             let diff = file.diff(workspace)?;
             let on_it = file.threads.par_iter().map(|&position| &threads[position]);
-            Ok(on_it
-                .map(|located| (located.thread.label, surroundings(located, diff.as_ref())))
-                .collect())
+            let code_of =
+                |one: &LocatedThread| (one.thread.label, surroundings(one, diff.as_ref()));
+            Ok(on_it.map(code_of).collect())
         };
         let commented = files.par_iter().filter(|file| !file.threads.is_empty());
         code.extend(commented.map(in_file).collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten());
@@ -62,12 +61,8 @@ fn heading(located: &LocatedThread) -> Vec<String> {
         Status::Open => String::new(),
         status => format!(", already {}", status.name()),
     };
-    let title = format!(
-        "## {} ({}): {}{already}",
-        thread.label,
-        thread.opening().intent.name(),
-        place.markdown()
-    );
+    let intent = thread.opening().intent.name();
+    let title = format!("## {} ({intent}): {}{already}", thread.label, place.markdown());
     let explanations = place.caveats.into_iter().filter_map(Caveat::explanation);
     [title].into_iter().chain(explanations.map(str::to_owned)).collect()
 }
@@ -101,15 +96,13 @@ fn surroundings(located: &LocatedThread, file: Option<&FileDiff>) -> Vec<String>
     let around = blocks::with_context(&lines).take_while(|line| *line < text.len());
     let marked = |line| (line, if lines.contains(&line) { '>' } else { ' ' }, text.content(line));
     let mut parts = vec![format!("The code:\n\n{}", numbered(around.map(marked).collect()))];
-    if let Some((block, lines)) =
-        document::lines_around(file, (opening.side, &lines), HUNK_ROWS_AROUND, MOST_LINES)
-    {
-        let body =
-            lines.into_iter().map(|line| format!("\n{}{}", line.sign(), short(file.line(line))));
-        parts.push(format!(
-            "In the diff:\n\n{}",
-            fenced("diff", &(block.header() + &body.collect::<String>()))
-        ));
+    let hunk = document::lines_around(file, (opening.side, &lines), HUNK_ROWS_AROUND, MOST_LINES);
+    if let Some((block, lines)) = hunk {
+        let mut diff = block.header();
+        for line in lines {
+            diff += &format!("\n{}{}", line.sign(), short(file.line(line)));
+        }
+        parts.push(format!("In the diff:\n\n{}", fenced("diff", &diff)));
     }
     parts
 }
@@ -144,9 +137,9 @@ fn numbered(lines: Vec<(usize, char, &[u8])>) -> String {
         format!("{mark} {:>digits$} | {}", line + 1, short(content)).trim_end().to_owned()
     };
     let mut rows: Vec<String> = lines.iter().take(MOST_LINES).map(row).collect();
-    rows.extend(
-        (lines.len() > MOST_LINES).then(|| format!("… {} more lines", lines.len() - MOST_LINES)),
-    );
+    if lines.len() > MOST_LINES {
+        rows.push(format!("… {} more lines", lines.len() - MOST_LINES));
+    }
     fenced("", &rows.join("\n"))
 }
 

@@ -49,12 +49,9 @@ impl LspServer {
         threads.retain(|located| located.needs_attention());
         let range = render::range(threads.first()?);
         let in_full = |located: &LocatedThread| {
-            let (thread, traits) = (&located.thread, document::traits_of(located).join(", "));
-            format!(
-                "**{}** ({traits})\n\n{}",
-                thread.label,
-                document::conversation_markdown(thread)
-            )
+            let traits = document::traits_of(located).join(", ");
+            let conversation = document::conversation_markdown(&located.thread);
+            format!("**{}** ({traits})\n\n{conversation}", located.thread.label)
         };
         let value = threads.into_iter().map(in_full).collect::<Vec<_>>().join("\n\n---\n\n");
         let contents = MarkupContent { kind: MarkupKind::Markdown, value }.into();
@@ -63,9 +60,8 @@ impl LspServer {
 
     pub fn code_actions(&self, asked: &CodeActionParams) -> Vec<CodeActionResponse> {
         let uri = &asked.text_document.uri;
-        let is_wanted = (asked.context.only.as_ref())
-            .is_none_or(|kinds| kinds.contains(&CodeActionKind::QuickFix));
-        if !is_wanted {
+        if asked.context.only.as_ref().is_some_and(|only| !only.contains(&CodeActionKind::QuickFix))
+        {
             return Vec::new();
         }
         let Some((buffer, threads)) = self.threads_at(uri, asked.range) else {
@@ -74,13 +70,9 @@ impl LspServer {
         let mut actions = Vec::new();
         for located in threads {
             let label = located.thread.label;
+            let arguments = || Some(vec![json!(label), json!(uri)]);
             let action = |title: String, command: &str| CodeAction {
-                command: Some(Command::new(
-                    title.clone(),
-                    None,
-                    command.to_owned(),
-                    Some(vec![json!(label), json!(uri)]),
-                )),
+                command: Some(Command::new(title.clone(), None, command.to_owned(), arguments())),
                 title,
                 kind: Some(CodeActionKind::QuickFix),
                 ..CodeAction::default()
@@ -129,9 +121,8 @@ impl LspServer {
                 "give a thread's label and the URI of its open file, as the code actions do",
             )
         };
-        let arguments = json!(asked.arguments);
         let (label, uri): (Label, String) =
-            serde_json::from_value(arguments).map_err(|_| unknown())?;
+            serde_json::from_value(json!(asked.arguments)).map_err(|_| unknown())?;
         let buffer = self.buffers.get_mut(&uri).ok_or_else(unknown)?;
         let mut workspace = open_again(&self.worktrees[buffer.worktree].workspace)?;
         match asked.command.as_str() {

@@ -25,8 +25,7 @@ fn end_of(line: usize, content: &[u8]) -> Position {
 
 /// A thread without lines belongs to the file, which the protocol spells as its very start.
 pub fn range(located: &LocatedThread) -> Range {
-    let Some((lines, anchor)) =
-        located.location.lines.as_ref().zip(located.thread.opening().anchor.as_ref())
+    let (Some(lines), Some(anchor)) = (&located.location.lines, &located.thread.opening().anchor)
     else {
         return Range::default();
     };

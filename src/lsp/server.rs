@@ -5,13 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender, select};
+use gen_lsp_types::TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument;
 use gen_lsp_types::{
     CodeActionRequest, Diagnostic, DidChangeTextDocumentNotification,
     DidCloseTextDocumentNotification, DidOpenTextDocumentNotification,
     DidSaveTextDocumentNotification, ExecuteCommandRequest, HoverRequest, InitializeParams,
     LspRequestMethod, MessageType, PublishDiagnosticsNotification, PublishDiagnosticsParams,
-    ShowMessageNotification, ShowMessageParams, TextDocumentContentChangeEvent, TextDocumentItem,
-    Uri, WorkspaceFolders,
+    ShowMessageNotification, ShowMessageParams, TextDocumentItem, Uri, WorkspaceFolders,
 };
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 
@@ -25,7 +25,7 @@ use crate::workspace::{Context, typed_path};
 
 /// A file that is open in the editor.
 pub struct OpenFile {
-    /// A position in `LspServer::workspaces`.
+    /// A position in `LspServer::worktrees`.
     pub worktree: usize,
     pub path: RepoPath,
     pub text: Arc<Text>,
@@ -60,7 +60,9 @@ impl LspServer {
         #[expect(deprecated, reason = "older editors send only the root")]
         let named = listed.iter().map(|folder| &folder.uri).chain(&editor.root_uri);
         let mut folders: Vec<_> = named.filter_map(path_of).collect();
-        folders.extend(folders.is_empty().then(|| context.folder.clone()));
+        if folders.is_empty() {
+            folders.push(context.folder.clone());
+        }
         let mut server = Self {
             connection,
             context,
@@ -88,37 +90,33 @@ impl LspServer {
                 self.catch_up();
             }
             let message = select! {
-                recv(self.connection.receiver) -> message => message.ok(),
+                recv(self.connection.receiver) -> message => message,
                 recv(self.changes.1) -> _ => {
                     self.is_stale = true;
                     continue;
                 }
             };
             match message {
-                None => return is_shut_down,
-                Some(Message::Notification(notice)) if notice.method == "exit" => {
-                    return is_shut_down;
+                Err(_) => break,
+                Ok(Message::Notification(notice)) if notice.method == "exit" => break,
+                Ok(Message::Notification(notice)) => self.take_notice(notice),
+                Ok(Message::Request(request)) if is_shut_down => {
+                    let reason = "the server has shut down";
+                    self.send(refusal(&request, ErrorCode::InvalidRequest, reason));
                 }
-                Some(Message::Notification(notice)) => self.take_notice(notice),
-                Some(Message::Request(request)) if is_shut_down => {
-                    self.send(refusal(
-                        &request,
-                        ErrorCode::InvalidRequest,
-                        "the server has shut down",
-                    ));
-                }
-                Some(Message::Request(request)) if request.method == "shutdown" => {
+                Ok(Message::Request(request)) if request.method == "shutdown" => {
                     is_shut_down = true;
                     self.send(Response::new_ok(request.id, ()));
                 }
-                Some(Message::Request(request)) => {
+                Ok(Message::Request(request)) => {
                     self.catch_up();
                     let response = self.respond(&request);
                     self.send(response);
                 }
-                Some(Message::Response(_)) => {}
+                Ok(Message::Response(_)) => {}
             }
         }
+        is_shut_down
     }
 
     fn respond(&mut self, request: &Request) -> Response {
@@ -144,9 +142,8 @@ impl LspServer {
         } else if let Some(mut changed) = read::<DidChangeTextDocumentNotification>(&notice) {
             let uri = changed.text_document.text_document_identifier.uri.as_str();
             if let Some(buffer) = self.buffers.get_mut(uri)
-                && let Some(TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument(
-                    change,
-                )) = changed.content_changes.pop()
+                && let Some(TextDocumentContentChangeWholeDocument(change)) =
+                    changed.content_changes.pop()
             {
                 buffer.text = Arc::new(Text::new(change.text));
                 buffer.version = changed.text_document.version;
@@ -167,9 +164,8 @@ impl LspServer {
         // The buffer of a symlink holds the text of the file that it points to.
         let file = file.canonicalize().unwrap_or(file);
         let find = |worktrees: &[Worktree]| {
-            let inside =
-                |(at, one): (usize, &Worktree)| Some((at, typed_path(&one.workspace, &file).ok()?));
-            worktrees.iter().enumerate().find_map(inside)
+            let mut all = worktrees.iter().enumerate();
+            all.find_map(|(at, one)| Some((at, typed_path(&one.workspace, &file).ok()?)))
         };
         if find(&self.worktrees).is_none()
             && let Some(folder) = file.ancestors().skip(1).find(|folder| folder.is_dir())
@@ -179,8 +175,8 @@ impl LspServer {
         let Some((worktree, path)) = find(&self.worktrees) else { return };
         let (text, version) = (Arc::new(Text::new(document.text)), document.version);
         let uri = document.uri.as_str().to_owned();
-        self.buffers
-            .insert(uri.clone(), OpenFile { worktree, path, text, version, applied: Vec::new() });
+        let buffer = OpenFile { worktree, path, text, version, applied: Vec::new() };
+        self.buffers.insert(uri.clone(), buffer);
         self.edited.insert(uri);
     }
 
@@ -209,9 +205,8 @@ impl LspServer {
             wanted.extend(self.published.keys().map(|uri| (uri.clone(), Vec::new())));
             wanted.extend(self.diagnostics_of_closed_files());
         }
-        for (uri, buffer) in
-            self.buffers.iter().filter(|(uri, _)| is_stale || edited.contains(*uri))
-        {
+        let due = self.buffers.iter().filter(|(uri, _)| is_stale || edited.contains(*uri));
+        for (uri, buffer) in due {
             let Worktree { workspace, files, .. } = &mut self.worktrees[buffer.worktree];
             let threads = files.get_mut(&buffer.path).map_or(&mut [][..], Vec::as_mut_slice);
             if !threads.is_empty() {
@@ -234,12 +229,12 @@ impl LspServer {
             self.buffers.values().map(|buffer| (buffer.worktree, &buffer.path)).collect();
         let mut found = Vec::new();
         for (position, worktree) in self.worktrees.iter().enumerate() {
-            for (path, threads) in
-                worktree.files.iter().filter(|(path, _)| !open.contains(&(position, path)))
-            {
-                let uri = uri_of(&worktree.root.join(path.as_path()));
-                found
-                    .extend(uri.map(|uri| (uri.as_str().to_owned(), render::diagnostics(threads))));
+            for (path, threads) in &worktree.files {
+                if !open.contains(&(position, path))
+                    && let Some(uri) = uri_of(&worktree.root.join(path.as_path()))
+                {
+                    found.push((uri.into(), render::diagnostics(threads)));
+                }
             }
         }
         found
@@ -248,11 +243,8 @@ impl LspServer {
     fn publish(&mut self, uri: String, diagnostics: Vec<Diagnostic>) {
         let Ok(parsed) = uri.parse::<Uri>() else { return };
         let version = self.buffers.get(&uri).map(|buffer| buffer.version);
-        self.notify::<PublishDiagnosticsNotification>(PublishDiagnosticsParams::new(
-            parsed,
-            version,
-            diagnostics.clone(),
-        ));
+        let parameters = PublishDiagnosticsParams::new(parsed, version, diagnostics.clone());
+        self.notify::<PublishDiagnosticsNotification>(parameters);
         self.published.insert(uri, diagnostics);
     }
 
@@ -265,10 +257,8 @@ impl LspServer {
 
     fn show(&self, error: &Error) {
         let message = format!("git crit: {}\n{}", error.message, error.hint);
-        self.notify::<ShowMessageNotification>(ShowMessageParams {
-            kind: MessageType::Error,
-            message,
-        });
+        let parameters = ShowMessageParams { kind: MessageType::Error, message };
+        self.notify::<ShowMessageNotification>(parameters);
     }
 
     fn notify<N: gen_lsp_types::Notification>(&self, parameters: N::Params) {
@@ -282,8 +272,8 @@ impl LspServer {
 }
 
 fn read<N: gen_lsp_types::Notification>(notice: &Notification) -> Option<N::Params> {
-    (notice.method == N::METHOD.as_str())
-        .then(|| serde::Deserialize::deserialize(&notice.params).ok())?
+    let is_wanted = notice.method == N::METHOD.as_str();
+    if is_wanted { serde::Deserialize::deserialize(&notice.params).ok() } else { None }
 }
 
 fn answer<C: gen_lsp_types::Request>(

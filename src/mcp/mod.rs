@@ -6,6 +6,7 @@ mod pages;
 mod rounds;
 mod schema;
 mod threads;
+mod tool;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -15,7 +16,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::json;
 
-use self::catalog::{Call, TOOLS};
+use self::catalog::TOOLS;
 use crate::error::{Code, Error, Result};
 use crate::workspace::Context;
 use crate::{document, ops};
@@ -57,7 +58,7 @@ pub fn serve(context: Context, name: Option<String>) -> Result<()> {
 }
 
 impl McpServer {
-    /// Whoever speaks MCP is an agent.
+    /// Whoever calls over MCP is an agent.
     fn context_for(&self, request: &RequestContext<RoleServer>) -> Context {
         let client = request.client_info().map(|client| client.name);
         let names = [self.name.clone(), client, self.context.agent.clone()];
@@ -82,7 +83,7 @@ impl ServerHandler for McpServer {
         let may_resolve =
             ops::open(&self.context).is_ok_and(|workspace| workspace.settings().agents_may_resolve);
         let offered = TOOLS.iter().filter(|tool| may_resolve || tool.name != "resolve");
-        Ok(ListToolsResult::with_all_items(offered.map(catalog::Tool::describe).collect()))
+        Ok(ListToolsResult::with_all_items(offered.map(tool::Tool::describe).collect()))
     }
 
     async fn call_tool(
@@ -95,10 +96,9 @@ impl ServerHandler for McpServer {
             return Err(ErrorData::invalid_params(message, None));
         };
         let (still_wanted, cancelled) = crossbeam_channel::bounded(0);
-        let (context, arguments) =
-            (self.context_for(&request), params.arguments.unwrap_or_default());
-        let mut work =
-            tokio::task::spawn_blocking(move || tool.call(&context, arguments, Call { cancelled }));
+        let context = self.context_for(&request);
+        let call = move || tool.call(&context, params.arguments.unwrap_or_default(), cancelled);
+        let mut work = tokio::task::spawn_blocking(call);
         let done = tokio::select! {
             done = &mut work => done,
             () = request.ct.cancelled() => {
@@ -114,7 +114,7 @@ impl ServerHandler for McpServer {
     }
 }
 
-/// Text alone, because structured content would be held against the tool's output schema.
+/// Text alone, because structured content would be checked against the tool's output schema.
 fn refusal(error: &Error) -> CallToolResult {
     let clip = |text: &str| document::start_of(text, ERROR_BYTES).to_owned();
     let error = error.code.error(clip(&error.message), clip(&error.hint));

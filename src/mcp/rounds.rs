@@ -7,20 +7,20 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::catalog::{Call, Operation};
 use super::pages::{PAGE_BYTES, bad_page, page};
-use super::threads::{THREADS_ON_A_PAGE, new_threads, page_of};
-use crate::analysis::{self, ChangedFile, Sides};
+use super::threads::{THREADS_ON_A_PAGE, new_threads, page_of, sides_of_round};
+use super::tool::{Cancelled, Operation};
+use crate::analysis::{self, ChangedFile};
 use crate::document::{self, BriefFile, BriefRound, BriefThread, NextStep, UNTRUSTED};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Result};
 use crate::model::{Intent, Round, Status, Submission, Verdict};
 use crate::ops::{
     self, ABSENT_FILE, CommentInput, Cursor, Filter, NewRequest, Source, ThreadUpdate, Wait,
 };
-use crate::workspace::{Workspace, find_round, path_from_root, read_rounds};
+use crate::workspace::{Workspace, path_from_root, read_rounds};
 
 /// Clients give up on a call after as little as 60 seconds.
-const WAIT_SECONDS: u64 = 50;
+const WAIT_SECONDS: f64 = 50.0;
 const MESSAGE_BYTES: usize = 4000;
 const UNCHANGED_LINES: usize = 100;
 const NEXT_ROUND: &str = "Work on each open thread and call handle, then request_review again.";
@@ -64,7 +64,7 @@ pub struct RequestAnswer {
 impl Operation for RequestReview {
     type Answer = RequestAnswer;
 
-    fn run(self, mut workspace: Workspace, _: Call) -> Result<RequestAnswer> {
+    fn run(self, mut workspace: Workspace, _: Cancelled) -> Result<RequestAnswer> {
         let pairs = self.files.filter(|pairs| !pairs.is_empty());
         let source = match (self.source, self.range, self.patch, pairs) {
             (None | Some(SourceKind::Change), None, None, None) => Source::Change,
@@ -98,14 +98,12 @@ impl Operation for RequestReview {
 
 /// Both files must lie in the worktree.
 fn file_pair(workspace: &Workspace, pair: &[String]) -> Result<(PathBuf, PathBuf)> {
-    let file = |given: &String| {
+    let file = |given: &String| -> Result<PathBuf> {
         if given == ABSENT_FILE {
             return Ok(given.into());
         }
         let full = workspace.root()?.join(path_from_root(workspace, given)?.as_path());
-        Ok::<PathBuf, Error>(
-            full.strip_prefix(&workspace.context().folder).unwrap_or(&full).to_owned(),
-        )
+        Ok(full.strip_prefix(&workspace.context().folder).unwrap_or(&full).to_owned())
     };
     match pair {
         [old, new] => Ok((file(old)?, file(new)?)),
@@ -153,22 +151,20 @@ pub struct ReviewAnswer {
 impl Operation for GetReview {
     type Answer = ReviewAnswer;
 
-    fn run(self, workspace: Workspace, call: Call) -> Result<ReviewAnswer> {
+    fn run(self, workspace: Workspace, cancelled: Cancelled) -> Result<ReviewAnswer> {
         let since = self.cursor.as_deref().map(str::parse::<Cursor>).transpose()?;
         if self.peek {
             return self.peek(&workspace, since.unwrap_or_default());
         }
-        let timeout =
-            self.timeout.map_or(Ok(Duration::from_secs(WAIT_SECONDS)), Duration::try_from_secs_f64);
-        let timeout = timeout
+        let timeout = Duration::try_from_secs_f64(self.timeout.unwrap_or(WAIT_SECONDS))
             .map_err(|_| Code::Usage.error("timeout is out of range", "give seconds, from 0"))?;
         // A later page belongs to a verdict that has come already.
         let is_first = self.page.is_none();
         let wait = Wait {
             round: self.round,
-            after: since.filter(|_| is_first),
+            after: if is_first { since } else { None },
             timeout: Some(if is_first { timeout } else { Duration::ZERO }),
-            cancelled: Some(call.cancelled),
+            cancelled: Some(cancelled),
         };
         let got = ops::wait(workspace, &wait, |_| {})?;
         let mut answer = ReviewAnswer::of(got.submission.as_ref(), is_first.then_some(got.cursor));
@@ -191,35 +187,25 @@ impl GetReview {
         let peek = ops::peek(workspace, self.round, since)?;
         // Only the first page's cursor is from before everything that the later ones may miss.
         let is_first = self.page.is_none();
-        let mut answer = ReviewAnswer::of(
-            peek.round.as_ref().and_then(Round::submission_in_force),
-            is_first.then_some(peek.cursor),
-        );
-        let (changed, same): (Vec<ThreadUpdate>, Vec<ThreadUpdate>) =
+        let submission = peek.round.as_ref().and_then(Round::submission_in_force);
+        let mut answer = ReviewAnswer::of(submission, is_first.then_some(peek.cursor));
+        let (changed, same): (Vec<_>, Vec<_>) =
             peek.threads.into_iter().partition(|update| update.is_changed);
         let line = |ThreadUpdate { located, .. }: &ThreadUpdate| {
             format!("{} {}", located.thread.label, located.thread.status().name())
         };
         let mut lines: Vec<String> = same.iter().take(UNCHANGED_LINES).map(line).collect();
-        lines.extend(
-            (same.len() > lines.len())
-                .then(|| format!("and {} more", same.len() - UNCHANGED_LINES)),
-        );
+        if same.len() > UNCHANGED_LINES {
+            lines.push(format!("and {} more", same.len() - UNCHANGED_LINES));
+        }
         answer.unchanged = is_first.then_some(lines);
-        let room = PAGE_BYTES
-            - document::wire_size(&answer.message)
-            - document::wire_size(&answer.unchanged);
-        (answer.threads, answer.next_page) = page(
-            &changed,
-            |update| update.located.thread.label,
-            |update| {
-                BriefThread::listed(workspace, &update.located, |comment| {
-                    update.comments.contains(&comment.id)
-                })
-            },
-            (self.page.as_deref(), self.limit.unwrap_or(THREADS_ON_A_PAGE)),
-            room,
-        )?;
+        let used = document::wire_size(&answer.message) + document::wire_size(&answer.unchanged);
+        let view = |ThreadUpdate { located, comments, .. }: &ThreadUpdate| {
+            BriefThread::listed(workspace, located, |comment| comments.contains(&comment.id))
+        };
+        let wanted = (self.page.as_deref(), self.limit.unwrap_or(THREADS_ON_A_PAGE));
+        (answer.threads, answer.next_page) =
+            page(&changed, |update| update.located.thread.label, view, wanted, PAGE_BYTES - used)?;
         answer.hint = format!("These threads have only their new comments. {UNTRUSTED}");
         Ok(answer)
     }
@@ -233,11 +219,10 @@ impl ReviewAnswer {
             Some(Verdict::Approved) => format!("The review is over. {UNTRUSTED}"),
             Some(Verdict::ChangesRequested) => format!("{NEXT_ROUND} {UNTRUSTED}"),
         };
+        let message = submission.and_then(|submission| submission.message.as_ref());
         Self {
             verdict,
-            message: submission.and_then(|submission| {
-                Some(document::cut(submission.message.as_ref()?, MESSAGE_BYTES))
-            }),
+            message: message.map(|text| document::cut(text, MESSAGE_BYTES)),
             threads: Vec::new(),
             unchanged: None,
             next_page: None,
@@ -267,7 +252,7 @@ pub struct RoundList {
 impl Operation for ListRounds {
     type Answer = RoundList;
 
-    fn run(self, workspace: Workspace, _: Call) -> Result<RoundList> {
+    fn run(self, workspace: Workspace, _: Cancelled) -> Result<RoundList> {
         let newest = self.page.as_deref().map(|page| page.parse().map_err(|_| bad_page(page)));
         let newest: u32 = newest.transpose()?.unwrap_or(u32::MAX);
         let mut all = read_rounds(&workspace)?.rounds;
@@ -275,10 +260,8 @@ impl Operation for ListRounds {
         all.sort_by_key(|round| Reverse(round.number));
         let rounds =
             document::fill(all.iter().map(BriefRound::of), self.limit.unwrap_or(20), PAGE_BYTES);
-        Ok(RoundList {
-            next_page: all.get(rounds.len()).map(|round| round.number.to_string()),
-            rounds,
-        })
+        let next_page = all.get(rounds.len()).map(|round| round.number.to_string());
+        Ok(RoundList { rounds, next_page })
     }
 }
 
@@ -313,39 +296,27 @@ impl Operation for GetStatus {
     type Answer = StatusAnswer;
 
     /// Marks are the person's: neither they nor the files that only they keep listed are shown.
-    fn run(self, workspace: Workspace, _: Call) -> Result<StatusAnswer> {
-        let round = self.round.map(|number| find_round(&workspace, Some(number))).transpose()?;
-        let change = analysis::compare_sides(
-            &workspace,
-            &round.as_ref().map(Sides::from).unwrap_or_default(),
-        )?;
+    fn run(self, workspace: Workspace, _: Cancelled) -> Result<StatusAnswer> {
+        let change = analysis::compare_sides(&workspace, &sides_of_round(&workspace, self.round)?)?;
         let threads = ops::list(&workspace, &Filter::default())?.threads;
         let with =
             |status| threads.iter().filter(|located| located.thread.status() == status).count();
         let mut files: Vec<_> =
             change.files.iter().map(|file| (document::path_text(&file.path), file)).collect();
         files.sort_by(|a, b| a.0.cmp(&b.0));
-        let (files, next_page) = page(
-            &files,
-            |(path, _)| path.clone(),
-            |(path, file): &(String, &ChangedFile)| BriefFile {
-                path: path.clone(),
-                change: file.kind(),
-            },
-            (self.page.as_deref(), self.limit.unwrap_or(100)),
-            PAGE_BYTES - MESSAGE_BYTES,
-        )?;
+        let view = |(path, file): &(String, &ChangedFile)| BriefFile {
+            path: path.clone(),
+            change: file.kind(),
+        };
+        let wanted = (self.page.as_deref(), self.limit.unwrap_or(100));
+        let (files, next_page) =
+            page(&files, |(path, _)| path.clone(), view, wanted, PAGE_BYTES - MESSAGE_BYTES)?;
         let left_out = document::left_out_text(&change.left_out, document::path_text);
         let hint = left_out.map_or(UNTRUSTED.to_owned(), |left_out| {
             document::cut(&format!("{UNTRUSTED} {left_out}"), MESSAGE_BYTES)
         });
-        Ok(StatusAnswer {
-            branch: workspace.branch().name.clone(),
-            open: with(Status::Open),
-            handled: with(Status::Handled),
-            files,
-            next_page,
-            hint,
-        })
+        let (open, handled) = (with(Status::Open), with(Status::Handled));
+        let branch = workspace.branch().name.clone();
+        Ok(StatusAnswer { branch, open, handled, files, next_page, hint })
     }
 }

@@ -10,16 +10,15 @@ pub fn input<T: JsonSchema>() -> Schema {
     generate::<T>(&[])
 }
 
-/// An answer leaves out what does not apply, and its values speak for themselves.
+/// An answer leaves out what does not apply, and its values need no list.
 pub fn output<T: JsonSchema>() -> Schema {
     generate::<T>(&["required", "enum"])
 }
 
 fn generate<T: JsonSchema>(also_dropped: &[&str]) -> Schema {
-    let settings = SchemaSettings::draft2020_12().with(|settings| {
-        settings.inline_subschemas = true;
-        settings.meta_schema = None;
-    });
+    let mut settings = SchemaSettings::draft2020_12();
+    settings.inline_subschemas = true;
+    settings.meta_schema = None;
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
     let mut schema = std::mem::take(schema.ensure_object());
     trim(&mut schema, also_dropped);
@@ -28,9 +27,7 @@ fn generate<T: JsonSchema>(also_dropped: &[&str]) -> Schema {
 
 fn trim(schema: &mut Schema, also_dropped: &[&str]) {
     let unwanted = ["title", "format", "minimum", "default", "additionalProperties"];
-    schema.retain(|key, _| {
-        !unwanted.contains(&key.as_str()) && !also_dropped.contains(&key.as_str())
-    });
+    schema.retain(|key, _| !unwanted.iter().chain(also_dropped).any(|word| word == key));
     // An optional field is left out, not null. Some clients take only one type for a field.
     if let Some(Value::Array(types)) = schema.get("type") {
         let only = types[0].clone();
@@ -43,9 +40,8 @@ fn trim(schema: &mut Schema, also_dropped: &[&str]) {
         trim(items, also_dropped);
     }
     if let Some(Value::Object(properties)) = schema.get_mut("properties") {
-        properties
-            .values_mut()
-            .filter_map(Value::as_object_mut)
-            .for_each(|field| trim(field, also_dropped));
+        for field in properties.values_mut().filter_map(Value::as_object_mut) {
+            trim(field, also_dropped);
+        }
     }
 }

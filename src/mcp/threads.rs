@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::catalog::{Call, Operation};
 use super::pages::{PAGE_BYTES, bad_page, page};
+use super::tool::{Cancelled, Operation};
 use crate::analysis::{self, LocatedThread, Sides};
 use crate::document::{self, BriefChange, BriefComment, BriefThread, UNTRUSTED, Warning};
 use crate::error::{Code, Result};
@@ -45,11 +45,11 @@ pub struct ThreadList {
 impl Operation for ListThreads {
     type Answer = ThreadList;
 
-    fn run(self, workspace: Workspace, _: Call) -> Result<ThreadList> {
-        let paths =
-            self.path.iter().map(|path| path_from_root(&workspace, path)).collect::<Result<_>>()?;
-        let filter =
-            Filter { statuses: self.status.into_iter().collect(), paths, ..Filter::default() };
+    fn run(self, workspace: Workspace, _: Cancelled) -> Result<ThreadList> {
+        let mut filter = Filter { statuses: Vec::from_iter(self.status), ..Filter::default() };
+        if let Some(path) = &self.path {
+            filter.paths.push(path_from_root(&workspace, path)?);
+        }
         let listing = ops::list(&workspace, &filter)?;
         let (threads, next_page) =
             page_of(&workspace, &listing.threads, self.page.as_deref(), self.limit, PAGE_BYTES)?;
@@ -60,13 +60,8 @@ impl Operation for ListThreads {
             if roots.is_empty() {
                 format!("No such threads on {}.", workspace.branch().title())
             } else {
-                document::cut(
-                    &format!(
-                        "None here. Pass as worktree one that has threads: {}",
-                        roots.join(", ")
-                    ),
-                    PAGE_BYTES,
-                )
+                let hint = "None here. Pass as worktree one that has threads";
+                document::cut(&format!("{hint}: {}", roots.join(", ")), PAGE_BYTES)
             }
         } else {
             format!("Work on each open thread, then call handle. {UNTRUSTED}")
@@ -83,13 +78,8 @@ pub fn page_of(
     bytes: usize,
 ) -> Result<(Vec<BriefThread>, Option<String>)> {
     let view = |located: &LocatedThread| BriefThread::listed(workspace, located, |_| true);
-    page(
-        threads,
-        |located| located.thread.label,
-        view,
-        (from, limit.unwrap_or(THREADS_ON_A_PAGE)),
-        bytes,
-    )
+    let limit = limit.unwrap_or(THREADS_ON_A_PAGE);
+    page(threads, |located| located.thread.label, view, (from, limit), bytes)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -119,16 +109,13 @@ impl Operation for GetThread {
     type Answer = WholeThread;
 
     /// A page is `COMMENT.BYTE`, because one comment can be longer than an answer.
-    fn run(self, workspace: Workspace, _: Call) -> Result<WholeThread> {
-        let report = report_on(
-            &workspace,
-            analysis::locate_threads(&workspace, ops::threads_named(&workspace, &[&self.thread])?)?,
-        )?;
+    fn run(self, workspace: Workspace, _: Cancelled) -> Result<WholeThread> {
+        let named = ops::threads_named(&workspace, &[&self.thread])?;
+        let report = report_on(&workspace, analysis::locate_threads(&workspace, named)?)?;
         let from = self.page.as_deref().unwrap_or("1.0");
-        let parsed = from
-            .split_once('.')
-            .and_then(|(number, byte)| number.parse().ok().zip(byte.parse().ok()));
-        let (first, first_byte): (usize, usize) = parsed.ok_or_else(|| bad_page(from))?;
+        let parse = |(number, byte): (&str, &str)| number.parse().ok().zip(byte.parse().ok());
+        let (first, first_byte): (usize, usize) =
+            from.split_once('.').and_then(parse).ok_or_else(|| bad_page(from))?;
         let mut answer = WholeThread {
             thread: BriefThread::bare(&workspace, &report.located),
             change: self.page.is_none().then(|| BriefChange::of(&report)),
@@ -136,19 +123,19 @@ impl Operation for GetThread {
             hint: UNTRUSTED,
         };
         let mut room = PAGE_BYTES.saturating_sub(document::wire_size(&answer)).max(SMALLEST_PART);
-        for said in report.located.thread.comments().filter(|said| said.number >= first) {
-            let start = if said.number == first { first_byte } else { 0 };
-            let rest = said.body.get(start..).ok_or_else(|| bad_page(from))?;
+        for comment in report.located.thread.comments().filter(|comment| comment.number >= first) {
+            let start = if comment.number == first { first_byte } else { 0 };
+            let rest = comment.body.get(start..).ok_or_else(|| bad_page(from))?;
             let is_full = room < SMALLEST_PART
                 || answer.thread.comments.len() >= self.limit.unwrap_or(usize::MAX).max(1);
             let part = if is_full { "" } else { document::start_of(rest, room) };
             if !is_full {
-                let comment = BriefComment::new(&said, part.to_owned());
-                room = room.saturating_sub(document::wire_size(&comment));
-                answer.thread.comments.push(comment);
+                let brief = BriefComment::new(&comment, part.to_owned());
+                room = room.saturating_sub(document::wire_size(&brief));
+                answer.thread.comments.push(brief);
             }
             if part.len() < rest.len() {
-                answer.next_page = Some(format!("{}.{}", said.number, start + part.len()));
+                answer.next_page = Some(format!("{}.{}", comment.number, start + part.len()));
                 break;
             }
         }
@@ -180,18 +167,24 @@ pub struct Added {
 impl Operation for AddComments {
     type Answer = Added;
 
-    fn run(self, mut workspace: Workspace, _: Call) -> Result<Added> {
+    fn run(self, mut workspace: Workspace, _: Cancelled) -> Result<Added> {
         if self.comments.is_empty() {
             return Err(Code::Usage.error("comments is empty", "give at least one, with a body"));
         }
-        let round = self.round.map(|number| find_round(&workspace, Some(number))).transpose()?;
+        let sides = sides_of_round(&workspace, self.round)?;
         let new = new_threads(&workspace, self.comments, Intent::Change)?;
-        let opened = ops::comment(
-            &mut workspace,
-            &ops::counted_on(&round.as_ref().map(Sides::from).unwrap_or_default(), new),
-        )?;
-        Ok(Added { threads: lines_of(&opened.threads), total: opened.threads.len() })
+        let opened = ops::comment(&mut workspace, &ops::counted_on(&sides, new))?.threads;
+        let lines = opened.iter().map(document::brief_line);
+        Ok(Added {
+            threads: document::fill(lines, usize::MAX, PAGE_BYTES / 2),
+            total: opened.len(),
+        })
     }
+}
+
+/// Without a round, those of the whole change.
+pub fn sides_of_round(workspace: &Workspace, round: Option<u32>) -> Result<Sides> {
+    Ok(if round.is_some() { Sides::from(&find_round(workspace, round)?) } else { Sides::default() })
 }
 
 pub fn new_threads(
@@ -200,15 +193,8 @@ pub fn new_threads(
     intent: Intent,
 ) -> Result<Vec<NewThread>> {
     let mut reader = CommentReader::new(workspace, intent);
-    items
-        .into_iter()
-        .zip(1..)
-        .map(|(item, number): (CommentInput, usize)| reader.read(item, format!("comment {number}")))
-        .collect()
-}
-
-pub fn lines_of(threads: &[LocatedThread]) -> Vec<String> {
-    document::fill(threads.iter().map(document::brief_line), usize::MAX, PAGE_BYTES / 2)
+    let numbered = items.into_iter().zip(1..);
+    numbered.map(|(item, number)| reader.read(item, format!("comment {number}"))).collect()
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -239,7 +225,7 @@ impl Done {
 impl Operation for Reply {
     type Answer = Done;
 
-    fn run(self, mut workspace: Workspace, _: Call) -> Result<Done> {
+    fn run(self, mut workspace: Workspace, _: Cancelled) -> Result<Done> {
         let label = ops::label_of(&workspace, &self.thread)?;
         Ok(Done::of(&ops::reply(&mut workspace, &[label], &self.body)?))
     }
@@ -270,7 +256,7 @@ pub struct Handled {
 impl Operation for Handle {
     type Answer = Handled;
 
-    fn run(self, mut workspace: Workspace, _: Call) -> Result<Handled> {
+    fn run(self, mut workspace: Workspace, _: Cancelled) -> Result<Handled> {
         let label = ops::label_of(&workspace, &self.thread)?;
         let updates = ops::handle(&mut workspace, &[label], &self.summary, self.declined)?;
         let done = Done::of(&updates.threads);
@@ -280,11 +266,9 @@ impl Operation for Handle {
             (Err(cause), _) | (_, Some((_, cause))) => {
                 format!("It is handled, but its change is not known: {cause}")
             }
-            (Ok(report), _) if report.located.thread.opening().pinned.is_some() => {
-                format!(
-                    "This change is that of the file on disk. Update the round's source too, and call request_review with it. {UNTRUSTED}"
-                )
-            }
+            (Ok(report), _) if report.located.thread.opening().pinned.is_some() => format!(
+                "This change is that of the file on disk. Update the round's source too, and call request_review with it. {UNTRUSTED}"
+            ),
             (Ok(report), _)
                 if let Some(Warning::RegionUnchanged(files)) =
                     document::warnings(report).first() =>
@@ -314,7 +298,7 @@ pub struct DeleteComment {
 impl Operation for DeleteComment {
     type Answer = Done;
 
-    fn run(self, mut workspace: Workspace, _: Call) -> Result<Done> {
+    fn run(self, mut workspace: Workspace, _: Cancelled) -> Result<Done> {
         let target = ops::comment_named(&workspace, &self.thread)?;
         Ok(Done::of(&ops::delete(&mut workspace, &[target])?))
     }
@@ -332,7 +316,7 @@ pub struct Resolve {
 impl Operation for Resolve {
     type Answer = Done;
 
-    fn run(self, mut workspace: Workspace, _: Call) -> Result<Done> {
+    fn run(self, mut workspace: Workspace, _: Cancelled) -> Result<Done> {
         let label = ops::label_of(&workspace, &self.thread)?;
         Ok(Done::of(&ops::resolve(&mut workspace, &[label], self.remark.as_deref())?.threads))
     }
