@@ -6,9 +6,8 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::pending::Kind;
 use super::program::Git;
-use super::repo::Repo;
+use super::repo::{Kind, Repo};
 use super::trees::TreeEdit;
 use crate::error::{Error, Result};
 use crate::model::{Entry, Mode, Oid, RepoPath};

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::program::Git;
 use super::repo::Repo;
 use crate::error::{Code, Error, Result};
-use crate::model::{Oid, RepoPath};
+use crate::model::{Blame, Oid, RepoPath, Time};
 use crate::text::lines::lossy;
 
 /// The commit that a revision names, if it names one.
@@ -142,6 +142,23 @@ pub fn trees_touching(
         let Some(range) = range(repo, since, tip) else { return Ok(Arc::default()) };
         let walk = repo.git(["rev-list", "--full-history", &range, "--"]).arg(path.as_path());
         walk.ids()?.into_iter().map(|commit| tree_of(repo, Some(commit))).collect()
+    })
+}
+
+/// The commit that last changed a line. `line` is counted from 1 in the commit's version of the file.
+pub fn blame_line(repo: &Repo, commit: Oid, path: &RepoPath, line: usize) -> Result<Blame> {
+    let (range, commit) = (format!("-L{line},{line}"), commit.to_string());
+    let blame = repo.git(["blame", "--porcelain", "--no-textconv", &range, &commit, "--"]);
+    let answer = lossy(&blame.arg(path.as_path()).run()?);
+    let field = |name: &str| {
+        let value = answer.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
+        value.unwrap_or_default().to_owned()
+    };
+    Ok(Blame {
+        commit: answer.chars().take(7).collect(),
+        author: field("author"),
+        at: Time(field("author-time").parse::<i64>().unwrap_or(0).saturating_mul(1000)),
+        summary: field("summary"),
     })
 }
 

@@ -1,14 +1,11 @@
 //! The one doorway to gix and the git program.
 
 mod apply;
-mod blame;
-mod checkout;
 mod config;
 mod disk;
 mod durable;
 mod history;
 mod objects;
-mod pending;
 mod program;
 mod refs;
 mod reftable;
@@ -20,23 +17,21 @@ mod trace;
 mod trees;
 
 pub use apply::{apply_patch, paths_in_patch};
-pub use blame::blame_line;
-pub use checkout::checkout_bytes;
 pub use disk::{
-    FileContent, disk_file, is_on_disk, respell_path, tree_file, version_content, version_in_memory,
+    FileContent, checkout_bytes, disk_file, is_on_disk, respell_path, tree_file, version_content,
+    version_in_memory,
 };
 pub use durable::soundness::{read_sound, save_again, set_corrupt_file_aside, unsound_below};
 pub use durable::write::save_tree;
 pub use history::{
-    commits_beyond, commits_deleting, contents_since, find_commit, is_ancestor, merge_base,
-    name_in_revision, parents_of, peel_to_commit, plain_commits, tree_of, trees_touching,
-    try_commit,
+    blame_line, commits_beyond, commits_deleting, contents_since, find_commit, is_ancestor,
+    merge_base, name_in_revision, parents_of, peel_to_commit, plain_commits, tree_of,
+    trees_touching, try_commit,
 };
-pub use pending::Kind;
 pub use refs::Head;
 pub use reftable::ReflogEntry;
 pub use renames::{find_renames, renames_between};
-pub use repo::Repo;
+pub use repo::{Kind, Repo};
 pub use rules::{attribute_flags, is_tracked, match_patterns, with_ignore_rules};
 pub use scan::untracked::UntrackedLimits;
 pub use scan::worktree::{Scan, ScanOptions, scan_worktree, staged_tree};

@@ -4,8 +4,7 @@
 use std::sync::Arc;
 
 use super::durable::write::save_objects;
-use super::pending::Kind;
-use super::repo::Repo;
+use super::repo::{Kind, Repo};
 use super::scan::worktree::read_cleaned;
 use crate::cache::locked;
 use crate::error::{Error, Result};

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::pending::Kind;
-use super::repo::Repo;
+use super::repo::{Kind, Repo};
 use super::trees::Delta;
 use crate::error::Result;
 use crate::model::{Entry, Mode, Oid, RepoPath};

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
-use super::pending::PendingObjects;
 use super::program::Git;
 use super::reftable::RefTable;
 use crate::cache::{Cache, locked};
@@ -15,6 +14,8 @@ use crate::error::{Code, Error, Result};
 use crate::model::{Entry, Oid, RepoPath};
 use crate::text::lines::lossy;
 use crate::text::similarity::Fingerprint;
+
+pub use gix::objs::Kind;
 
 /// Extensions that change nothing we rely on, or that we handle. gix ignores unknown ones.
 const KNOWN_EXTENSIONS: [&str; 8] = [
@@ -42,6 +43,18 @@ pub struct Repo {
     pub(super) pending: Arc<Mutex<PendingObjects>>,
     pub(super) derived: Derived,
     other_worktrees: OnceLock<Vec<Repo>>,
+}
+
+/// Objects that are only in memory so far.
+#[derive(Default)]
+pub(super) struct PendingObjects {
+    pub objects: HashMap<Oid, (Kind, Arc<Vec<u8>>)>,
+    /// Scanned blobs that did not fit, by their worktree and path.
+    pub on_disk: HashMap<Oid, (PathBuf, RepoPath)>,
+    pub scanned: Vec<Oid>,
+    pub scanned_bytes: usize,
+    /// What an earlier look held. Scanned content that is the same takes no more memory.
+    pub earlier: HashMap<Oid, (Kind, Arc<Vec<u8>>)>,
 }
 
 /// What follows from object ids alone, and so never goes out of date.

@@ -7,8 +7,7 @@ use gix::objs::tree::{EntryKind, EntryMode};
 use rayon::prelude::*;
 use recorder::Change;
 
-use super::pending::Kind;
-use super::repo::Repo;
+use super::repo::{Kind, Repo};
 use crate::error::{Error, Result};
 use crate::model::{Entry, Mode, Oid, RepoPath};
 

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
 use super::journal::Journal;
-use super::{FORMAT, STORE_REF, damaged, layout, shard};
+use super::shard::{self, Threads};
+use super::{FORMAT, STORE_REF, damaged, layout};
 use crate::error::{Code, Error, Result};
 use crate::git::Repo;
 use crate::model::{Label, Oid, RepoPath, Thread};
@@ -15,14 +16,6 @@ use crate::model::{Label, Oid, RepoPath, Thread};
 pub struct Store {
     /// None until the first write.
     root: Option<Oid>,
-}
-
-/// Threads in the order of their labels, deleted ones too.
-#[derive(Debug, Default)]
-pub struct Threads {
-    pub threads: Vec<Thread>,
-    /// How many lines could not be read. They do not hide the others.
-    pub unreadable: usize,
 }
 
 impl Store {

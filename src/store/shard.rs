@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::read::Threads;
 use crate::model::{Action, Event, Label, Thread};
 
 /// The label is local to this repository, so it stands beside the event and not in it.
@@ -61,6 +60,14 @@ pub fn lines(shard: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 pub fn joined<'l>(lines: impl IntoIterator<Item = &'l [u8]>) -> Vec<u8> {
     lines.into_iter().flat_map(|line| [line, b"\n"]).collect::<Vec<_>>().concat()
+}
+
+/// Threads in the order of their labels, deleted ones too.
+#[derive(Debug, Default)]
+pub struct Threads {
+    pub threads: Vec<Thread>,
+    /// How many lines could not be read. They do not hide the others.
+    pub unreadable: usize,
 }
 
 pub fn parse(shard: &[u8]) -> Threads {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::diff::{self, Hunk};
 use super::lines::Text;
-use super::search::{LineIndex, Token};
+use super::repeats::Token;
+use super::search::LineIndex;
 use crate::model::{Anchor, Bytes, Twins};
 
 /// Selects these lines of the indexed file, which must be there.

@@ -1,6 +1,7 @@
 //! How far a run of tokens repeats, in time that stays near linear when every token is the same.
 
-use super::search::Token;
+/// A line's content as a small number.
+pub type Token = u32;
 
 /// For each position in `tokens`, how much of `pattern` matches there (the Z algorithm).
 pub fn match_lengths(pattern: &[Token], tokens: &[Token]) -> Vec<usize> {

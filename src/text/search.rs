@@ -7,11 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use foldhash::{HashMap, HashMapExt};
 
 use super::lines::{Text, without_ending};
-use super::repeats::{longest_at, longest_everywhere, match_lengths};
+use super::repeats::{Token, longest_at, longest_everywhere, match_lengths};
 
-/// A line's content as a small number. A file's two edges have numbers of their own.
-pub type Token = u32;
-
+/// A file's two edges have tokens of their own.
 const FILE_START: Token = 0;
 const FILE_END: Token = 1;
 /// Any line that the indexed file does not have.

@@ -8,7 +8,6 @@ mod files;
 mod glyphs;
 mod input;
 mod keys;
-mod options;
 mod pane;
 mod picker;
 mod search;
@@ -33,9 +32,19 @@ use crate::error::{Code, Error, Result};
 use crate::text::plural::count;
 use crate::workspace::Workspace;
 
-pub use self::options::ScreenOptions;
 pub use self::terminal::Terminal;
 pub use self::theme::{Background, Colors};
+
+/// What the command line knows of the surroundings.
+pub struct ScreenOptions {
+    pub colors: Colors,
+    /// None to ask the terminal.
+    pub background: Option<Background>,
+    /// Runs an editor's command on a file.
+    pub run_editor: fn(&str, &Path) -> Result<()>,
+    /// Puts text on the clipboard, and says how.
+    pub copy: fn(&str) -> Result<String>,
+}
 
 /// Shows the review until the person quits. `review` must not have looked at the working tree yet.
 pub fn run(workspace: Workspace, wanted: DocumentRequest, options: ScreenOptions) -> Result<()> {
@@ -47,7 +56,8 @@ pub fn run(workspace: Workspace, wanted: DocumentRequest, options: ScreenOptions
         ));
     }
     let (sender, messages) = crossbeam_channel::unbounded();
-    let mut app = App::new(Document::of(workspace, &wanted)?, wanted, &options, sender.clone());
+    let document = Document::of(workspace, &wanted)?;
+    let mut app = App::new(document, wanted, options.colors, options.background, sender.clone());
     input::catch_signals(&sender).map_err(failed)?;
     let mut terminal = Terminal::take().map_err(failed)?;
     if options.background.is_none() && options.colors != Colors::None {

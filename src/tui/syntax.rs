@@ -1,13 +1,13 @@
 //! Syntax colours, worked out on a thread of their own for just the lines that are on screen.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender};
 use foldhash::HashMap;
 use syntect::easy::ScopeRangeIterator;
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
 
-use super::update::Update;
 use crate::model::Oid;
 use crate::text::lines::{Text, lossy};
 use crate::text::patch::FileSide;
@@ -71,7 +71,7 @@ pub struct Highlights {
     lacking: Vec<Wish>,
     asked: Vec<Key>,
     worker: Option<Sender<Vec<Wish>>>,
-    messages: Sender<Update>,
+    deliver: Arc<dyn Fn(Vec<Chunk>) + Send + Sync>,
 }
 
 fn key((side, chunk): &Wish) -> Key {
@@ -79,9 +79,9 @@ fn key((side, chunk): &Wish) -> Key {
 }
 
 impl Highlights {
-    pub fn new(messages: Sender<Update>) -> Self {
-        let known = HashMap::default();
-        Self { known, lacking: Vec::new(), asked: Vec::new(), worker: None, messages }
+    pub fn new(deliver: impl Fn(Vec<Chunk>) + Send + Sync + 'static) -> Self {
+        let (known, deliver) = (HashMap::default(), Arc::new(deliver));
+        Self { known, lacking: Vec::new(), asked: Vec::new(), worker: None, deliver }
     }
 
     /// Empty until the line has been parsed.
@@ -105,10 +105,10 @@ impl Highlights {
         self.asked = lacking.iter().map(key).collect();
         let worker = self.worker.get_or_insert_with(|| {
             let (sender, wishes) = crossbeam_channel::unbounded();
-            let messages = self.messages.clone();
+            let deliver = self.deliver.clone();
             // Without the thread, code is only plainer.
             let thread = std::thread::Builder::new().name(THREAD_NAME.to_owned());
-            let _ = thread.spawn(move || serve(&wishes, &messages));
+            let _ = thread.spawn(move || serve(&wishes, &*deliver));
             sender
         });
         let _ = worker.send(lacking);
@@ -137,7 +137,7 @@ struct Parser {
     progress: HashMap<Oid, Progress>,
 }
 
-fn serve(wishes: &Receiver<Vec<Wish>>, messages: &Sender<Update>) {
+fn serve(wishes: &Receiver<Vec<Wish>>, deliver: &dyn Fn(Vec<Chunk>)) {
     let mut parser = Parser::new();
     while let Ok(first) = wishes.recv() {
         let latest = wishes.try_iter().last().unwrap_or(first);
@@ -152,7 +152,7 @@ fn serve(wishes: &Receiver<Vec<Wish>>, messages: &Sender<Update>) {
             if chunks.is_empty() {
                 chunks.push(Chunk((side.entry.id, *chunk), Vec::new()));
             }
-            let _ = messages.send(Update::Highlighted(chunks));
+            deliver(chunks);
         }
     }
 }

@@ -10,8 +10,7 @@ use rayon::prelude::*;
 use super::write::{ObjectFolder, save_objects};
 use crate::cache::locked;
 use crate::error::{Error, Result};
-use crate::git::pending::Kind;
-use crate::git::repo::Repo;
+use crate::git::repo::{Kind, Repo};
 use crate::limits::TEXT_FILE_BYTES;
 use crate::model::{Entry, Mode, Oid};
 

@@ -14,8 +14,7 @@ use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW};
 
 use crate::cache::locked;
 use crate::error::{Error, Result};
-use crate::git::pending::Kind;
-use crate::git::repo::Repo;
+use crate::git::repo::{Kind, Repo};
 use crate::model::Oid;
 
 /// From this many new objects on, one pack is quicker and smaller than a file for each.

@@ -7,8 +7,7 @@ use gix::validate::path::component;
 
 use crate::error::Result;
 use crate::git::durable::write::pack;
-use crate::git::pending::Kind;
-use crate::git::repo::Repo;
+use crate::git::repo::{Kind, Repo};
 use crate::model::{Entry, Mode};
 
 /// Whether some system takes this name for `.git`, as it may `.GIT`, `git~1` and `a\.git`.

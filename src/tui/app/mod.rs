@@ -16,7 +16,6 @@ use super::composer::Composer;
 use super::files::FilesPane;
 use super::input::{BackgroundAnswer, Heard};
 use super::keys::{self, KeyAction, key_for};
-use super::options::ScreenOptions;
 use super::pane::DiffPane;
 use super::picker::Picker;
 use super::search::{Query, Search, SearchOutcome};
@@ -106,12 +105,14 @@ impl App {
     pub fn new(
         document: Document,
         mut wanted: DocumentRequest,
-        options: &ScreenOptions,
+        colors: Colors,
+        background: Option<Background>,
         messages: Sender<Update>,
     ) -> Self {
         wanted.view = Some(document.view);
         let diffs = Arc::<DiffCache>::default();
-        let theme = Theme::new(options.colors, options.background.unwrap_or(Background::Dark));
+        let theme = Theme::new(colors, background.unwrap_or(Background::Dark));
+        let sender = messages.clone();
         let mut files = FilesPane::default();
         files.rebuild(&document);
         let mut app = Self {
@@ -123,7 +124,7 @@ impl App {
             query: Query::default(),
             notice: None,
             working: None,
-            highlights: Highlights::new(messages.clone()),
+            highlights: Highlights::new(move |chunks| _ = sender.send(Update::Highlighted(chunks))),
             areas: Areas::default(),
             request: None,
             worker: Worker::new(wanted.clone(), diffs, messages.clone()),
@@ -135,7 +136,7 @@ impl App {
             decided: Vec::new(),
             shows_files: None,
             splits: None,
-            colors: options.colors,
+            colors,
             answer: BackgroundAnswer::default(),
         };
         if app.drafts_here().next().is_some() {

@@ -7,7 +7,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Widget};
 
-use super::{both_ends, cells, indented, row_of};
+use super::geometry::{both_ends, cells, indented, row_of};
 use crate::document::View;
 use crate::model::Status;
 use crate::text::plural::count;

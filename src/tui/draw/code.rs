@@ -6,7 +6,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-use super::{cells, indented};
+use super::geometry::{cells, indented};
 use crate::document::{self, Emphasis, Invisible};
 use crate::model::Side;
 use crate::text::patch::FileDiff;

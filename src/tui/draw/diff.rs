@@ -9,7 +9,8 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 
 use super::code::CodePainter;
-use super::{both_ends, cells, files, indented, panels, row_of};
+use super::geometry::{both_ends, cells, indented, row_of};
+use super::{files, panels};
 use crate::analysis::{ChangeKind, ReviewState};
 use crate::text::blocks;
 use crate::text::plural::count;

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Widget};
 
-use super::{both_ends, row_of};
+use super::geometry::{both_ends, row_of};
 use crate::analysis::{ChangeKind, ChangedFile, ReviewState};
 use crate::tui::app::{App, Focus};
 use crate::tui::files::{FileItem, scrolled};

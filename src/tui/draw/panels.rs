@@ -9,7 +9,7 @@ use ratatui::widgets::{Block, BorderType, Borders, Clear, Padding, Widget};
 use ratatui_textarea::TextArea;
 
 use super::bars::hints;
-use super::{both_ends, cells, indented, row_of};
+use super::geometry::{both_ends, cells, indented, row_of};
 use crate::document::Document;
 use crate::ops::DraftTarget;
 use crate::tui::app::{App, Focus};
