@@ -1,4 +1,4 @@
-//! Applies a patch to a tree. Git does it in a scratch index and object folder that hold only the
+//! Applies a patch to a tree. Git does it in a scratch index and object folder that have only the
 //! files it names, so the repository gains nothing.
 
 use std::collections::BTreeSet;
@@ -11,7 +11,7 @@ use super::repo::{Kind, Repo};
 use super::trees::TreeEdit;
 use crate::error::{Error, Result};
 use crate::model::{Entry, Mode, Oid, RepoPath};
-use crate::text::lines::lossy;
+use crate::text::lossy;
 
 /// Whatever would make the scratch index leave a trace or run a program.
 const SCRATCH_SETTINGS: [&str; 4] = [
@@ -57,9 +57,10 @@ pub fn apply_patch(
     if !applied.status.success() {
         return Ok(Err(lossy(&applied.stderr)));
     }
-    let mut edit = TreeEdit::default();
-    paths.iter().for_each(|path| edit.set(path, None));
-    scratch.files()?.into_iter().for_each(|(path, entry)| edit.set(&path, Some(entry)));
+    let mut edit: TreeEdit = paths.iter().map(|path| (path, None)).collect();
+    for (path, entry) in scratch.files()? {
+        edit.set(&path, Some(entry));
+    }
     repo.edit_tree(tree, &edit).map(Ok)
 }
 
@@ -87,13 +88,12 @@ impl Scratch<'_> {
             index.extend(format!("{} {}\t", entry.mode.octal(), entry.id).bytes());
             index.extend([path.as_bytes(), b"\0"].concat());
         }
-        self.git(&["hash-object", "-w", "--no-filters", "--stdin-paths"])
-            .input(copies.into())
-            .run()?;
+        let hash = self.git(&["hash-object", "-w", "--no-filters", "--stdin-paths"]);
+        hash.input(copies.into()).run()?;
         self.git(&["update-index", "-z", "--index-info"]).input(index).run().map(drop)
     }
 
-    /// What the index has, with the contents held in memory.
+    /// What the index has, with the contents in memory.
     fn files(&self) -> Result<Vec<(RepoPath, Entry)>> {
         let listing = self.git(&["ls-files", "--stage", "-z"]).run()?;
         let parse = |line: &[u8]| {

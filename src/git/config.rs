@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::repo::Repo;
+use super::repo::{Repo, cannot};
 use crate::error::{Code, Error, Result};
 use crate::model::Id;
 
@@ -54,11 +54,9 @@ impl Repo {
     }
 
     pub fn bad_setting(&self, key: &str, wanted: &str) -> Error {
+        let value = self.config_string(key).unwrap_or_default();
         Code::BadConfig.error(
-            format!(
-                "{key} is '{}', and must be {wanted}",
-                self.config_string(key).unwrap_or_default()
-            ),
+            format!("{key} is '{value}', and must be {wanted}"),
             format!("correct it with `git config {key} VALUE`"),
         )
     }
@@ -91,11 +89,9 @@ impl Repo {
     /// `branch -D`, which no reflog can be relied on to tell. It is read afresh, because another
     /// writer may have added one since the repository was opened.
     pub fn branch_tags(&self) -> Result<BTreeMap<String, Vec<Id>>> {
-        let file = gix::config::File::from_path_no_includes(
-            self.common_dir().join("config"),
-            gix::config::Source::Local,
-        )
-        .map_err(|cause| Error::git("read the repository's settings", cause))?;
+        let path = self.common_dir().join("config");
+        let file = gix::config::File::from_path_no_includes(path, gix::config::Source::Local)
+            .map_err(cannot("read the repository's settings"))?;
         let mut tags: BTreeMap<String, Vec<Id>> = BTreeMap::new();
         for section in file.sections_by_name("branch").into_iter().flatten() {
             let Some(name) = section.header().subsection_name() else { continue };

@@ -5,9 +5,11 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Component, Path};
 use std::sync::Arc;
 
+use gix::filter::plumbing::driver::apply::Delay;
+use gix::filter::plumbing::pipeline::convert::to_worktree;
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 
@@ -15,7 +17,7 @@ use super::repo::{Kind, Repo};
 use crate::error::{Error, Result};
 use crate::limits::TEXT_FILE_BYTES;
 use crate::model::{Entry, Mode, Oid, RepoPath, Version};
-use crate::text::lines::Text;
+use crate::text::Text;
 
 /// A file from the disk, a tree or the store. A symlink's text is its target's name.
 #[derive(Debug, Clone)]
@@ -75,17 +77,13 @@ pub(super) fn open(path: &Path) -> io::Result<DiskEntry> {
     match rustix::fs::open(path, flags, rustix::fs::Mode::empty()) {
         Ok(descriptor) => {
             let file = File::from(descriptor);
-            let metadata = file.metadata()?;
-            Ok(if metadata.is_file() {
-                DiskEntry::File(file, metadata)
-            } else {
-                DiskEntry::Nothing
-            })
+            let status = file.metadata()?;
+            Ok(if status.is_file() { DiskEntry::File(file, status) } else { DiskEntry::Nothing })
         }
-        Err(Errno::LOOP | Errno::MLINK) => Ok(fs::read_link(path)
-            .map_or(DiskEntry::Nothing, |target| {
-                DiskEntry::Symlink(target.into_os_string().into_vec())
-            })),
+        Err(Errno::LOOP | Errno::MLINK) => {
+            let Ok(target) = fs::read_link(path) else { return Ok(DiskEntry::Nothing) };
+            Ok(DiskEntry::Symlink(target.into_os_string().into_vec()))
+        }
         Err(Errno::NOENT | Errno::NOTDIR | Errno::NXIO | Errno::NAMETOOLONG | Errno::INVAL) => {
             Ok(DiskEntry::Nothing)
         }
@@ -108,8 +106,8 @@ pub fn composed(name: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-pub(super) fn file_mode(permissions: u32) -> Mode {
-    if permissions & 0o100 == 0 { Mode::File } else { Mode::Executable }
+pub(super) fn file_mode(file: &fs::Metadata) -> Mode {
+    if file.mode() & 0o100 == 0 { Mode::File } else { Mode::Executable }
 }
 
 /// The file at a path, ignored or not. None if there is none, or if the path leads through a
@@ -117,29 +115,24 @@ pub(super) fn file_mode(permissions: u32) -> Mode {
 pub fn disk_file(repo: &Repo, path: &RepoPath) -> Result<Option<FileContent>> {
     let root = repo.root()?;
     let failed = |cause: io::Error| Error::io(format_args!("read {path}"), &cause);
-    let is_plain = |name: std::path::Component<'_>| matches!(name, std::path::Component::Normal(_));
-    let mut folders =
-        path.as_path().ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
-    if !path.as_path().components().all(is_plain)
-        || folders.any(|folder| root.join(folder).is_symlink())
-    {
+    let is_plain = path.as_path().components().all(|name| matches!(name, Component::Normal(_)));
+    let mut folders = path.as_path().ancestors().skip(1).filter(|it| !it.as_os_str().is_empty());
+    if !is_plain || folders.any(|folder| root.join(folder).is_symlink()) {
         return Ok(None);
     }
-    Ok(match open(&root.join(path.as_path())).map_err(failed)? {
-        DiskEntry::Nothing => None,
-        DiskEntry::Symlink(target) => {
-            Some(FileContent::new(Mode::Symlink, Arc::new(Text::new(target))))
-        }
-        DiskEntry::File(_, metadata) if metadata.len() > TEXT_FILE_BYTES => Some(FileContent {
-            mode: file_mode(metadata.mode()),
-            text: None,
-            id: Some(file_stamp(repo, &metadata)?),
-        }),
+    let (mode, bytes) = match open(&root.join(path.as_path())).map_err(failed)? {
+        DiskEntry::Nothing => return Ok(None),
+        DiskEntry::Symlink(target) => (Mode::Symlink, target),
         DiskEntry::File(file, metadata) => {
-            let text = Text::new(read_whole(file, &metadata).map_err(failed)?);
-            Some(FileContent::new(file_mode(metadata.mode()), Arc::new(text)))
+            let mode = file_mode(&metadata);
+            if metadata.len() > TEXT_FILE_BYTES {
+                let id = Some(file_stamp(repo, &metadata)?);
+                return Ok(Some(FileContent { mode, text: None, id }));
+            }
+            (mode, read_whole(file, &metadata).map_err(failed)?)
         }
-    })
+    };
+    Ok(Some(FileContent::new(mode, Arc::new(Text::new(bytes)))))
 }
 
 /// Hashing gigabytes would stall every command, so size and time stand for the content.
@@ -152,23 +145,18 @@ pub fn file_stamp(repo: &Repo, file: &fs::Metadata) -> Result<Oid> {
 /// that ignores it, its letter case. Otherwise one file could enter a snapshot under two names.
 pub fn respell_path(repo: &Repo, typed: &RepoPath) -> Result<RepoPath> {
     let (disk, mut path) = (DiskTraits::of(repo)?, RepoPath::default());
-    let Some(root) = repo.workdir().filter(|_| disk.ignore_case || !typed.as_bytes().is_ascii())
-    else {
+    let Some(root) = repo.workdir() else { return Ok(typed.clone()) };
+    if !disk.ignore_case && typed.as_bytes().is_ascii() {
         return Ok(typed.clone());
-    };
+    }
     for name in typed.components() {
         let inside = fs::read_dir(root.join(path.as_path())).into_iter().flatten().flatten();
         let wanted = composed(name);
-        let alike: Vec<Vec<u8>> = inside
-            .map(|entry| entry.file_name().into_vec())
-            .filter(|found| {
-                if disk.ignore_case {
-                    composed(found).eq_ignore_ascii_case(&wanted)
-                } else {
-                    composed(found) == wanted
-                }
-            })
-            .collect();
+        let is_alike = |found: &Vec<u8>| {
+            let found = composed(found);
+            if disk.ignore_case { found.eq_ignore_ascii_case(&wanted) } else { found == wanted }
+        };
+        let alike = Vec::from_iter(inside.map(|it| it.file_name().into_vec()).filter(is_alike));
         let name = if let [only] = &alike[..] { only } else { name };
         path = if disk.precompose_unicode { path.join(&composed(name)) } else { path.join(name) };
     }
@@ -184,7 +172,7 @@ pub fn tree_file(repo: &Repo, tree: Oid, path: &RepoPath) -> Result<Option<FileC
     repo.file_at(tree, path)?.map(|entry| entry_content(repo, entry)).transpose()
 }
 
-pub fn entry_content(repo: &Repo, entry: Entry) -> Result<FileContent> {
+fn entry_content(repo: &Repo, entry: Entry) -> Result<FileContent> {
     Ok(FileContent { mode: entry.mode, text: repo.text_of(entry)?, id: Some(entry.id) })
 }
 
@@ -196,7 +184,7 @@ pub fn version_content(repo: &Repo, version: Version) -> Result<FileContent> {
     }
 }
 
-/// Names this content, and holds it so that the store can keep it.
+/// Names this content, and puts it in memory so that the store can keep it.
 pub fn version_in_memory(repo: &Repo, file: &FileContent) -> Result<Version> {
     let blob = match (&file.text, file.id) {
         (Some(text), _) if file.mode != Mode::Submodule => {
@@ -209,21 +197,12 @@ pub fn version_in_memory(repo: &Repo, file: &FileContent) -> Result<Version> {
 
 /// Stored content after git's line-ending conversion and smudge filters.
 pub fn checkout_bytes(repo: &Repo, path: &RepoPath, stored: &Text) -> Result<Vec<u8>> {
-    let failed = |cause: String| Error::git(format_args!("filter {path}"), cause);
-    repo.with(|repo| {
-        let (mut pipeline, _) =
-            repo.filter_pipeline(None).map_err(|cause| failed(cause.to_string()))?;
-        let options = gix::filter::plumbing::pipeline::convert::to_worktree::Options {
-            can_delay: gix::filter::plumbing::driver::apply::Delay::Forbid,
-            ..Default::default()
-        };
-        let converted =
-            pipeline.convert_to_worktree(stored.bytes(), path.as_bytes().into(), options);
-        let mut bytes = Vec::new();
-        converted
-            .map_err(|cause| failed(cause.to_string()))?
-            .read_to_end(&mut bytes)
-            .map_err(|cause| failed(cause.to_string()))?;
+    repo.with(|repo| -> Result<_, Box<dyn std::error::Error>> {
+        let (mut pipeline, _) = repo.filter_pipeline(None)?;
+        let options = to_worktree::Options { can_delay: Delay::Forbid, ..Default::default() };
+        let (name, mut bytes) = (path.as_bytes().into(), Vec::new());
+        pipeline.convert_to_worktree(stored.bytes(), name, options)?.read_to_end(&mut bytes)?;
         Ok(bytes)
     })
+    .map_err(|cause| Error::git(format_args!("filter {path}"), cause.to_string()))
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::program::Git;
-use super::repo::Repo;
+use super::repo::{Repo, cannot};
 use crate::error::{Code, Error, Result};
 use crate::model::{Blame, Oid, RepoPath, Time};
-use crate::text::lines::lossy;
+use crate::text::lossy;
 
 /// The commit that a revision names, if it names one.
 pub fn try_commit(repo: &Repo, revision: &str) -> Result<Option<Oid>> {
@@ -38,19 +38,22 @@ fn no_commit(message: String) -> Error {
 /// The commit itself, or the one that an annotated tag points to. None for an object that is not
 /// here, or leads to no commit.
 pub fn peel_to_commit(repo: &Repo, id: Oid) -> Result<Option<Oid>> {
-    let failed = |cause| Error::git(format_args!("read object {id}"), cause);
     repo.with(|repo| {
-        let Some(object) = repo.try_find_object(id.0).map_err(failed)? else { return Ok(None) };
-        let peeled = object.peel_tags_to_end().map_err(failed)?;
+        let Some(object) = repo.try_find_object(id.0)? else { return Ok(None) };
+        let peeled = object.peel_tags_to_end()?;
         Ok(peeled.kind.is_commit().then_some(Oid(peeled.id)))
     })
+    .map_err(cannot::<gix::Error>(format_args!("read object {id}")))
 }
 
 /// A commit's tree, or the empty tree for none.
 pub fn tree_of(repo: &Repo, commit: Option<Oid>) -> Result<Oid> {
     let Some(commit) = commit else { return Ok(repo.empty_tree()) };
-    repo.with(|repo| Ok(Oid(repo.find_commit(commit.0)?.tree_id()?.detach())))
-        .map_err(|cause: gix::Error| Error::git(format_args!("read commit {commit}"), cause))
+    repo.with(|repo| Ok(Oid(repo.find_commit(commit.0)?.tree_id()?.detach()))).map_err(cannot::<
+        gix::Error,
+    >(
+        format_args!("read commit {commit}"),
+    ))
 }
 
 /// The first parent first.
@@ -58,7 +61,7 @@ pub fn parents_of(repo: &Repo, commit: Oid) -> Result<Vec<Oid>> {
     repo.with(|repo| {
         Ok(repo.find_commit(commit.0)?.parent_ids().map(|id| Oid(id.detach())).collect())
     })
-    .map_err(|cause: gix::Error| Error::git(format_args!("read commit {commit}"), cause))
+    .map_err(cannot::<gix::Error>(format_args!("read commit {commit}")))
 }
 
 /// The nearest ancestor that `commit` shares with any of `others`. None if they are unrelated,
@@ -75,7 +78,7 @@ pub fn merge_base(repo: &Repo, commit: Oid, others: &[Oid]) -> Result<Option<Oid
     repo.with(|repo| {
         Ok(repo.merge_bases_many(commit.0, &others)?.first().map(|id| Oid(id.detach())))
     })
-    .map_err(|cause: gix::Error| Error::git(format_args!("walk the history of {commit}"), cause))
+    .map_err(cannot::<gix::Error>(format_args!("walk the history of {commit}")))
 }
 
 /// A commit counts as its own ancestor.
@@ -85,11 +88,10 @@ pub fn is_ancestor(repo: &Repo, ancestor: Oid, of: Oid) -> Result<bool> {
 
 /// The commits that `tip` has and the `known` revisions lack, and the known ones they start from.
 pub fn commits_beyond(repo: &Repo, tip: Oid, known: &[String]) -> Result<(HashSet<Oid>, Vec<Oid>)> {
-    let mut git = repo.git(["rev-list", "--boundary", &tip.to_string(), "--not"]);
-    for revision in known {
-        git = git.arg(revision);
-    }
-    let listing = lossy(&git.arg("--").run()?);
+    let tip = tip.to_string();
+    let known = known.iter().map(String::as_str);
+    let walk = ["rev-list", "--boundary", &tip, "--not"].into_iter().chain(known);
+    let listing = lossy(&repo.git(walk).arg("--").run()?);
     let boundary =
         listing.lines().filter_map(|line| line.strip_prefix('-')?.parse().ok()).collect();
     Ok((listing.lines().filter_map(|line| line.parse().ok()).collect(), boundary))
@@ -181,7 +183,7 @@ fn range(repo: &Repo, since: Option<Oid>, tip: Oid) -> Option<String> {
 /// The name at the start of a revision such as `main~2` or `refs/heads/a@b@{1}`.
 pub fn name_in_revision(revision: &str) -> &str {
     let name = revision.strip_prefix("refs/heads/").unwrap_or(revision);
-    let name =
-        name.split(['~', '^']).next().and_then(|name| name.split("@{").next()).unwrap_or_default();
+    let name = name.split(['~', '^']).next().unwrap_or_default();
+    let name = name.split("@{").next().unwrap_or_default();
     if name == "@" { "HEAD" } else { name }
 }

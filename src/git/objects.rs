@@ -4,16 +4,16 @@
 use std::sync::Arc;
 
 use super::durable::write::save_objects;
-use super::repo::{Kind, Repo};
+use super::repo::{Kind, Repo, cannot};
 use super::scan::worktree::read_cleaned;
 use crate::cache::locked;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::limits::{MIB, TEXT_FILE_BYTES};
 use crate::model::{Entry, Mode, Oid, RepoPath};
-use crate::text::lines::Text;
+use crate::text::Text;
 
-/// How much of the working tree's content a scan holds in memory.
-const SCANNED_BYTES_HELD: usize = 24 * MIB as usize;
+/// How much of the working tree's content a scan keeps in memory.
+const MOST_SCANNED_BYTES: usize = 24 * MIB as usize;
 
 impl Repo {
     pub fn empty_tree(&self) -> Oid {
@@ -21,9 +21,7 @@ impl Repo {
     }
 
     pub fn hash_of(&self, kind: Kind, bytes: &[u8]) -> Result<Oid> {
-        gix::objs::compute_hash(self.hash, kind, bytes)
-            .map(Oid)
-            .map_err(|cause| Error::git("hash an object", cause))
+        gix::objs::compute_hash(self.hash, kind, bytes).map(Oid).map_err(cannot("hash an object"))
     }
 
     /// Makes an object readable. It reaches the disk only if a saved tree refers to it.
@@ -40,7 +38,7 @@ impl Repo {
         locked(&self.pending).earlier = objects;
     }
 
-    /// Like [`in_memory`](Self::hold), within a budget. Past it, blobs that will be saved are saved
+    /// Like [`in_memory`](Self::in_memory), within a budget. Past it, blobs that will be saved are saved
     /// early, and the others are read from their files again when they are wanted.
     pub(super) fn scanned_in_memory(
         &self,
@@ -54,7 +52,7 @@ impl Repo {
             return Ok(id);
         }
         let mut pending = locked(&self.pending);
-        if !will_save && pending.scanned_bytes + bytes.len() > SCANNED_BYTES_HELD {
+        if !will_save && pending.scanned_bytes + bytes.len() > MOST_SCANNED_BYTES {
             pending.on_disk.insert(id, (self.root()?.to_owned(), path.clone()));
             return Ok(id);
         }
@@ -62,7 +60,7 @@ impl Repo {
         pending.scanned.push(id);
         let content = pending.earlier.remove(&id).unwrap_or_else(|| (Kind::Blob, Arc::new(bytes)));
         pending.objects.insert(id, content);
-        if pending.scanned_bytes > SCANNED_BYTES_HELD {
+        if pending.scanned_bytes > MOST_SCANNED_BYTES {
             let scanned = std::mem::take(&mut pending.scanned);
             pending.scanned_bytes = 0;
             drop(pending);
@@ -79,20 +77,15 @@ impl Repo {
         }
         let on_disk = pending.on_disk.get(&id).cloned();
         drop(pending);
-        let stored = self.with(|repo| {
-            let found = repo
-                .try_find_object(id.0)
-                .map_err(|cause| Error::git(format_args!("read object {id}"), cause))?;
-            Ok(found.map(|object| object.detach().data))
-        })?;
-        match (stored, on_disk) {
-            (None, Some((root, path))) => {
-                let holder =
-                    self.worktrees().find(|repo| repo.workdir() == Some(&root)).unwrap_or(self);
-                read_cleaned(holder, &path).map(Some)
-            }
-            (stored, _) => Ok(stored),
+        let stored = self.with(|repo| Ok(repo.try_find_object(id.0)?.map(|it| it.detach().data)));
+        let stored = stored.map_err(cannot::<gix::Error>(format_args!("read object {id}")))?;
+        if stored.is_none()
+            && let Some((root, path)) = on_disk
+        {
+            let owner = self.worktrees().find(|repo| repo.workdir() == Some(&root));
+            return read_cleaned(owner.unwrap_or(self), &path).map(Some);
         }
+        Ok(stored)
     }
 
     /// An object's content. A partial clone fetches what it lacks, as `git diff` would.
@@ -105,12 +98,10 @@ impl Repo {
 
     /// Whether the object can be read without fetching.
     pub fn has_object(&self, id: Oid) -> bool {
-        self.is_pending(id) || self.with(|repo| repo.has_object(id.0))
-    }
-
-    fn is_pending(&self, id: Oid) -> bool {
         let pending = locked(&self.pending);
-        pending.objects.contains_key(&id) || pending.on_disk.contains_key(&id)
+        let is_pending = pending.objects.contains_key(&id) || pending.on_disk.contains_key(&id);
+        drop(pending);
+        is_pending || self.with(|repo| repo.has_object(id.0))
     }
 
     /// An entry's content as lines. None if it is too large for that.

@@ -10,7 +10,7 @@ use std::time::Instant;
 use super::trace::trace;
 use crate::error::{Error, Result};
 use crate::model::Oid;
-use crate::text::lines::lossy;
+use crate::text::lossy;
 
 /// One git command, aimed at one worktree.
 pub struct Git {
@@ -20,7 +20,7 @@ pub struct Git {
 }
 
 impl Git {
-    /// In whatever repository holds this folder.
+    /// In whatever repository is around this folder.
     pub(super) fn at<S: AsRef<OsStr>>(
         folder: &Path,
         settings: &[&str],
@@ -40,25 +40,14 @@ impl Git {
         arguments: impl IntoIterator<Item = S>,
     ) -> Self {
         let mut command = Command::new("git");
-        command
-            .current_dir(folder)
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        command.current_dir(folder).stdin(Stdio::null());
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
         // No refreshing of the index, no translated output to parse, and no path read as a pattern.
-        command.envs([
-            ("GIT_OPTIONAL_LOCKS", "0"),
-            ("LC_ALL", "C"),
-            ("GIT_LITERAL_PATHSPECS", "1"),
-        ]);
+        command.env("GIT_OPTIONAL_LOCKS", "0").env("LC_ALL", "C").env("GIT_LITERAL_PATHSPECS", "1");
         command.args(settings.iter().flat_map(|setting| ["-c", setting]));
-        let mut arguments = arguments.into_iter().peekable();
-        let name = arguments
-            .peek()
-            .map(|first| first.as_ref().to_string_lossy().into_owned())
-            .unwrap_or_default();
         command.args(arguments);
-        Self { command, name, input: None }
+        let name = command.get_args().nth(2 * settings.len()).unwrap_or_default();
+        Self { name: name.to_string_lossy().into_owned(), command, input: None }
     }
 
     pub fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {

@@ -7,9 +7,9 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 
 use super::reftable::{RefTable, ReflogEntry, read_reflogs, read_reftable};
-use super::repo::Repo;
+use super::repo::{Repo, cannot};
 use crate::cache::locked;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::Oid;
 
 /// What a worktree has checked out.
@@ -49,10 +49,8 @@ impl Repo {
             if name.starts_with("refs/heads/") || name.starts_with("refs/remotes/") {
                 return Ok(self.ref_table()?.refs.get(name).map(|(id, _)| *id));
             }
-            return Ok(self
-                .git(["rev-parse", "-q", "--verify", name])
-                .answer()?
-                .and_then(|id| id.parse().ok()));
+            let answer = self.git(["rev-parse", "-q", "--verify", name]).answer()?;
+            return Ok(answer.and_then(|id| id.parse().ok()));
         }
         // A branch whose name is not UTF-8 goes by its lossy spelling, under which gix finds nothing.
         if let Some(branch) = name.strip_prefix("refs/heads/").filter(|it| it.contains('\u{fffd}'))
@@ -80,12 +78,8 @@ impl Repo {
         if self.uses_reftable && name == "HEAD" {
             return self.git(["symbolic-ref", "-q", name]).answer();
         } else if self.uses_reftable {
-            return Ok(self
-                .ref_table()?
-                .refs
-                .get(name)
-                .map(|(_, target)| target.clone())
-                .filter(|target| !target.is_empty()));
+            let target = self.ref_table()?.refs.get(name).map(|(_, target)| target.clone());
+            return Ok(target.filter(|target| !target.is_empty()));
         }
         Ok(self.ref_target(name)?.and_then(|target| Some(target.try_name()?.as_bstr().to_string())))
     }
@@ -94,7 +88,7 @@ impl Repo {
         let Ok(full) = gix::refs::FullName::try_from(name) else { return Ok(None) };
         let found =
             self.between_packings(|repo| repo.refs.try_find(full.as_ref().as_partial_name()));
-        let found = found.map_err(|cause| Error::git(format_args!("read {name}"), cause))?;
+        let found = found.map_err(cannot(format_args!("read {name}")))?;
         // gix also tries the name as a tag's or a branch's.
         Ok(found.filter(|found| found.name == full).map(|found| found.target))
     }
@@ -117,19 +111,12 @@ impl Repo {
     pub fn branches(&self) -> Result<BTreeMap<String, Oid>> {
         let short = |name: &str, id: Oid| Some((name.strip_prefix("refs/heads/")?.to_owned(), id));
         if self.uses_reftable {
-            return Ok(self
-                .ref_table()?
-                .refs
-                .iter()
-                .filter_map(|(name, (id, _))| short(name, *id))
-                .collect());
+            let refs = &self.ref_table()?.refs;
+            return Ok(refs.iter().filter_map(|(name, (id, _))| short(name, *id)).collect());
         }
         self.between_packings(|repo| {
-            let references =
-                repo.references().map_err(|cause| Error::git("list the branches", cause))?;
-            let branches = references
-                .local_branches()
-                .map_err(|cause| Error::git("list the branches", cause))?;
+            let references = repo.references().map_err(cannot("list the branches"))?;
+            let branches = references.local_branches().map_err(cannot("list the branches"))?;
             let named = branches.flatten().filter_map(|branch| {
                 short(&branch.name().as_bstr().to_string(), Oid(branch.try_id()?.detach()))
             });
@@ -164,16 +151,12 @@ impl Repo {
             return Ok(Box::new(log.into_iter().flatten()));
         }
         let folder = if name == "HEAD" { self.git_dir() } else { self.common_dir() };
-        let lines = File::open(folder.join("logs").join(name))
-            .into_iter()
-            .flat_map(|file| BufReader::new(file).split(b'\n'));
+        let file = File::open(folder.join("logs").join(name));
+        let lines = file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n'));
         Ok(Box::new(lines.map_while(Result::ok).filter_map(|line| {
             let line = gix::refs::file::log::LineRef::from_bytes(&line).ok()?;
-            Some(ReflogEntry {
-                to: Oid(line.new_oid()),
-                second: line.signature.seconds(),
-                message: line.message.to_string(),
-            })
+            let (to, second) = (Oid(line.new_oid()), line.signature.seconds());
+            Some(ReflogEntry { to, second, message: line.message.to_string() })
         })))
     }
 
@@ -196,15 +179,11 @@ impl Repo {
             "reftable.lockTimeout=500",
         ];
         let (new, old) = (new.to_string(), old.map(|id| id.to_string()).unwrap_or_default());
-        self.git_with(
-            &settings,
-            ["update-ref", "--no-deref", "--create-reflog", "-m", reason, name, &new, &old],
-        )
-        .env("GIT_COMMITTER_NAME", "git crit")
-        .env("GIT_COMMITTER_EMAIL", "git-crit")
-        .uninterrupted(our_lock)?
-        .run()
-        .map(drop)
+        let update =
+            ["update-ref", "--no-deref", "--create-reflog", "-m", reason, name, &new, &old];
+        let git = self.git_with(&settings, update).uninterrupted(our_lock)?;
+        git.env("GIT_COMMITTER_NAME", "git crit").env("GIT_COMMITTER_EMAIL", "git-crit").run()?;
+        Ok(())
     }
 
     pub fn empty_reflog(&self, name: &str, our_lock: &File) -> Result<()> {
@@ -212,9 +191,7 @@ impl Repo {
             return Ok(());
         }
         let expire = ["reflog", "expire", "--expire=all", "--expire-unreachable=all", name];
-        self.git_with(&["core.hooksPath=/dev/null"], expire)
-            .uninterrupted(our_lock)?
-            .run()
-            .map(drop)
+        self.git_with(&["core.hooksPath=/dev/null"], expire).uninterrupted(our_lock)?.run()?;
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::program::Git;
 use crate::error::Result;
 use crate::model::Oid;
-use crate::text::lines::lossy;
+use crate::text::lossy;
 
 /// One move of a ref.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub struct ReflogEntry {
 }
 
 /// Reflogs by the name of their ref, each oldest first.
-pub type Reflogs = BTreeMap<String, Vec<ReflogEntry>>;
+type Reflogs = BTreeMap<String, Vec<ReflogEntry>>;
 
 /// It is asked for once, and not for each branch.
 pub struct RefTable {

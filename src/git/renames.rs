@@ -19,6 +19,8 @@ pub struct Rename {
 }
 
 type LoneFile<'a> = (&'a RepoPath, Entry);
+/// Positions among the deleted and the added files, and how alike they are in percent.
+type Pair = (usize, usize, usize);
 
 /// Old path to new path.
 pub fn renames_between(
@@ -36,15 +38,17 @@ pub fn renames_between(
 /// with two equally good successors has none, since either would be a guess.
 pub fn find_renames(repo: &Repo, deltas: &[Delta]) -> Result<Vec<Rename>> {
     let empty = repo.hash_of(Kind::Blob, b"")?;
-    let only = |side: fn(&Delta) -> (Option<Entry>, Option<Entry>)| -> Vec<LoneFile<'_>> {
-        let lone = deltas.iter().filter_map(|delta| match side(delta) {
-            (Some(entry), None) => Some((&delta.path, entry)),
-            _ => None,
-        });
-        lone.filter(|(_, entry)| entry.id != empty && entry.mode != Mode::Submodule).collect()
-    };
-    let (mut gone, mut added) =
-        (only(|delta| (delta.old, delta.new)), only(|delta| (delta.new, delta.old)));
+    let (mut gone, mut added) = (Vec::new(), Vec::new());
+    for Delta { path, old, new } in deltas {
+        let (files, entry) = match (*old, *new) {
+            (Some(entry), None) => (&mut gone, entry),
+            (None, Some(entry)) => (&mut added, entry),
+            _ => continue,
+        };
+        if entry.id != empty && entry.mode != Mode::Submodule {
+            files.push((path, entry));
+        }
+    }
 
     let mut renames = pair_off(identical(&gone, &added), &mut gone, &mut added);
     renames.extend(pair_off(namesakes(repo, &gone, &added)?, &mut gone, &mut added));
@@ -53,38 +57,29 @@ pub fn find_renames(repo: &Repo, deltas: &[Delta]) -> Result<Vec<Rename>> {
             files.par_iter().map(|(_, entry)| fingerprint(repo, *entry)).collect()
         };
         let (old, new) = (of(&gone)?, of(&added)?);
-        let (old, new): (Vec<_>, Vec<_>) =
-            (old.iter().map(Arc::as_ref).collect(), new.iter().map(Arc::as_ref).collect());
+
         renames.extend(pair_off(similarity::alike(&old, &new), &mut gone, &mut added));
     }
     Ok(renames)
 }
 
 /// As in git, a file that kept its name and most of its content need not be compared with all others.
-fn namesakes(
-    repo: &Repo,
-    gone: &[LoneFile<'_>],
-    added: &[LoneFile<'_>],
-) -> Result<Vec<(usize, usize, usize)>> {
+fn namesakes(repo: &Repo, gone: &[LoneFile<'_>], added: &[LoneFile<'_>]) -> Result<Vec<Pair>> {
     const CONVINCING_PERCENT: usize = 90;
     let mut by_name: HashMap<&[u8], [Vec<usize>; 2]> = HashMap::default();
     for (side, files) in [gone, added].into_iter().enumerate() {
-        files.iter().enumerate().for_each(|(position, (path, _))| {
-            by_name.entry(path.name()).or_default()[side].push(position)
-        });
+        for (position, (path, _)) in files.iter().enumerate() {
+            by_name.entry(path.name()).or_default()[side].push(position);
+        }
     }
-    let mut pairs: Vec<(usize, usize)> = by_name
-        .values()
-        .filter(|[old, new]| old.len() == 1 && new.len() == 1)
-        .map(|[old, new]| (old[0], new[0]))
-        .collect();
+    let unique = by_name.values().filter(|[old, new]| old.len() == 1 && new.len() == 1);
+    let mut pairs: Vec<_> = unique.map(|[old, new]| (old[0], new[0])).collect();
     // Neighbouring files lie together in a pack, and are often deltas of each other.
     pairs.sort_unstable();
     let score = |&(old, new): &(usize, usize)| {
         Ok((old, new, fingerprint(repo, gone[old].1)?.likeness(&*fingerprint(repo, added[new].1)?)))
     };
-    let mut scored: Vec<(usize, usize, usize)> =
-        pairs.par_iter().map(score).collect::<Result<_>>()?;
+    let mut scored: Vec<Pair> = pairs.par_iter().map(score).collect::<Result<_>>()?;
     scored.retain(|(.., percent)| *percent >= CONVINCING_PERCENT);
     Ok(scored)
 }
@@ -98,7 +93,7 @@ fn fingerprint(repo: &Repo, entry: Entry) -> Result<Arc<Fingerprint>> {
     })
 }
 
-fn identical(gone: &[LoneFile<'_>], added: &[LoneFile<'_>]) -> Vec<(usize, usize, usize)> {
+fn identical(gone: &[LoneFile<'_>], added: &[LoneFile<'_>]) -> Vec<Pair> {
     /// With more copies than this, only those that kept their name are looked at.
     const FEW: usize = 8;
     let mut by_content: HashMap<Oid, Vec<usize>> = HashMap::default();
@@ -107,31 +102,28 @@ fn identical(gone: &[LoneFile<'_>], added: &[LoneFile<'_>]) -> Vec<(usize, usize
         by_content.entry(entry.id).or_default().push(position);
         by_name.entry((entry.id, path.name())).or_default().push(position);
     }
-    let candidates = gone.iter().enumerate().flat_map(|(old, (path, entry))| {
-        let copies = by_content
-            .get(&entry.id)
-            .filter(|copies| copies.len() <= FEW)
-            .or(by_name.get(&(entry.id, path.name())));
-        copies.into_iter().flatten().map(move |&new| (old, new, 100))
-    });
-    candidates.collect()
+    let mut pairs = Vec::new();
+    for (old, (path, entry)) in gone.iter().enumerate() {
+        let few = by_content.get(&entry.id).filter(|copies| copies.len() <= FEW);
+        let copies = few.or(by_name.get(&(entry.id, path.name())));
+        pairs.extend(copies.into_iter().flatten().map(|&new| (old, new, 100)));
+    }
+    pairs
 }
 
-/// Takes the best of the `(gone, added, percent)` pairs, and removes their files from the lists.
+/// Takes the best of the pairs, and removes their files from the lists.
 fn pair_off<'a>(
-    pairs: Vec<(usize, usize, usize)>,
+    pairs: Vec<Pair>,
     gone: &mut Vec<LoneFile<'a>>,
     added: &mut Vec<LoneFile<'a>>,
 ) -> Vec<Rename> {
     let same_ending = |a: &RepoPath, b: &RepoPath| {
         a.as_path().iter().rev().zip(b.as_path().iter().rev()).take_while(|(a, b)| a == b).count()
     };
-    let mut ranked: Vec<_> = pairs
-        .into_iter()
-        .map(|(old, new, percent)| {
-            (Reverse((percent, same_ending(gone[old].0, added[new].0))), old, new)
-        })
-        .collect();
+    let rank = |(old, new, percent): Pair| {
+        (Reverse((percent, same_ending(gone[old].0, added[new].0))), old, new)
+    };
+    let mut ranked: Vec<_> = pairs.into_iter().map(rank).collect();
     ranked.sort_unstable();
     let (mut decided, mut taken) = (HashSet::default(), HashSet::default());
     let mut renames = Vec::new();

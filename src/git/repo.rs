@@ -1,6 +1,7 @@
 //! Opens a repository, and its other worktrees.
 
 use std::ffi::OsStr;
+use std::fmt::Display;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -12,7 +13,7 @@ use super::reftable::RefTable;
 use crate::cache::{Cache, locked};
 use crate::error::{Code, Error, Result};
 use crate::model::{Entry, Oid, RepoPath};
-use crate::text::lines::lossy;
+use crate::text::lossy;
 use crate::text::similarity::Fingerprint;
 
 pub use gix::objs::Kind;
@@ -53,7 +54,7 @@ pub(super) struct PendingObjects {
     pub on_disk: HashMap<Oid, (PathBuf, RepoPath)>,
     pub scanned: Vec<Oid>,
     pub scanned_bytes: usize,
-    /// What an earlier look held. Scanned content that is the same takes no more memory.
+    /// What an earlier scan has. Scanned content that is the same takes no more memory.
     pub earlier: HashMap<Oid, (Kind, Arc<Vec<u8>>)>,
 }
 
@@ -78,13 +79,11 @@ impl Repo {
             match_ceiling_dir_or_error: false,
             ..Default::default()
         };
-        Self::found(
-            gix::discover_with_environment_overrides_opts(folder, search, open_options(overrides)),
-            folder,
-        )
+        let options = open_options(overrides);
+        Self::found(gix::discover_with_environment_overrides_opts(folder, search, options), folder)
     }
 
-    /// The repository that holds this folder, whatever the environment says.
+    /// The repository around this folder, whatever the environment says.
     pub fn open(folder: &Path, overrides: &[String]) -> Result<Self> {
         Self::found(open_options(overrides).discover(folder), folder)
     }
@@ -100,15 +99,13 @@ impl Repo {
             std::fs::canonicalize(path)
                 .map_err(|cause| Error::io(format_args!("open {}", path.display()), &cause))
         };
+        let storage = repo.config_snapshot().string("extensions.refStorage");
         Ok(Self {
             git_dir: absolute(repo.git_dir())?,
             common_dir: absolute(repo.common_dir())?,
             workdir: repo.workdir().map(absolute).transpose()?,
             hash: repo.object_hash(),
-            uses_reftable: repo
-                .config_snapshot()
-                .string("extensions.refStorage")
-                .is_some_and(|name| name == "reftable"),
+            uses_reftable: storage.is_some_and(|name| name == "reftable"),
             shared: repo.clone().into_sync(),
             idle_handles: Mutex::new(vec![repo]),
             ref_table: Mutex::default(),
@@ -144,7 +141,7 @@ impl Repo {
 
     /// Git's name for this worktree. The main one's is empty.
     pub fn worktree_name(&self) -> String {
-        let name = self.git_dir.file_name().filter(|_| self.git_dir != self.common_dir);
+        let name = if self.git_dir == self.common_dir { None } else { self.git_dir.file_name() };
         name.unwrap_or_default().to_string_lossy().into_owned()
     }
 
@@ -158,10 +155,8 @@ impl Repo {
     fn open_others(&self) -> Vec<Repo> {
         self.with(|repo| {
             let opened = repo.worktrees_including_main().into_iter().flatten().flatten();
-            opened
-                .filter_map(|other| Self::new(other, self.pending.clone()).ok())
-                .filter(|other| other.git_dir != self.git_dir)
-                .collect()
+            let all = opened.filter_map(|other| Self::new(other, self.pending.clone()).ok());
+            all.filter(|other| other.git_dir != self.git_dir).collect()
         })
     }
 
@@ -195,6 +190,11 @@ impl Repo {
     }
 }
 
+/// For `map_err`, on what gix returns.
+pub(super) fn cannot<E: Display>(doing: impl Display) -> impl Fn(E) -> Error {
+    move |cause| Error::git(&doing, cause)
+}
+
 fn open_options(overrides: &[String]) -> gix::open::Options {
     gix::open::Options::default()
         .cli_overrides(overrides.iter().map(String::as_str))
@@ -213,11 +213,8 @@ fn explain_failure_to_open(folder: &Path, cause: &gix::Error) -> Error {
             "change to the repository that you want to review, or create one with `git init`",
         );
     }
-    let reason = if said.is_empty() {
-        format!("{cause:#}")
-    } else {
-        said.trim().trim_start_matches("fatal: ").to_owned()
-    };
+    let words = said.trim().trim_start_matches("fatal: ");
+    let reason = if said.is_empty() { format!("{cause:#}") } else { words.to_owned() };
     Code::UnsupportedRepository.error(
         format!("cannot open the repository: {reason}"),
         "see whether `git status` works here",
@@ -232,15 +229,14 @@ fn check_extensions(repo: &gix::Repository) -> Result<()> {
     }
     let sections = config.plumbing().sections_by_name("extensions").into_iter().flatten();
     let mut names = sections.flat_map(|section| section.value_names().collect::<Vec<_>>());
-    let storage =
-        config.string("extensions.refStorage").filter(|name| name != "files" && name != "reftable");
-    let unknown = names
-        .find(|name| !KNOWN_EXTENSIONS.contains(&name.to_ascii_lowercase().as_str()))
-        .or(storage.map(|name| format!("refStorage={name}")));
-    unknown.map_or(Ok(()), |name| {
-        Err(Code::UnsupportedRepository.error(
-            format!("this repository uses extensions.{name}, which git crit does not know"),
-            "upgrade git crit; nothing was read or written",
-        ))
-    })
+    let unknown = names.find(|name| !KNOWN_EXTENSIONS.contains(&&*name.to_ascii_lowercase()));
+    let name = match (unknown, config.string("extensions.refStorage")) {
+        (Some(name), _) => name,
+        (_, Some(name)) if name != "files" && name != "reftable" => format!("refStorage={name}"),
+        _ => return Ok(()),
+    };
+    Err(Code::UnsupportedRepository.error(
+        format!("this repository uses extensions.{name}, which git crit does not know"),
+        "upgrade git crit; nothing was read or written",
+    ))
 }

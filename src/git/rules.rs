@@ -6,19 +6,26 @@ use gix::attrs::StateRef;
 use gix::index::entry::Mode as IndexMode;
 use gix::worktree::stack::state::attributes::Source;
 
-use super::repo::Repo;
-use crate::error::{Error, Result};
+use super::repo::{Repo, cannot};
+use crate::error::Result;
 use crate::model::RepoPath;
 
-/// Runs `work` with a test of whether a path, a folder or not, is ignored.
-pub fn with_ignore_rules<T>(
+/// Asked of a path, and whether it is a folder. As in git, rules that cannot be read ignore nothing.
+type IsIgnored<'r> = dyn FnMut(&RepoPath, bool) -> bool + 'r;
+
+pub fn with_ignore_rules<T>(repo: &Repo, work: impl FnOnce(&mut IsIgnored<'_>) -> T) -> Result<T> {
+    with_ignore_rules_of(repo, &gix::index::State::new(repo.hash), work)
+}
+
+/// The index supplies the ignore files that a sparse checkout lacks.
+pub(super) fn with_ignore_rules_of<T>(
     repo: &Repo,
-    work: impl FnOnce(&mut dyn FnMut(&RepoPath, bool) -> bool) -> T,
+    index: &gix::index::State,
+    work: impl FnOnce(&mut IsIgnored<'_>) -> T,
 ) -> Result<T> {
     repo.with(|handle| {
-        let mut rules = handle
-            .excludes(&gix::index::State::new(repo.hash), None, Default::default())
-            .map_err(|cause| Error::git("read the ignore rules", cause))?;
+        let rules = handle.excludes(index, None, Default::default());
+        let mut rules = rules.map_err(cannot("read the ignore rules"))?;
         Ok(work(&mut |path, is_folder| {
             let mode = if is_folder { IndexMode::DIR } else { IndexMode::FILE };
             rules.at_path(path.as_path(), Some(mode)).is_ok_and(|found| found.is_excluded())
@@ -31,7 +38,7 @@ pub fn attribute_flags(repo: &Repo, name: &str, paths: &[&RepoPath]) -> Result<V
     repo.with(|handle| {
         let mut rules = handle
             .attributes_only(&gix::index::State::new(repo.hash), Source::WorktreeThenIdMapping)
-            .map_err(|cause| Error::git("read the attributes", cause))?;
+            .map_err(cannot("read the attributes"))?;
         let mut matches = rules.selected_attribute_matches([name]);
         let flag = |path: &&RepoPath| {
             rules.at_path(path.as_path(), None).ok()?.matching_attributes(&mut matches);
@@ -47,7 +54,7 @@ pub fn attribute_flags(repo: &Repo, name: &str, paths: &[&RepoPath]) -> Result<V
 }
 
 /// Whether each file, or a folder above it, matches these patterns, read as in `.gitignore`.
-/// None where no pattern speaks of it.
+/// None where no pattern matches.
 pub fn match_patterns(patterns: &[&str], paths: &[&RepoPath]) -> Vec<Option<bool>> {
     let search = gix::ignore::Search::from_overrides(patterns, Default::default());
     let matches = |path: &&RepoPath| {

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use gix::diff::tree::{Recorder, State, recorder};
+use foldhash::HashMap;
+use gix::diff::tree::{Recorder, State, recorder::Change};
 use gix::objs::tree::{EntryKind, EntryMode};
 use rayon::prelude::*;
-use recorder::Change;
 
-use super::repo::{Kind, Repo};
-use crate::error::{Error, Result};
+use super::repo::{Kind, Repo, cannot};
+use crate::error::Result;
 use crate::model::{Entry, Mode, Oid, RepoPath};
 
 /// One path that differs between two trees. It is never a folder.
@@ -56,13 +56,9 @@ impl Repo {
     /// Names and entries, in git's order.
     pub fn tree_entries(&self, tree: Oid) -> Result<Entries> {
         let mut entries = Vec::new();
-        self.each_entry(tree, |name, entry| entries.push((name.to_vec(), entry)))?;
-        Ok(entries)
-    }
-
-    fn each_entry(&self, tree: Oid, mut visit: impl FnMut(&[u8], Entry)) -> Result<()> {
         let bytes = self.read(tree, Kind::Tree)?;
-        self.parse_tree(tree, &bytes, &mut visit)
+        self.parse_tree(tree, &bytes, |name, entry| entries.push((name.to_vec(), entry)))?;
+        Ok(entries)
     }
 
     fn parse_tree<'b>(
@@ -72,8 +68,7 @@ impl Repo {
         mut visit: impl FnMut(&'b [u8], Entry),
     ) -> Result<()> {
         for entry in gix::objs::TreeRefIter::from_bytes(bytes, self.hash) {
-            let entry =
-                entry.map_err(|cause| Error::git(format_args!("read tree {tree}"), cause))?;
+            let entry = entry.map_err(cannot(format_args!("read tree {tree}")))?;
             visit(entry.filename, entry_of(entry.mode, entry.oid.to_owned()));
         }
         Ok(())
@@ -84,7 +79,7 @@ impl Repo {
         let mut found = Some(Entry::tree(tree));
         for wanted in path.components() {
             let Some(folder) = found.take().filter(|entry| entry.is_tree()) else { break };
-            self.each_entry(folder.id, |name, entry| {
+            self.parse_tree(folder.id, &self.read(folder.id, Kind::Tree)?, |name, entry| {
                 if name == wanted {
                     found = Some(entry);
                 }
@@ -109,8 +104,7 @@ impl Repo {
         tree: Oid,
         paths: impl IntoIterator<Item = &'p RepoPath>,
     ) -> Result<Vec<Option<Entry>>> {
-        let mut folders: foldhash::HashMap<RepoPath, foldhash::HashMap<Vec<u8>, Entry>> =
-            Default::default();
+        let mut folders: HashMap<RepoPath, HashMap<Vec<u8>, Entry>> = HashMap::default();
         let look_up = |path: &RepoPath| {
             let parent = path.parent();
             if !folders.contains_key(&parent) {
@@ -139,19 +133,19 @@ impl Repo {
             roots.each_ref().map(|root| gix::objs::TreeRefIter::from_bytes(root, self.hash));
         let mut changes = Recorder::default();
         gix::diff::tree(before, after, State::default(), TreeReader(self), &mut changes)
-            .map_err(|cause| Error::git(format_args!("compare trees {old} and {new}"), cause))?;
+            .map_err(cannot(format_args!("compare trees {old} and {new}")))?;
         let mut deltas: Vec<Delta> = changes.records.into_iter().filter_map(delta_of).collect();
         deltas.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(deltas)
     }
 
-    /// The tree with these changes, held in memory. Folders left empty are dropped.
+    /// The tree with these changes, in memory. Folders left empty are dropped.
     pub fn edit_tree(&self, tree: Oid, edit: &TreeEdit) -> Result<Oid> {
         if edit.is_empty() {
             return Ok(tree);
         }
         let bytes = self.read(tree, Kind::Tree)?;
-        let (mut entries, mut replaced) = (Vec::new(), foldhash::HashMap::default());
+        let (mut entries, mut replaced) = (Vec::new(), HashMap::default());
         self.parse_tree(tree, &bytes, |name, entry| {
             if edit.below.contains_key(name) {
                 replaced.insert(name, entry);
@@ -165,29 +159,21 @@ impl Repo {
             if edit.is_empty() || is_put {
                 return Ok(current);
             }
-            let folder =
-                current.filter(|entry| entry.is_tree()).map_or(self.empty_tree(), |entry| entry.id);
+            let folder = current.filter(|it| it.is_tree()).map_or(self.empty_tree(), |it| it.id);
             let edited = self.edit_tree(folder, edit)?;
             // Removing paths below what is a file leaves that file alone.
-            let entry = if edited == self.empty_tree() {
-                current.filter(|entry| !entry.is_tree())
-            } else {
-                Some(Entry::tree(edited))
-            };
-            Ok(entry)
+            let file = current.filter(|entry| !entry.is_tree());
+            Ok(if edited == self.empty_tree() { file } else { Some(Entry::tree(edited)) })
         };
-        let edited: Vec<Option<Entry>> =
-            edit.below.par_iter().map(edit_one).collect::<Result<_>>()?;
+        let edited: Vec<_> = edit.below.par_iter().map(edit_one).collect::<Result<_>>()?;
         let named = edit.below.keys().zip(edited);
         entries.extend(named.filter_map(|(name, entry)| Some((name.as_slice(), entry?))));
         self.tree_in_memory(entries)
     }
 
-    /// Holds a tree of these entries, whose names must differ.
+    /// A tree of these entries, whose names must differ.
     pub fn tree_in_memory(&self, mut entries: Vec<(&[u8], Entry)>) -> Result<Oid> {
-        fn sort_key<'a>(
-            (name, entry): &(&'a [u8], Entry),
-        ) -> impl Iterator<Item = &'a u8> + use<'a> {
+        fn sort_key<'a>(&(name, entry): &(&'a [u8], Entry)) -> impl Iterator<Item = &'a u8> {
             name.iter().chain(entry.is_tree().then_some(&b'/'))
         }
         entries.sort_by(|a, b| sort_key(a).cmp(sort_key(b)));
@@ -216,7 +202,7 @@ impl gix::objs::Find for TreeReader<'_> {
 }
 
 /// None for a folder, and for two spellings of one mode.
-fn delta_of(change: recorder::Change) -> Option<Delta> {
+fn delta_of(change: Change) -> Option<Delta> {
     let file = |mode, id| Some(entry_of(mode, id)).filter(|entry| !entry.is_tree());
     let (path, old, new) = match change {
         Change::Addition { path, entry_mode, oid, .. } => (path, None, file(entry_mode, oid)),

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use crate::atomic_file;
 use crate::git::Repo;
 use crate::model::{Label, Oid};
-use crate::text::lines::lossy;
+use crate::text::lossy;
 
 /// At twice this many lines, the older half goes.
 const LINES_KEPT: usize = 100;

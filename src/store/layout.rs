@@ -21,11 +21,8 @@ const SHARDS_IN_FOLDER: u32 = 64;
 
 pub fn shard(label: Label) -> RepoPath {
     let shard = label.0 / LABELS_IN_SHARD;
-    RepoPath::new(format!(
-        "{THREADS}/{:03}/{:02}.jsonl",
-        shard / SHARDS_IN_FOLDER,
-        shard % SHARDS_IN_FOLDER
-    ))
+    let (folder, file) = (shard / SHARDS_IN_FOLDER, shard % SHARDS_IN_FOLDER);
+    RepoPath::new(format!("{THREADS}/{folder:03}/{file:02}.jsonl"))
 }
 
 pub fn is_shard(path: &RepoPath) -> bool {

@@ -23,7 +23,6 @@ pub const FORMAT: u32 = 1;
 
 /// The error for a store that is not as it was written.
 pub fn damaged(what: impl std::fmt::Display) -> Error {
-    Code::StoreDamaged.error(format!("the review store is damaged: {what}"),
-        "see what is wrong with `git crit verify`, and bring it back with `git crit verify --repair`",
-    )
+    let hint = "see what is wrong with `git crit verify`, and bring it back with `git crit verify --repair`";
+    Code::StoreDamaged.error(format!("the review store is damaged: {what}"), hint)
 }

@@ -1,6 +1,7 @@
 //! One consistent state of the store. Reading takes no lock and writes nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
@@ -69,11 +70,7 @@ impl Store {
         let store = Self { root: Some(root) };
         match store.json::<u32>(repo, &layout::FORMAT.into())? {
             None => Err(damaged(format_args!("{STORE_REF} has no format version"))),
-            Some(format) if format > FORMAT => Err(Code::StoreTooNew.error(format!(
-                    "this review is stored in format {format}, and this git crit reads up to format {FORMAT}"
-                ),
-                "upgrade git crit; the review was left untouched",
-            )),
+            Some(format) if format > FORMAT => Err(too_new(format)),
             Some(_) => Ok(store),
         }
     }
@@ -85,15 +82,12 @@ impl Store {
 
     pub fn file(&self, repo: &Repo, path: &RepoPath) -> Result<Option<Vec<u8>>> {
         let Some(root) = self.root else { return Ok(None) };
-        let entry =
-            repo.file_at(root, path).map_err(|cause| damaged(format_args!("{path}: {cause}")))?;
+        let entry = repo.file_at(root, path).map_err(unreadable(path))?;
         entry.map(|entry| read_blob(repo, entry.id, path)).transpose()
     }
 
     pub fn json<T: DeserializeOwned>(&self, repo: &Repo, path: &RepoPath) -> Result<Option<T>> {
-        let parse = |bytes: Vec<u8>| {
-            serde_json::from_slice(&bytes).map_err(|cause| damaged(format_args!("{path}: {cause}")))
-        };
+        let parse = |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(unreadable(path));
         self.file(repo, path)?.map(parse).transpose()
     }
 
@@ -123,14 +117,11 @@ impl Store {
         let Some(tree) = repo.entry_at(root, &folder).map_err(damaged)? else {
             return Ok(Vec::new());
         };
-        let files = repo.files_in(tree.id).map_err(damaged)?;
-        Ok(files
-            .into_iter()
-            .map(|(path, entry)| (folder.join(path.as_bytes()), entry.id))
-            .collect())
+        let files = repo.files_in(tree.id).map_err(damaged)?.into_iter();
+        Ok(files.map(|(path, entry)| (folder.join(path.as_bytes()), entry.id)).collect())
     }
 
-    /// The threads for which `wanted` holds. The others never pile up in memory.
+    /// The `wanted` threads. The others never pile up in memory.
     pub fn threads(&self, repo: &Repo, wanted: impl Fn(&Thread) -> bool + Sync) -> Result<Threads> {
         let read = |(path, id): &(RepoPath, Oid)| {
             let mut parsed = shard::parse(&read_blob(repo, *id, path)?);
@@ -151,20 +142,18 @@ impl Store {
         let paths: BTreeSet<RepoPath> = wanted.iter().map(|&label| layout::shard(label)).collect();
         let mut found = BTreeMap::new();
         for path in &paths {
-            let threads = shard::parse(&self.file(repo, path)?.unwrap_or_default()).threads;
-            found.extend(
-                threads
-                    .into_iter()
-                    .filter(|thread| wanted.contains(&thread.label))
-                    .map(|thread| (thread.label, thread)),
-            );
+            for thread in shard::parse(&self.file(repo, path)?.unwrap_or_default()).threads {
+                if wanted.contains(&thread.label) {
+                    found.insert(thread.label, thread);
+                }
+            }
         }
         Ok(found)
     }
 }
 
 fn read_blob(repo: &Repo, id: Oid, path: &RepoPath) -> Result<Vec<u8>> {
-    let found = repo.try_read(id).map_err(|cause| damaged(format_args!("{path}: {cause}")))?;
+    let found = repo.try_read(id).map_err(unreadable(path))?;
     found.ok_or_else(|| damaged(format_args!("{path}: object {id} is missing")))
 }
 
@@ -172,6 +161,17 @@ fn read_blob(repo: &Repo, id: Oid, path: &RepoPath) -> Result<Vec<u8>> {
 fn has_fallen_back(repo: &Repo, root: Oid, noted: Option<Oid>) -> Result<bool> {
     let Some(noted) = noted.filter(|noted| *noted != root) else { return Ok(false) };
     Ok(repo.reflog(STORE_REF)?.last().is_some_and(|entry| entry.to == noted))
+}
+
+fn unreadable<E: Display>(path: &RepoPath) -> impl Fn(E) -> Error {
+    move |cause| damaged(format_args!("{path}: {cause}"))
+}
+
+fn too_new(format: u32) -> Error {
+    let message = format!(
+        "this review is stored in format {format}, and this git crit reads up to format {FORMAT}"
+    );
+    Code::StoreTooNew.error(message, "upgrade git crit; the review was left untouched")
 }
 
 fn vanished() -> Error {

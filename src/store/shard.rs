@@ -101,8 +101,6 @@ pub fn unreadable_lines(shard: &[u8]) -> Vec<(usize, &[u8])> {
         Record::Unknown(_) => false,
         Record::Unreadable => true,
     };
-    (1..)
-        .zip(lines(shard))
-        .filter(|(_, line)| parsed.unreadable > 0 && is_unreadable(line))
-        .collect()
+    let numbered = (1..).zip(lines(shard));
+    numbered.filter(|(_, line)| parsed.unreadable > 0 && is_unreadable(line)).collect()
 }

@@ -1,4 +1,4 @@
-//! A write holds a file lock, syncs its objects, and then moves the ref by compare-and-swap.
+//! A write takes a file lock, syncs its objects, and then moves the ref by compare-and-swap.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions, Permissions};
@@ -17,10 +17,17 @@ use crate::model::{Capture, Entry, Event, Label, Mode, Oid, RepoPath, Version};
 
 /// How long to keep trying while another git command has the refs locked.
 const PATIENCE: Duration = Duration::from_secs(20);
-/// Git holds the lock on a single ref for an instant, so one that stays this long was left by a crash.
+/// Git locks a single ref for an instant, so one that stays this long was left by a crash.
 const STALE_REF_LOCK: Duration = Duration::from_secs(2);
 
-/// The right to write, until it is dropped. The system frees it when its holder dies.
+const READ_ONLY_HINT: &str = "in an agent's sandbox, use the MCP server (`git crit mcp`) or the mirror file \
+    (`git crit mirror`), or add that folder to sandbox_workspace_write.writable_roots; \
+    elsewhere, check its permissions";
+/// `git pack-refs` takes locks, and removes our ref's folder when it has emptied it.
+const PASSING_FAILURES: [&str; 4] =
+    ["File exists", "cannot lock references", "No such file", "unable to create directory"];
+
+/// The right to write, until it is dropped. The system frees it when its process dies.
 pub struct Lock(File);
 
 impl Lock {
@@ -34,22 +41,19 @@ impl Lock {
             } else {
                 fs::create_dir_all(&folder)?;
             }
-            let file = OpenOptions::new()
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(false)
-                .open(folder.join("lock"))?;
+            let mut options = OpenOptions::new();
+            options.read(true).write(true).create(true).truncate(false);
+            let file = options.open(folder.join("lock"))?;
             // Only its owner may do this, and has done it already if that is someone else.
             let _ = file.set_permissions(Permissions::from_mode(mode & 0o666));
             file.lock()?;
             Ok(file)
         };
         let file = open().map_err(|cause: io::Error| match cause.kind() {
-            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => Code::ReadOnly.error(format!("cannot write to {}: {cause}", repo.common_dir().display()),
-                "in an agent's sandbox, use the MCP server (`git crit mcp`) or the mirror file (`git crit mirror`), \
-                 or add that folder to sandbox_workspace_write.writable_roots; elsewhere, check its permissions",
-            ),
+            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
+                let message = format!("cannot write to {}: {cause}", repo.common_dir().display());
+                Code::ReadOnly.error(message, READ_ONLY_HINT)
+            }
             _ => Error::io("lock the review store", &cause),
         })?;
         repo.forget_refs();
@@ -64,11 +68,9 @@ impl Lock {
     /// Points the ref at a saved tree. False if it no longer pointed to `old`.
     fn move_ref(&self, repo: &Repo, old: Option<Oid>, new: Oid, reason: &str) -> Result<bool> {
         let ref_lock = repo.common_dir().join(format!("{STORE_REF}.lock"));
-        let started = Instant::now();
+        let (started, reason) = (Instant::now(), format!("crit: {reason}"));
         loop {
-            let Err(failure) =
-                repo.swap_ref(STORE_REF, old, new, &format!("crit: {reason}"), &self.0)
-            else {
+            let Err(failure) = repo.swap_ref(STORE_REF, old, new, &reason, &self.0) else {
                 return Ok(true);
             };
             match repo.find_ref(STORE_REF)? {
@@ -76,16 +78,8 @@ impl Lock {
                 now if now != old => return Ok(false),
                 _ => {}
             }
-            // `git pack-refs` takes locks, and removes our ref's folder when it has emptied it.
-            let may_pass = [
-                "File exists",
-                "cannot lock references",
-                "No such file",
-                "unable to create directory",
-            ];
-            if started.elapsed() > PATIENCE
-                || !may_pass.iter().any(|sign| failure.message.contains(sign))
-            {
+            let may_pass = PASSING_FAILURES.iter().any(|sign| failure.message.contains(sign));
+            if started.elapsed() > PATIENCE || !may_pass {
                 return Err(failure);
             }
             let age = fs::metadata(&ref_lock).and_then(|lock| lock.modified()).ok();
@@ -98,7 +92,7 @@ impl Lock {
         }
     }
 
-    /// Forgets every state but the current one, so that `git gc` can prune what only they hold.
+    /// Forgets every state but the current one, so that `git gc` can prune what only they reach.
     pub fn forget_history(&self, repo: &Repo) -> Result<()> {
         let store = Store::open(repo)?;
         let Some(root) = store.root() else { return Ok(()) };
@@ -120,7 +114,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// `store` must have been opened while the lock was held.
+    /// `store` must have been opened under the lock.
     pub fn new(repo: &Repo, store: Store) -> Result<Self> {
         let next_label = store.next_label(repo)?;
         Ok(Self {
@@ -187,11 +181,12 @@ impl Changes {
 
     pub fn keep_capture(&mut self, capture: &Capture) {
         let trees = capture.snapshot.into_iter().chain(capture.base.map(|base| base.tree));
-        trees
-            .map(Entry::tree)
-            .chain(capture.left_out.map(Entry::file))
-            .for_each(|entry| self.keep(entry));
-        capture.file.into_iter().for_each(|version| self.keep_version(version));
+        for entry in trees.map(Entry::tree).chain(capture.left_out.map(Entry::file)) {
+            self.keep(entry);
+        }
+        if let Some(version) = capture.file {
+            self.keep_version(version);
+        }
     }
 
     /// Makes the changes durable. None if something other than git crit moved the ref meanwhile.
@@ -237,28 +232,25 @@ impl Changes {
             self.put_json(layout::NEXT_LABEL.into(), &next_label.0);
         }
         for (path, lines) in self.appended {
-            let mut shard = self
-                .files
-                .remove(&path)
-                .map_or_else(|| self.store.file(repo, &path), Ok)?
-                .unwrap_or_default();
-            shard.extend(shard.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
+            let replaced = self.files.remove(&path);
+            let mut shard =
+                replaced.map_or_else(|| self.store.file(repo, &path), Ok)?.unwrap_or_default();
+            if shard.last().is_some_and(|&last| last != b'\n') {
+                shard.push(b'\n');
+            }
             shard.extend(lines);
             self.files.insert(path, Some(shard));
         }
         let mut edit = TreeEdit::default();
         for (path, content) in self.files {
-            edit.set(
-                &path,
-                content
-                    .map(|content| repo.in_memory(Kind::Blob, content))
-                    .transpose()?
-                    .map(Entry::file),
-            );
+            let blob = content.map(|content| repo.in_memory(Kind::Blob, content)).transpose()?;
+            edit.set(&path, blob.map(Entry::file));
         }
         // Git makes the empty tree up when asked, but `git fsck` wants one that a tree names on disk.
         repo.in_memory(Kind::Tree, Vec::new())?;
-        self.kept.iter().for_each(|(id, entry)| edit.set(&layout::kept(*id), *entry));
+        for (id, entry) in self.kept {
+            edit.set(&layout::kept(id), entry);
+        }
         repo.edit_tree(old.unwrap_or(repo.empty_tree()), &edit)
     }
 }

@@ -30,12 +30,10 @@ impl DiffLine {
     }
 
     pub fn sign(self) -> char {
-        if !self.is_changed {
-            ' '
-        } else if self.new.is_some() {
-            '+'
-        } else {
-            '-'
+        match self.new {
+            _ if !self.is_changed => ' ',
+            Some(_) => '+',
+            None => '-',
         }
     }
 }
@@ -72,9 +70,9 @@ pub fn blocks(
         inside
             .fold(start..end, |all, hunk| all.start.min(hunk.new.start)..all.end.max(hunk.new.end))
     };
-    let mut shown: Vec<Range<usize>> = wanted.map(widen).collect();
-    shown.sort_by_key(|lines| lines.start);
-    shown.dedup_by(|later, earlier| {
+    let mut visible: Vec<Range<usize>> = wanted.map(widen).collect();
+    visible.sort_by_key(|lines| lines.start);
+    visible.dedup_by(|later, earlier| {
         let meets = later.start < earlier.end + shortest_gap;
         if meets {
             earlier.end = earlier.end.max(later.end);
@@ -86,13 +84,10 @@ pub fn blocks(
         let shift = |line: usize, past: usize| {
             hunks[..past].last().map_or(line, |hunk| hunk.old.end + line - hunk.new.end)
         };
-        Block {
-            old: shift(new.start, inside.start)..shift(new.end, inside.end),
-            new,
-            hunks: inside,
-        }
+        let old = shift(new.start, inside.start)..shift(new.end, inside.end);
+        Block { old, new, hunks: inside }
     };
-    shown.into_iter().map(block).collect()
+    visible.into_iter().map(block).collect()
 }
 
 /// As in git, a hunk's heading is the last of the lines above it that starts with a letter.
@@ -108,23 +103,16 @@ pub fn heading(text: &Text, above: Range<usize>) -> Option<&[u8]> {
 impl Block {
     /// `hunks` is the whole file's list. When `paired`, a hunk's old and new lines stand side by side.
     pub fn lines(&self, hunks: &[Hunk], paired: bool) -> Vec<DiffLine> {
-        let same = |old: Range<usize>, new: usize| {
-            old.zip(new..).map(|(old, new)| DiffLine {
-                old: Some(old),
-                new: Some(new),
-                is_changed: false,
-            })
-        };
+        let unchanged = |(old, new)| DiffLine { old: Some(old), new: Some(new), is_changed: false };
+        let same = |old: Range<usize>, new: usize| old.zip(new..).map(unchanged);
         let changed = |old, new| DiffLine { old, new, is_changed: true };
         let mut lines = Vec::with_capacity(self.old.len().max(self.new.len()));
         let (mut old, mut new) = (self.old.start, self.new.start);
         for hunk in &hunks[self.hunks.clone()] {
             lines.extend(same(old..hunk.old.start, new));
             if paired {
-                let rows = 0..hunk.old.len().max(hunk.new.len());
-                lines.extend(
-                    rows.map(|row| changed(hunk.old.clone().nth(row), hunk.new.clone().nth(row))),
-                );
+                let pair = |row| changed(hunk.old.clone().nth(row), hunk.new.clone().nth(row));
+                lines.extend((0..hunk.old.len().max(hunk.new.len())).map(pair));
             } else {
                 lines.extend(hunk.old.clone().map(|old| changed(Some(old), None)));
                 lines.extend(hunk.new.clone().map(|new| changed(None, Some(new))));

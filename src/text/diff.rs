@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use gix::diff::blob::{Algorithm, InternedInput, diff_with_slider_heuristics};
 
-use super::lines::{Text, without_ending};
+use super::lines::{Text, ending_of, without_ending};
 
 /// Histogram gives git's hunks but has no deadline: past this many differing lines Myers takes over.
 const HISTOGRAM_LINES: usize = 4000;
@@ -76,13 +76,6 @@ pub fn follow(hunks: &[Hunk], old: Range<usize>) -> Range<usize> {
     if old.is_empty() { start..start } else { start..edge(old.end - 1, |hunk| hunk.new.end, 1) }
 }
 
-/// The old lines that stood where these new ones stand.
-pub fn follow_back(hunks: &[Hunk], new: Range<usize>) -> Range<usize> {
-    let reversed: Vec<Hunk> =
-        hunks.iter().map(|hunk| Hunk { old: hunk.new.clone(), new: hunk.old.clone() }).collect();
-    follow(&reversed, new)
-}
-
 /// `old` with only these hunks applied, and the hunks as they are numbered in that result.
 pub fn apply(old: &Text, new: &Text, hunks: &[Hunk]) -> (Text, Vec<Hunk>) {
     let mut bytes = Vec::with_capacity(old.bytes().len());
@@ -113,9 +106,7 @@ pub fn in_endings_of(model: &Text, other: &Arc<Text>) -> Arc<Text> {
     for (number, line) in other.lines().enumerate() {
         let (content, ending) = line.split_at(without_ending(line).len());
         let paired = paired_old_line(&hunks, number).map(|paired| model.line(paired));
-        let wanted = paired
-            .filter(|line| line.ends_with(b"\n"))
-            .map(|line| &line[without_ending(line).len()..]);
+        let wanted = paired.filter(|line| line.ends_with(b"\n")).map(ending_of);
         let ended = line.ends_with(b"\n");
         converted += usize::from(ended && wanted.is_some_and(|wanted| wanted != ending));
         bytes.extend_from_slice(content);

@@ -4,11 +4,6 @@ use std::ops::Range;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
-/// Git's own test: a NUL among the first 8,000 bytes.
-pub fn is_binary(bytes: &[u8]) -> bool {
-    memchr::memchr(0, &bytes[..bytes.len().min(8000)]).is_some()
-}
-
 /// File content for JSON and people. Bytes that are not UTF-8 become U+FFFD.
 pub fn lossy(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
@@ -28,6 +23,10 @@ pub fn without_ending(line: &[u8]) -> &[u8] {
     line.strip_suffix(b"\r").unwrap_or(line)
 }
 
+pub fn ending_of(line: &[u8]) -> &[u8] {
+    &line[without_ending(line).len()..]
+}
+
 /// Lines count from 0 here, and ranges leave out their end.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Text {
@@ -43,7 +42,7 @@ impl Default for Text {
 }
 
 impl Text {
-    /// Callers keep to the limit on text files, far below the 4 GiB that offsets can hold.
+    /// Callers keep to the limit on text files, far below the 4 GiB that offsets can reach.
     pub fn new(bytes: impl Into<Vec<u8>>) -> Self {
         let bytes = bytes.into();
         let mut starts = Vec::with_capacity(bytes.len() / 24 + 2);
@@ -59,8 +58,9 @@ impl Text {
         &self.bytes
     }
 
+    /// Git's own test: a NUL among the first 8,000 bytes.
     pub fn is_binary(&self) -> bool {
-        is_binary(&self.bytes)
+        memchr::memchr(0, &self.bytes[..self.bytes.len().min(8000)]).is_some()
     }
 
     /// The number of lines.
@@ -101,7 +101,7 @@ impl Text {
         (0..self.len()).map(|line| self.content(line))
     }
 
-    /// The line that holds this byte.
+    /// The line that has this byte.
     pub fn line_at(&self, offset: usize) -> usize {
         self.starts.partition_point(|&start| start as usize <= offset) - 1
     }

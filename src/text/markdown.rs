@@ -84,11 +84,10 @@ pub fn take_block(text: &str, language: &str) -> Option<(String, String)> {
         if let Event::Text(lines) = event { Some(lines.into_string()) } else { None }
     });
     let (above, below) = (text[..block.start].trim_end_matches(' '), text.get(block.end..)?);
-    let rest = below
-        .strip_prefix('\n')
-        .map_or(above.strip_suffix('\n').unwrap_or(above).to_owned(), |below| {
-            format!("{above}{below}")
-        });
+    let rest = match below.strip_prefix('\n') {
+        Some(below) => format!("{above}{below}"),
+        None => above.strip_suffix('\n').unwrap_or(above).to_owned(),
+    };
     Some((rest, content.collect()))
 }
 

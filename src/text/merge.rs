@@ -25,15 +25,10 @@ pub fn merge(ancestor: &Text, ours: &Text, theirs: &Text) -> Option<Merged> {
     let run = |conflict: Conflict| {
         let (mut merged, input) = (Vec::new(), &mut InternedInput::default());
         let options = Options { conflict, ..Default::default() };
-        let resolution = builtin_driver::text(
-            &mut merged,
-            input,
-            Default::default(),
-            ours.bytes(),
-            ancestor.bytes(),
-            theirs.bytes(),
-            options,
-        );
+        let [ours, base, theirs] = [ours, ancestor, theirs].map(Text::bytes);
+        let labels = Default::default();
+        let resolution =
+            builtin_driver::text(&mut merged, input, labels, ours, base, theirs, options);
         (Text::new(merged), resolution == Resolution::Complete)
     };
     let (text, is_clean) = run(Conflict::default());
@@ -41,8 +36,6 @@ pub fn merge(ancestor: &Text, ours: &Text, theirs: &Text) -> Option<Merged> {
         return Some(Merged { text: Arc::new(text), conflicts: Vec::new() });
     }
     let text = run(Conflict::ResolveWithOurs).0;
-    Some(Merged {
-        conflicts: diff::hunks(&text, &run(Conflict::ResolveWithTheirs).0),
-        text: Arc::new(text),
-    })
+    let conflicts = diff::hunks(&text, &run(Conflict::ResolveWithTheirs).0);
+    Some(Merged { text: Arc::new(text), conflicts })
 }

@@ -16,4 +16,4 @@ pub mod search;
 pub mod similarity;
 pub mod words;
 
-pub use lines::{Text, decode, is_binary, lossy, without_ending};
+pub use lines::{Text, decode, lossy, without_ending};

@@ -26,7 +26,7 @@ pub struct FileDiff {
     pub hunks: Vec<Hunk>,
 }
 
-/// Whether a patch carries the content of binary files.
+/// Whether a patch includes the content of binary files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Binary {
     Named,
@@ -34,10 +34,6 @@ pub enum Binary {
 }
 
 static NO_TEXT: std::sync::LazyLock<Text> = std::sync::LazyLock::new(Text::default);
-
-pub fn text_of(side: Option<&FileSide>) -> &Text {
-    side.and_then(|side| side.text.as_deref()).unwrap_or(&NO_TEXT)
-}
 
 impl FileDiff {
     pub fn new(old: Option<FileSide>, new: Option<FileSide>) -> Self {
@@ -59,11 +55,11 @@ impl FileDiff {
     }
 
     pub fn old_text(&self) -> &Text {
-        text_of(self.old.as_ref())
+        self.text(Side::Old)
     }
 
     pub fn new_text(&self) -> &Text {
-        text_of(self.new.as_ref())
+        self.text(Side::New)
     }
 
     pub fn side(&self, side: Side) -> Option<&FileSide> {
@@ -71,7 +67,7 @@ impl FileDiff {
     }
 
     pub fn text(&self, side: Side) -> &Text {
-        text_of(self.side(side))
+        self.side(side).and_then(|side| side.text.as_deref()).unwrap_or(&NO_TEXT)
     }
 
     /// Whether there are no lines to compare.
@@ -79,25 +75,15 @@ impl FileDiff {
         self.sides().any(|side| side.text.as_ref().is_none_or(|text| text.is_binary()))
     }
 
-    pub fn is_content_changed(&self) -> bool {
-        if self.is_binary() {
-            self.old.as_ref().map(|side| side.entry.id)
-                != self.new.as_ref().map(|side| side.entry.id)
-        } else {
-            !self.hunks.is_empty()
-        }
+    fn is_content_changed(&self) -> bool {
+        let id = |side| self.side(side).map(|file| file.entry.id);
+        if self.is_binary() { id(Side::Old) != id(Side::New) } else { !self.hunks.is_empty() }
     }
 
     /// Whether the sides differ in content, name, mode or existence.
     pub fn is_changed(&self) -> bool {
-        match (&self.old, &self.new) {
-            (Some(old), Some(new)) => {
-                self.is_content_changed()
-                    || old.path != new.path
-                    || old.entry.mode != new.entry.mode
-            }
-            _ => true,
-        }
+        let (Some(old), Some(new)) = (&self.old, &self.new) else { return true };
+        self.is_content_changed() || old.path != new.path || old.entry.mode != new.entry.mode
     }
 
     /// Lines added and removed.
@@ -158,12 +144,8 @@ impl FileDiff {
             Self::new(self.old.clone(), None).write_patch(out, binary, remark);
             return Self::new(None, self.new.clone()).write_patch(out, binary, remark);
         }
-        let has_content = self.new.as_ref().is_none_or(|side| side.text.is_some());
-        if binary == Binary::Included
-            && self.is_binary()
-            && self.is_content_changed()
-            && has_content
-        {
+        let can_include = binary == Binary::Included && self.new.iter().all(|it| it.text.is_some());
+        if can_include && self.is_binary() && self.is_content_changed() {
             return self.write_binary_patch(out);
         }
         write_lines(out, self.header());
@@ -197,12 +179,8 @@ impl FileDiff {
             }
             // Without the mode, `git apply` would take a submodule for a file.
             (Some(old), Some(new)) if old.mode == Mode::Submodule && old.id != new.id => {
-                lines.push(format!(
-                    "index {}..{} {}",
-                    old.id.short(),
-                    new.id.short(),
-                    old.mode.octal()
-                ));
+                let (from, to) = (old.id.short(), new.id.short());
+                lines.push(format!("index {from}..{to} {}", old.mode.octal()));
             }
             _ => {}
         }
@@ -220,19 +198,11 @@ impl FileDiff {
         };
         let content = self.new_text().bytes();
         write_lines(out, self.preamble());
-        write_lines(
-            out,
-            [
-                format!("index {}..{}", id(&self.old), id(&self.new)),
-                "GIT binary patch".to_owned(),
-                format!("literal {}", content.len()),
-            ],
-        );
+        let index = format!("index {}..{}", id(&self.old), id(&self.new));
+        write_lines(out, [index, "GIT binary patch".into(), format!("literal {}", content.len())]);
         let mut deflater = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
-        let deflated = deflater
-            .write_all(content)
-            .and_then(|()| deflater.finish())
-            .expect("memory takes any write");
+        let deflated = deflater.write_all(content).and_then(|()| deflater.finish());
+        let deflated = deflated.expect("memory takes any write");
         write_lines(out, deflated.chunks(52).map(binary_line).chain([String::new()]));
     }
 }
@@ -251,11 +221,8 @@ pub fn patch_text<'a>(files: impl IntoIterator<Item = &'a FileDiff>) -> String {
 
 fn patch_name(prefix: &str, path: &RepoPath) -> String {
     let path = RepoPath::new([prefix.as_bytes(), path.as_bytes()].concat());
-    if path.as_bytes().iter().any(|byte| b"\"\\".contains(byte)) {
-        path.quoted()
-    } else {
-        path.to_string()
-    }
+    let needs_quotes = path.as_bytes().iter().any(|byte| b"\"\\".contains(byte));
+    if needs_quotes { path.quoted() } else { path.to_string() }
 }
 
 fn write_lines(out: &mut Vec<u8>, lines: impl IntoIterator<Item = String>) {

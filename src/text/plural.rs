@@ -9,10 +9,10 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// The first few of a list, and how many more there are.
 pub fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
-    const SHOWN: usize = 8;
-    let more = items.len().saturating_sub(SHOWN);
-    let shown = items.take(SHOWN).collect::<Vec<_>>().join(", ");
-    if more == 0 { shown } else { format!("{shown} and {more} more") }
+    const NAMED: usize = 8;
+    let more = items.len().saturating_sub(NAMED);
+    let named = items.take(NAMED).collect::<Vec<_>>().join(", ");
+    if more == 0 { named } else { format!("{named} and {more} more") }
 }
 
 pub fn some_labels(labels: &[Label]) -> String {

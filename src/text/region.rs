@@ -19,7 +19,7 @@ pub struct TextDiff {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Region {
     pub hunks: Vec<Hunk>,
-    /// The selection, widened to hold those hunks.
+    /// The selection, widened to cover those hunks.
     pub before: Range<usize>,
     /// What stands in its place afterwards.
     pub after: Range<usize>,

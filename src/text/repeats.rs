@@ -9,11 +9,10 @@ pub fn match_lengths(pattern: &[Token], tokens: &[Token]) -> Vec<usize> {
     let mut lengths = vec![0; joined.len()];
     let mut known = 0..0;
     for position in 1..joined.len() {
-        let mut length = if position < known.end {
-            lengths[position - known.start].min(known.end - position)
-        } else {
-            0
-        };
+        let mut length = 0;
+        if position < known.end {
+            length = lengths[position - known.start].min(known.end - position);
+        }
         while joined.get(position + length) == Some(&joined[length]) {
             length += 1;
         }
@@ -61,7 +60,9 @@ fn sorted_suffixes(tokens: &[Token]) -> (Vec<usize>, Vec<u32>) {
         order.sort_by_key(key);
         let (mut finer, mut distinct) = (vec![0; tokens.len()], 0);
         for equals in order.chunk_by(|a, b| key(a) == key(b)) {
-            equals.iter().for_each(|&start| finer[start] = distinct);
+            for &start in equals {
+                finer[start] = distinct;
+            }
             distinct += 1;
         }
         if distinct as usize == tokens.len() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::anchor;
 use super::diff::{self, Hunk};
-use super::lines::{Text, without_ending};
+use super::lines::{Text, ending_of, without_ending};
 use super::search::LineIndex;
 
 /// Whole lines, and the bytes to put in their place.
@@ -60,18 +60,17 @@ pub fn undo(
     let undo_one = |hunk: &Hunk| {
         let lines =
             still_at(&since, &hunk.new).or_else(|| moved_to(after, &hunk.new, &comparable))?;
-        let old = if lines.start == 0 {
-            before.slice(hunk.old.clone())
-        } else {
-            before.excerpt(hunk.old.clone())
-        };
+        let old = hunk.old.clone();
+        let old = if lines.start == 0 { before.slice(old) } else { before.excerpt(old) };
         let mut bytes = Vec::with_capacity(old.len());
         for line in old.split_inclusive(|&byte| byte == b'\n') {
             bytes.extend(without_ending(line));
-            bytes.extend(match line.ends_with(b"\n") {
-                true => converted_to.unwrap_or(ending_of(line)),
-                false if lines.end < now.len() => now.ending(),
-                false => ending_of(line),
+            bytes.extend(if line.ends_with(b"\n") {
+                converted_to.unwrap_or(ending_of(line))
+            } else if lines.end < now.len() {
+                now.ending()
+            } else {
+                ending_of(line)
             });
         }
         Some(Edit { lines, bytes })
@@ -108,8 +107,4 @@ pub fn apply(file: &Text, mut edits: Vec<Edit>) -> Text {
     }
     bytes.extend(file.slice(copied..file.len()));
     Text::new(bytes)
-}
-
-fn ending_of(line: &[u8]) -> &[u8] {
-    &line[without_ending(line).len()..]
 }

@@ -59,35 +59,24 @@ impl<'a> LineIndex<'a> {
         });
         let tokens = between_edges(lines);
         let mut occurrences = vec![(0, NO_POSITION); ABSENT as usize + 1 + by_content.len()];
-        let previous = (0..)
-            .zip(&tokens)
-            .map(|(position, &token)| {
-                let (count, last) = &mut occurrences[token as usize];
-                *count += 1;
-                std::mem::replace(last, position)
-            })
-            .collect();
-        Self {
-            text,
-            tokens,
-            by_content,
-            occurrences,
-            previous,
-            widenings: AtomicUsize::new(0),
-            repeats: OnceLock::new(),
-        }
+        let link = |(position, &token): (u32, &Token)| {
+            let (count, last) = &mut occurrences[token as usize];
+            *count += 1;
+            std::mem::replace(last, position)
+        };
+        let previous = (0..).zip(&tokens).map(link).collect();
+        let (widenings, repeats) = Default::default();
+        Self { text, tokens, by_content, occurrences, previous, widenings, repeats }
     }
 
     pub fn text(&self) -> &'a Text {
         self.text
     }
 
-    /// Looks for these whole lines, whatever their endings. `Once` holds the first line.
+    /// Looks for these whole lines, whatever their endings. `Once` has the first line.
     pub fn find_lines(&self, lines: &[u8]) -> Found {
-        let pattern: Vec<Token> = lines
-            .split_inclusive(|&byte| byte == b'\n')
-            .map(|line| self.token(without_ending(line)))
-            .collect();
+        let lines = lines.split_inclusive(|&byte| byte == b'\n');
+        let pattern: Vec<Token> = lines.map(|line| self.token(without_ending(line))).collect();
         match self.find(&pattern) {
             Found::Once(position) => Found::Once(position - 1),
             other => other,
@@ -99,7 +88,7 @@ impl<'a> LineIndex<'a> {
         between_edges(other.contents().map(|content| self.token(content)))
     }
 
-    /// `Once` holds the position.
+    /// `Once` has the position.
     pub(super) fn find(&self, pattern: &[Token]) -> Found {
         let occurrences = |offset: &usize| self.occurrences[pattern[*offset] as usize];
         let Some(rarest) = (0..pattern.len()).min_by_key(|offset| occurrences(offset).0) else {
@@ -113,11 +102,8 @@ impl<'a> LineIndex<'a> {
         let known = |position: u32| (position != NO_POSITION).then_some(position as usize);
         let candidates =
             std::iter::successors(known(last), |&position| known(self.previous[position]));
-        tally(
-            candidates
-                .filter_map(|position| position.checked_sub(rarest))
-                .filter(|&start| self.tokens[start..].starts_with(pattern)),
-        )
+        let starts = candidates.filter_map(|position| position.checked_sub(rarest));
+        tally(starts.filter(|&start| self.tokens[start..].starts_with(pattern)))
     }
 
     pub(super) fn is_unique(&self, lines: Range<usize>) -> bool {

@@ -1,6 +1,7 @@
 //! Pairs files that vanished with files that appeared, by the lines they share.
 
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -21,10 +22,8 @@ pub struct Fingerprint {
 impl Fingerprint {
     pub fn new(text: &Text) -> Self {
         let hasher = foldhash::quality::FixedState::default();
-        let mut lines: Vec<(u32, u32)> = text
-            .contents()
-            .map(|content| (hasher.hash_one(content) as u32, content.len() as u32 + 1))
-            .collect();
+        let line = |content: &[u8]| (hasher.hash_one(content) as u32, content.len() as u32 + 1);
+        let mut lines: Vec<_> = text.contents().map(line).collect();
         lines.sort_unstable_by_key(|&(hash, length)| u64::from(hash) << 32 | u64::from(length));
         Self { size: lines.iter().map(|&(_, length)| length as usize).sum(), lines }
     }
@@ -45,23 +44,21 @@ impl Fingerprint {
 }
 
 /// Every `(old, new, percent)` that is alike enough to be a rename.
-pub fn alike(old: &[&Fingerprint], new: &[&Fingerprint]) -> Vec<(usize, usize, usize)> {
-    let mut holders: HashMap<(u32, u32), Vec<usize>> = HashMap::default();
+pub fn alike(old: &[Arc<Fingerprint>], new: &[Arc<Fingerprint>]) -> Vec<(usize, usize, usize)> {
+    let mut files_with: HashMap<(u32, u32), Vec<usize>> = HashMap::default();
     for (position, print) in new.iter().enumerate() {
-        print.distinct_lines().for_each(|line| holders.entry(line).or_default().push(position));
+        for line in print.distinct_lines() {
+            files_with.entry(line).or_default().push(position);
+        }
     }
     let mut pairs = Vec::new();
     for (position, print) in old.iter().enumerate() {
-        let telling = print
-            .distinct_lines()
-            .filter_map(|line| holders.get(&line))
-            .filter(|files| files.len() <= COMMON_LINE);
-        let mut candidates: Vec<usize> = telling.flatten().copied().collect();
+        let files = print.distinct_lines().filter_map(|line| files_with.get(&line));
+        let distinctive = files.filter(|files| files.len() <= COMMON_LINE);
+        let mut candidates: Vec<usize> = distinctive.flatten().copied().collect();
         candidates.sort_unstable();
         candidates.dedup();
-        let scored = candidates
-            .into_iter()
-            .map(|candidate| (position, candidate, print.likeness(new[candidate])));
+        let scored = candidates.into_iter().map(|it| (position, it, print.likeness(&new[it])));
         pairs.extend(scored.filter(|(_, _, percent)| *percent >= LEAST_PERCENT));
     }
     pairs

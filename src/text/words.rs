@@ -33,15 +33,16 @@ pub fn changed_words(old: &str, new: &str) -> ChangedWords {
         if tag == DiffTag::Equal {
             shared += old[old_range].trim().len();
         } else {
-            changed.old.extend((!old_range.is_empty()).then_some(old_range));
-            changed.new.extend((!new_range.is_empty()).then_some(new_range));
+            if !old_range.is_empty() {
+                changed.old.push(old_range);
+            }
+            if !new_range.is_empty() {
+                changed.new.push(new_range);
+            }
         }
     }
-    if shared * 3 < old.trim().len().min(new.trim().len()) {
-        ChangedWords::default()
-    } else {
-        changed
-    }
+    let shortest = old.trim().len().min(new.trim().len());
+    if shared * 3 < shortest { ChangedWords::default() } else { changed }
 }
 
 /// Unicode keeps `a.b` and `a:b` together, but in code they are three words.

@@ -45,19 +45,21 @@ pub fn unsound_below(repo: &Repo, tops: &[Entry]) -> HashMap<Oid, Vec<Oid>> {
         let batch = waiting.split_off(waiting.len().saturating_sub(BATCH));
         let read: Vec<_> = batch.par_iter().map(|entry| children_if_sound(repo, *entry)).collect();
         for (entry, children) in batch.iter().zip(read) {
-            unsound.extend(children.is_none().then_some(entry.id));
-            waiting.extend(children.into_iter().flatten().filter(|it| visited.insert(it.id)));
+            match children {
+                Some(all) => waiting.extend(all.into_iter().filter(|it| visited.insert(it.id))),
+                None => _ = unsound.insert(entry.id),
+            }
         }
     }
     if unsound.is_empty() || are_only_promised(repo, tops) {
         return HashMap::default();
     }
     let mut known = HashMap::default();
-    let mut reached = |top: &Entry| {
+    let reached = |top: &Entry| {
         let ids = reached_among(repo, *top, &unsound, &mut known);
         (!ids.is_empty() && !are_only_promised(repo, &[*top])).then_some((top.id, ids))
     };
-    tops.iter().filter_map(&mut reached).collect()
+    tops.iter().filter_map(reached).collect()
 }
 
 fn reached_among(
@@ -113,7 +115,7 @@ pub fn set_corrupt_file_aside(repo: &Repo, id: Oid) -> Result<()> {
         .map_err(|cause| Error::io(format_args!("move {}", file.display()), &cause))
 }
 
-/// Writes those of these objects that are held in memory, and returns them.
+/// Writes those of these objects that are in memory, and returns them.
 pub fn save_again(repo: &Repo, ids: impl IntoIterator<Item = Oid>) -> Result<Vec<Oid>> {
     let pending = locked(&repo.pending);
     let objects: Vec<Oid> = ids.into_iter().filter(|id| pending.objects.contains_key(id)).collect();

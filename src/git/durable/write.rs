@@ -1,4 +1,4 @@
-//! Puts held objects on disk so that they survive a crash. gix never syncs, and an object file
+//! Puts objects from memory on disk so that they survive a crash. gix never syncs, and an object file
 //! left empty by a power cut would break the user's own `git fetch` and `git gc`.
 
 use std::fs::{self, File, Permissions};
@@ -9,12 +9,14 @@ use std::sync::{Arc, OnceLock};
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
+use gix::odb::pack::index::File as PackIndex;
 use rayon::prelude::*;
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW};
+use tempfile::NamedTempFile;
 
 use crate::cache::locked;
 use crate::error::{Error, Result};
-use crate::git::repo::{Kind, Repo};
+use crate::git::repo::{Kind, Repo, cannot};
 use crate::model::Oid;
 
 /// From this many new objects on, one pack is quicker and smaller than a file for each.
@@ -22,7 +24,7 @@ const PACK_FROM: usize = 200;
 
 type Object = (Oid, Kind, Arc<Vec<u8>>);
 
-/// Syncs every held object that this tree reaches.
+/// Syncs every object in memory that this tree reaches.
 pub fn save_tree(repo: &Repo, tree: Oid) -> Result<()> {
     let mut reached = foldhash::HashSet::default();
     let mut waiting = vec![tree];
@@ -38,9 +40,9 @@ pub fn save_tree(repo: &Repo, tree: Oid) -> Result<()> {
 pub fn save_objects(repo: &Repo, ids: Vec<Oid>) -> Result<()> {
     let folder = ObjectFolder::new(repo);
     let pending = locked(&repo.pending);
-    let objects =
+    let object =
         |id: &Oid| pending.objects.get(id).map(|(kind, bytes)| (*id, *kind, bytes.clone()));
-    let mut new: Vec<Object> = ids.iter().filter_map(objects).collect();
+    let mut new: Vec<Object> = ids.iter().filter_map(object).collect();
     drop(pending);
     new.sort_by_key(|(id, ..)| *id);
     new.dedup_by_key(|(id, ..)| *id);
@@ -49,9 +51,8 @@ pub fn save_objects(repo: &Repo, ids: Vec<Oid>) -> Result<()> {
         let settings = ["core.fsync=pack,pack-metadata", "core.fsyncMethod=fsync"];
         repo.git_with(&settings, ["index-pack", "--stdin"]).input(pack(repo, &new)?).run()?;
     } else {
-        folder
-            .write_loose(&new)
-            .map_err(|cause| Error::io("write to the repository's objects", &cause))?;
+        let written = folder.write_loose(&new);
+        written.map_err(|cause| Error::io("write to the repository's objects", &cause))?;
     }
     let mut pending = locked(&repo.pending);
     for id in &ids {
@@ -71,14 +72,11 @@ pub fn pack(repo: &Repo, objects: &[Object]) -> Result<Vec<u8>> {
     };
     let entries: io::Result<Vec<Vec<u8>>> = objects.par_iter().map(entry).collect();
     let mut pack = header::encode(Version::V2, objects.len() as u32).to_vec();
-    pack.extend(
-        entries.map_err(|cause| Error::io("compress an object", &cause))?.into_iter().flatten(),
-    );
+    let entries = entries.map_err(|cause| Error::io("compress an object", &cause))?;
+    pack.extend(entries.into_iter().flatten());
     let mut hasher = gix::hash::hasher(repo.hash);
     hasher.update(&pack);
-    pack.extend_from_slice(
-        hasher.try_finalize().map_err(|cause| Error::git("hash a pack", cause))?.as_bytes(),
-    );
+    pack.extend_from_slice(hasher.try_finalize().map_err(cannot("hash a pack"))?.as_bytes());
     Ok(pack)
 }
 
@@ -92,17 +90,13 @@ pub struct ObjectFolder {
     path: PathBuf,
     mode: u32,
     hash: gix::hash::Kind,
-    packs: OnceLock<Vec<gix::odb::pack::index::File>>,
+    packs: OnceLock<Vec<PackIndex>>,
 }
 
 impl ObjectFolder {
     pub fn new(repo: &Repo) -> Self {
-        Self {
-            path: repo.common_dir().join("objects"),
-            mode: repo.folder_mode(),
-            hash: repo.hash,
-            packs: OnceLock::new(),
-        }
+        let path = repo.common_dir().join("objects");
+        Self { path, mode: repo.folder_mode(), hash: repo.hash, packs: OnceLock::new() }
     }
 
     pub fn loose_path(&self, id: Oid) -> PathBuf {
@@ -117,32 +111,24 @@ impl ObjectFolder {
         if let Ok(file) = fs::metadata(&loose) {
             return file.len() > 0 && touch(&loose);
         }
-        let mut holders = self
-            .packs
-            .get_or_init(|| self.open_packs())
-            .iter()
-            .filter(|index| index.lookup(id.0).is_some());
-        holders.any(|index| touch(&index.path().with_extension("pack")))
+        let mut packs = self.packs.get_or_init(|| self.open_packs()).iter();
+        packs.any(|index| {
+            index.lookup(id.0).is_some() && touch(&index.path().with_extension("pack"))
+        })
     }
 
-    fn open_packs(&self) -> Vec<gix::odb::pack::index::File> {
-        let files = fs::read_dir(self.path.join("pack"))
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|file| file.path());
-        files
-            // A cruft pack keeps a time for each object, which touching the pack does not change.
-            .filter(|file| {
-                file.extension().is_some_and(|extension| extension == "idx")
-                    && !file.with_extension("mtimes").exists()
-            })
-            .filter_map(|file| gix::odb::pack::index::File::at(file, self.hash).ok())
-            .collect()
+    fn open_packs(&self) -> Vec<PackIndex> {
+        let files = fs::read_dir(self.path.join("pack")).into_iter().flatten().flatten();
+        // A cruft pack keeps a time for each object, which touching the pack does not change.
+        let is_usable = |file: &PathBuf| {
+            file.extension() == Some("idx".as_ref()) && !file.with_extension("mtimes").exists()
+        };
+        let usable = files.map(|file| file.path()).filter(is_usable);
+        usable.filter_map(|file| PackIndex::at(file, self.hash).ok()).collect()
     }
 
     fn write_loose(&self, objects: &[Object]) -> io::Result<()> {
-        let written: Vec<tempfile::NamedTempFile> =
+        let written: Vec<NamedTempFile> =
             objects.par_iter().map(|object| self.write_aside(object)).collect::<io::Result<_>>()?;
         // All are written before any is synced, so that one flush of the disk's journal serves them.
         written.par_iter().try_for_each(|file| file.as_file().sync_all())?;
@@ -160,7 +146,7 @@ impl ObjectFolder {
         })
     }
 
-    fn write_aside(&self, (_, kind, bytes): &Object) -> io::Result<tempfile::NamedTempFile> {
+    fn write_aside(&self, (_, kind, bytes): &Object) -> io::Result<NamedTempFile> {
         // `git prune` clears away files with this prefix, should a crash leave one.
         let mut file = tempfile::Builder::new().prefix("tmp_obj_").tempfile_in(&self.path)?;
         let header = gix::objs::encode::loose_header(*kind, bytes.len() as u64);
@@ -189,11 +175,6 @@ impl ObjectFolder {
 
 fn touch(path: &Path) -> bool {
     let now = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
-    rustix::fs::utimensat(
-        CWD,
-        path,
-        &Timestamps { last_access: now, last_modification: now },
-        AtFlags::empty(),
-    )
-    .is_ok()
+    let times = Timestamps { last_access: now, last_modification: now };
+    rustix::fs::utimensat(CWD, path, &times, AtFlags::empty()).is_ok()
 }

@@ -1,7 +1,6 @@
 //! Turns one file that may have changed into a tree entry, through git's filters.
 
 use std::io::Read;
-use std::os::unix::fs::MetadataExt;
 
 use gix::filter::plumbing::pipeline::convert::ToGitOutcome;
 use gix::worktree::stack::state::attributes::Source;
@@ -12,10 +11,10 @@ use crate::cache::locked;
 use crate::error::{Error, Result};
 use crate::git::disk::{self, DiskEntry, DiskTraits, FileContent, file_stamp};
 use crate::git::program::Git;
-use crate::git::repo::{Kind, Repo};
+use crate::git::repo::{Kind, Repo, cannot};
 use crate::limits::TEXT_FILE_BYTES;
 use crate::model::{Entry, LeftOutReason, Mode, Oid, RepoPath};
-use crate::text::lines::lossy;
+use crate::text::lossy;
 
 const LFS_POINTER_START: &str = "version https://git-lfs.github.com/spec/v1\n";
 
@@ -51,14 +50,11 @@ impl<'a> Cleaner<'a> {
         index: &'a gix::index::State,
         rule_files: &gix::index::State,
     ) -> Result<Self> {
-        let failed = |cause: gix::Error| Error::git("read the attributes and filters", cause);
-        let attributes = handle
-            .attributes_only(rule_files, Source::WorktreeThenIdMapping)
-            .map_err(failed)?
-            .detach();
-        let has_lfs = ["filter.lfs.clean", "filter.lfs.process"]
-            .iter()
-            .any(|key| repo.config_string(key).is_some());
+        let failed = cannot::<gix::Error>("read the attributes and filters");
+        let attributes = handle.attributes_only(rule_files, Source::WorktreeThenIdMapping);
+        let attributes = attributes.map_err(&failed)?.detach();
+        let is_set = |key| repo.config_string(key).is_some();
+        let has_lfs = is_set("filter.lfs.clean") || is_set("filter.lfs.process");
         Ok(Self {
             repo,
             index,
@@ -89,7 +85,7 @@ impl<'a> Cleaner<'a> {
                     return self.examine_large(candidate, file, &metadata, will_save);
                 }
                 Ok(DiskEntry::File(file, metadata)) => match disk::read_whole(file, &metadata) {
-                    Ok(bytes) => (disk::file_mode(metadata.mode()), bytes),
+                    Ok(bytes) => (disk::file_mode(&metadata), bytes),
                     Err(_) => return Ok(UNREADABLE),
                 },
             },
@@ -103,24 +99,15 @@ impl<'a> Cleaner<'a> {
             if mode == Mode::Symlink || is_lfs { Ok(bytes) } else { self.clean(path, bytes) };
         let Ok(bytes) = cleaned else { return Ok(UNREADABLE) };
         let checked = is_inspected(path.name(), mode).then(|| bytes.clone());
-        let entry = Entry {
-            id: self.repo.scanned_in_memory(
-                path,
-                bytes,
-                tracked.map(|entry| entry.id),
-                will_save,
-            )?,
-            mode,
-        };
-        let is_refused = match checked.filter(|_| Some(entry) != *tracked) {
-            Some(bytes) => fails_fsck(self.repo, path.name(), entry, bytes)?,
-            None => false,
-        };
-        Ok(if is_refused {
-            Examined::LeftOut(Some(entry), LeftOutReason::Rejected)
-        } else {
-            Examined::Kept(entry, None)
-        })
+        let id = self.repo.scanned_in_memory(path, bytes, tracked.map(|it| it.id), will_save)?;
+        let entry = Entry { id, mode };
+        if let Some(bytes) = checked
+            && Some(entry) != *tracked
+            && fails_fsck(self.repo, path.name(), entry, bytes)?
+        {
+            return Ok(Examined::LeftOut(Some(entry), LeftOutReason::Rejected));
+        }
+        Ok(Examined::Kept(entry, None))
     }
 
     pub fn clean(&mut self, path: &RepoPath, bytes: Vec<u8>) -> Result<Vec<u8>> {
@@ -152,12 +139,9 @@ impl<'a> Cleaner<'a> {
     fn is_lfs(&mut self, path: &RepoPath) -> bool {
         let Some(attributes) = &mut self.lfs_attributes else { return false };
         let mut matches = attributes.selected_attribute_matches(["filter"]);
-        attributes
-            .at_path(path.as_path(), None)
-            .is_ok_and(|found| found.matching_attributes(&mut matches))
-            && matches
-                .iter_selected()
-                .any(|found| found.assignment.state.as_bstr().is_some_and(|name| name == "lfs"))
+        let found = attributes.at_path(path.as_path(), None);
+        found.is_ok_and(|found| found.matching_attributes(&mut matches))
+            && matches.iter_selected().any(|it| it.assignment.state.as_bstr() == Some("lfs".into()))
     }
 
     /// Works out the pointer without the filter, which would copy the content into `.git/lfs`.
@@ -179,10 +163,8 @@ impl<'a> Cleaner<'a> {
             size += count;
         }
         let digest: String = digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-        let id = self.repo.in_memory(
-            Kind::Blob,
-            format!("{LFS_POINTER_START}oid sha256:{digest}\nsize {size}\n"),
-        )?;
+        let pointer = format!("{LFS_POINTER_START}oid sha256:{digest}\nsize {size}\n");
+        let id = self.repo.in_memory(Kind::Blob, pointer)?;
         Ok(if candidate.tracked.is_some_and(|entry| entry.id == id) {
             Examined::Kept(Entry { id, mode }, None)
         } else {
@@ -190,7 +172,7 @@ impl<'a> Cleaner<'a> {
         })
     }
 
-    /// Git streams what we would have to hold in memory.
+    /// Git streams what we would have to keep in memory.
     fn examine_large(
         &mut self,
         candidate: &Candidate,
@@ -199,38 +181,30 @@ impl<'a> Cleaner<'a> {
         will_save: bool,
     ) -> Result<Examined> {
         let Candidate { path, tracked } = candidate;
-        let mode = self.recorded_mode(disk::file_mode(metadata.mode()), *tracked);
+        let mode = self.recorded_mode(disk::file_mode(metadata), *tracked);
         if tracked.is_none() {
             return Ok(Examined::LeftOut(None, LeftOutReason::LargeFile));
         } else if self.is_lfs(path) {
             return self.examine_lfs(candidate, mode, file);
         }
         let on_disk = |id: Oid| {
-            locked(&self.repo.pending)
-                .on_disk
-                .insert(id, (self.repo.root()?.to_owned(), path.clone()));
+            let place = (self.repo.root()?.to_owned(), path.clone());
+            locked(&self.repo.pending).on_disk.insert(id, place);
             Ok(Entry { id, mode })
         };
         if self.has_ballooned(*tracked, metadata.len()) {
-            return Ok(Examined::LeftOut(
-                Some(on_disk(file_stamp(self.repo, metadata)?)?),
-                LeftOutReason::LargeFile,
-            ));
+            let entry = on_disk(file_stamp(self.repo, metadata)?)?;
+            return Ok(Examined::LeftOut(Some(entry), LeftOutReason::LargeFile));
         }
-        let hash = |write: &[&str]| -> Option<Oid> {
-            let settings = [
-                "core.bigFileThreshold=1m",
-                "core.fsync=objects,pack-metadata",
-                "core.safecrlf=false",
-            ];
-            let git =
-                self.repo.git_with(&settings, ["hash-object"].iter().chain(write).chain(&["--"]));
-            git.arg(path.as_path()).ids().ok()?.pop()
+        let settings =
+            ["core.bigFileThreshold=1m", "core.fsync=objects,pack-metadata", "core.safecrlf=false"];
+        let hash = |command: &[&str]| {
+            self.repo.git_with(&settings, command).arg(path.as_path()).ids().ok()?.pop()
         };
-        let id = match hash(&[]) {
-            Some(id) if will_save && Some(id) != tracked.map(|entry| entry.id) => hash(&["-w"]),
-            id => id,
-        };
+        let mut id = hash(&["hash-object", "--"]);
+        if will_save && id.is_some() && id != tracked.map(|entry| entry.id) {
+            id = hash(&["hash-object", "-w", "--"]);
+        }
         let Some(id) = id else { return Ok(UNREADABLE) };
         Ok(Examined::Kept(on_disk(id)?, None))
     }
@@ -241,7 +215,7 @@ impl<'a> Cleaner<'a> {
         size > TEXT_FILE_BYTES && size - TEXT_FILE_BYTES > earlier_size()
     }
 
-    /// Why a snapshot must not hold this entry, although it is staged.
+    /// Why a snapshot must not have this entry, although it is staged.
     pub fn objection(
         &mut self,
         path: &RepoPath,
@@ -250,11 +224,8 @@ impl<'a> Cleaner<'a> {
     ) -> Result<Option<LeftOutReason>> {
         if entry.mode == Mode::Submodule {
             return Ok(None);
-        } else if self
-            .repo
-            .size_of(entry.id)
-            .is_some_and(|size| self.has_ballooned(committed, size))
-        {
+        }
+        if self.repo.size_of(entry.id).is_some_and(|size| self.has_ballooned(committed, size)) {
             return Ok(Some(LeftOutReason::LargeFile));
         }
         let is_lfs = self.is_lfs(path);
@@ -263,9 +234,8 @@ impl<'a> Cleaner<'a> {
         }
         let Some(bytes) = self.repo.try_read(entry.id)? else { return Ok(None) };
         if is_lfs {
-            return Ok(bytes
-                .starts_with(LFS_POINTER_START.as_bytes())
-                .then_some(LeftOutReason::Lfs));
+            let is_pointer = bytes.starts_with(LFS_POINTER_START.as_bytes());
+            return Ok(is_pointer.then_some(LeftOutReason::Lfs));
         }
         Ok(fails_fsck(self.repo, path.name(), entry, bytes)?.then_some(LeftOutReason::Rejected))
     }
@@ -276,17 +246,9 @@ fn nested_repository(folder: &std::path::Path, tracked: Option<Entry>) -> Result
     if !folder.join(".git").exists() {
         return Ok(recorded.map_or(Examined::Gone, |entry| Examined::Kept(entry, None)));
     }
-    let arguments = [
-        "status",
-        "--porcelain=v2",
-        "--branch",
-        "--no-ahead-behind",
-        "--untracked-files=normal",
-        "--ignore-submodules=none",
-    ];
-    let Ok(status) = Git::at(folder, &[], arguments).env("GIT_DIR", ".git").run() else {
-        return Ok(UNREADABLE);
-    };
+    let git = Git::at(folder, &[], ["status", "--porcelain=v2", "--branch", "--no-ahead-behind"]);
+    let git = git.arg("--untracked-files=normal").arg("--ignore-submodules=none");
+    let Ok(status) = git.env("GIT_DIR", ".git").run() else { return Ok(UNREADABLE) };
     let status = lossy(&status);
     let commit = status.lines().find_map(|line| line.strip_prefix("# branch.oid ")?.parse().ok());
     let dirt =

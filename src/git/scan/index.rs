@@ -1,15 +1,17 @@
 //! Git's index: what is tracked, and the tree that is staged.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use bstr::ByteSlice;
+use gix::index::Entry as IndexEntry;
 use gix::index::entry::{Flags, Mode as IndexMode};
 use gix::index::extension::Tree as CachedTree;
 use rayon::prelude::*;
 
-use crate::error::{Error, Result};
-use crate::git::repo::Repo;
+use crate::error::Result;
+use crate::git::repo::{Repo, cannot};
 use crate::model::{Entry, Mode, Oid, RepoPath};
 
 pub struct Index {
@@ -27,26 +29,14 @@ pub struct Child<'a> {
 impl Index {
     pub fn read(repo: &Repo) -> Result<Self> {
         // Git does not verify the checksum when it reads the index either.
-        let file = gix::index::File::at_or_default(
-            repo.git_dir().join("index"),
-            repo.hash,
-            true,
-            Default::default(),
-        );
-        let mut index = Self {
-            file: file.map_err(|cause| Error::git("read the index", cause))?,
-            rule_files: OnceLock::new(),
-        };
+        let path = repo.git_dir().join("index");
+        let file = gix::index::File::at_or_default(path, repo.hash, true, Default::default());
+        let file = file.map_err(cannot("read the index"))?;
+        let mut index = Self { file, rule_files: OnceLock::new() };
         if index.file.is_sparse() {
             index.expand_folders_on_disk(repo)?;
         }
         Ok(index)
-    }
-
-    /// gix's own copy, for when many calls need one.
-    pub fn shared(repo: &Repo) -> Result<gix::worktree::Index> {
-        repo.with(|handle| handle.index_or_empty())
-            .map_err(|cause| Error::git("read the index", cause))
     }
 
     /// A sparse index has one entry for an excluded folder, but someone may have put files there.
@@ -56,7 +46,9 @@ impl Index {
         self.file.remove_entries(|_, path, entry| {
             let path = RepoPath::new(path.trim_end_with(|c| c == '/'));
             let is_on_disk = entry.mode.is_sparse() && root.join(path.as_path()).is_dir();
-            folders.extend(is_on_disk.then_some((path, Oid(entry.id))));
+            if is_on_disk {
+                folders.push((path, Oid(entry.id)));
+            }
             is_on_disk
         });
         for (folder, tree) in folders {
@@ -68,10 +60,11 @@ impl Index {
                     Mode::File | Mode::Tree => IndexMode::FILE,
                 };
                 let path = folder.join(path.as_bytes());
+                let (stat, flags) = (Default::default(), Flags::SKIP_WORKTREE);
                 self.file.dangerously_push_entry(
-                    Default::default(),
+                    stat,
                     entry.id.0,
-                    Flags::SKIP_WORKTREE,
+                    flags,
                     mode,
                     path.as_bytes().into(),
                 );
@@ -104,7 +97,7 @@ impl Index {
     }
 
     /// Of a conflicted path's entries, ours.
-    pub fn best(&self, stages: Range<usize>) -> &gix::index::Entry {
+    pub fn best(&self, stages: Range<usize>) -> &IndexEntry {
         let stages = &self.file.entries()[stages];
         stages.iter().find(|entry| entry.stage_raw() == 2).unwrap_or(&stages[0])
     }
@@ -116,9 +109,7 @@ impl Index {
     /// Whether the staged tree is sure to have the path's entry: not announced, and not in conflict.
     pub fn is_staged(&self, path: &RepoPath) -> bool {
         let entry = self.file.entry_by_path(path.as_bytes().into());
-        entry.is_some_and(|entry| {
-            entry.stage_raw() == 0 && !entry.flags.contains(Flags::INTENT_TO_ADD)
-        })
+        entry.is_some_and(|it| it.stage_raw() == 0 && !it.flags.contains(Flags::INTENT_TO_ADD))
     }
 
     /// The names in the folder whose entries these are. `prefix` is the length of its path and slash.
@@ -129,22 +120,17 @@ impl Index {
             let path = self.path(next);
             let slash = memchr::memchr(b'/', &path[prefix..]).map(|offset| prefix + offset);
             let rest = &self.file.entries()[next..entries.end];
+            let is_later_stage =
+                |it: &&IndexEntry| it.stage_raw() > 0 && it.path(&self.file) == path;
             let count = match slash {
-                Some(slash) => rest
-                    .partition_point(|entry| entry.path(&self.file).starts_with(&path[..=slash])),
-                None => {
-                    1 + rest[1..]
-                        .iter()
-                        .take_while(|entry| entry.stage_raw() > 0 && entry.path(&self.file) == path)
-                        .count()
+                Some(end) => {
+                    rest.partition_point(|it| it.path(&self.file).starts_with(&path[..=end]))
                 }
+                None => 1 + rest[1..].iter().take_while(is_later_stage).count(),
             };
             let is_folder = slash.is_some_and(|slash| slash + 1 < path.len());
-            children.push(Child {
-                name: &path[prefix..slash.unwrap_or(path.len())],
-                entries: next..next + count,
-                is_folder,
-            });
+            let name = &path[prefix..slash.unwrap_or(path.len())];
+            children.push(Child { name, entries: next..next + count, is_folder });
             next += count;
         }
         children
@@ -164,37 +150,26 @@ impl Index {
         if let Some(valid) = cached.filter(|cached| cached.num_entries.is_some()) {
             return Ok(Oid(valid.id));
         }
-        let cached: foldhash::HashMap<&[u8], &CachedTree> = cached
-            .iter()
-            .flat_map(|cached| &cached.children)
-            .map(|child| (child.name.as_slice(), child))
-            .collect();
+        let subtrees = cached.iter().flat_map(|cached| &cached.children);
+        let cached: foldhash::HashMap<&[u8], _> = subtrees.map(|it| (&it.name[..], it)).collect();
         let entry_of = |child: &Child<'_>| {
             if !child.is_folder {
                 let entry = self.best(child.entries.clone());
                 return Ok((!entry.flags.contains(Flags::INTENT_TO_ADD)).then(|| tree_entry(entry)));
             }
-            let tree = self.folder_tree(
-                repo,
-                child.entries.clone(),
-                prefix + child.name.len() + 1,
-                cached.get(child.name).copied(),
-            )?;
+            let (prefix, cached) = (prefix + child.name.len() + 1, cached.get(child.name).copied());
+            let tree = self.folder_tree(repo, child.entries.clone(), prefix, cached)?;
             Ok((tree != repo.empty_tree()).then_some(Entry::tree(tree)))
         };
         let children = self.children(entries, prefix);
         let found: Vec<Option<Entry>> = children.par_iter().map(entry_of).collect::<Result<_>>()?;
-        // In a conflict one name may be both a file and a folder, and a tree can hold only one.
-        let named: std::collections::BTreeMap<&[u8], Entry> = children
-            .iter()
-            .zip(found)
-            .filter_map(|(child, entry)| Some((child.name, entry?)))
-            .collect();
-        repo.tree_in_memory(named.into_iter().collect())
+        // In a conflict one name may be both a file and a folder, and a tree can have only one.
+        let named = children.iter().zip(found).filter_map(|(it, entry)| Some((it.name, entry?)));
+        repo.tree_in_memory(BTreeMap::from_iter(named).into_iter().collect())
     }
 }
 
-pub fn tree_entry(entry: &gix::index::Entry) -> Entry {
+pub fn tree_entry(entry: &IndexEntry) -> Entry {
     let mode = match entry.mode {
         IndexMode::FILE_EXECUTABLE => Mode::Executable,
         IndexMode::SYMLINK => Mode::Symlink,

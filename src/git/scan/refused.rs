@@ -1,4 +1,4 @@
-//! What `git add` refuses, and what would make the user's `git fsck` fail once a snapshot held it.
+//! What `git add` refuses, and what would make the user's `git fsck` fail once a snapshot had it.
 
 use std::sync::Arc;
 

@@ -1,11 +1,13 @@
 //! Finds the untracked files that are not ignored, and keeps them within the limits.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::fs::File;
 use std::os::fd::AsFd;
 use std::path::PathBuf;
 
-use gix::index::entry::Mode as IndexMode;
 use rayon::prelude::*;
+use rustix::fs::Dir;
+use rustix::io::Errno;
 
 use super::content::Candidate;
 use super::index::Index;
@@ -14,6 +16,7 @@ use super::walk::{list, open_folder};
 use crate::error::{Error, Result};
 use crate::git::disk::DiskTraits;
 use crate::git::repo::Repo;
+use crate::git::rules::with_ignore_rules_of;
 use crate::model::{LeftOut, LeftOutReason, RepoPath};
 
 /// Only a runaway copy nests deeper than this, and trees are compared by recursion.
@@ -34,22 +37,6 @@ struct Untracked {
     bytes: u64,
 }
 
-/// Tells what git ignores.
-struct Ignores<'a>(gix::AttributeStack<'a>);
-
-impl<'a> Ignores<'a> {
-    fn new(handle: &'a gix::Repository, index: &Index) -> Result<Self> {
-        let stack = handle.excludes(index.rule_files(), None, Default::default());
-        stack.map(Self).map_err(|cause| Error::git("read the ignore rules", cause))
-    }
-
-    /// A path whose rules cannot be read is not ignored, as in git.
-    fn ignores(&mut self, path: &RepoPath, is_folder: bool) -> bool {
-        let mode = if is_folder { IndexMode::DIR } else { IndexMode::FILE };
-        self.0.at_path(path.as_path(), Some(mode)).is_ok_and(|found| found.is_excluded())
-    }
-}
-
 /// Those of these paths that `git add -A` would take.
 pub(super) fn unignored<'p>(
     repo: &Repo,
@@ -59,28 +46,27 @@ pub(super) fn unignored<'p>(
     let (mut taken, unknown): (Vec<_>, Vec<_>) = paths
         .map(|path| Candidate { path: path.clone(), tracked: index.tracked(path) })
         .partition(|candidate| candidate.tracked.is_some());
-    if !unknown.is_empty() {
-        repo.with(|handle| {
-            let mut rules = Ignores::new(handle, index)?;
-            'files: for candidate in unknown {
-                let path = &candidate.path;
-                for folder in path.parent().components() {
-                    if refuses_folder(repo, folder)? {
-                        continue 'files;
-                    }
-                }
-                if !is_like_dot_git(path.name()) && !rules.ignores(path, false) {
-                    taken.push(candidate);
+    if unknown.is_empty() {
+        return Ok(taken);
+    }
+    with_ignore_rules_of(repo, index.rule_files(), |is_ignored| {
+        'files: for candidate in unknown {
+            let path = &candidate.path;
+            for folder in path.parent().components() {
+                if refuses_folder(repo, folder)? {
+                    continue 'files;
                 }
             }
-            Ok(())
-        })?;
-    }
-    Ok(taken)
+            if !is_like_dot_git(path.name()) && !is_ignored(path, false) {
+                taken.push(candidate);
+            }
+        }
+        Ok(taken)
+    })?
 }
 
 /// The files and nested repositories at and below the `unknown` paths, and what was left out.
-/// The limits also hold for files that `git add -N` has only `announced`.
+/// The limits also apply to files that `git add -N` has only `announced`.
 pub(super) fn explore(
     repo: &Repo,
     index: &Index,
@@ -97,33 +83,21 @@ pub(super) fn explore(
     let mut left_out: Vec<LeftOut> = left_out.into_iter().flatten().collect();
     let announced =
         announced.into_iter().map(|path| Untracked { top: path.as_bytes().len(), path, bytes: 0 });
-    let (exempt, mut files): (Vec<_>, Vec<_>) = files
-        .into_iter()
-        .flatten()
-        .chain(announced)
-        .partition(|file| always_kept.contains(&file.path));
+    let all = files.into_iter().flatten().chain(announced);
+    let (exempt, mut files): (Vec<_>, Vec<_>) = all.partition(|it| always_kept.contains(&it.path));
 
     shed(&mut files, &mut left_out, limits.total_files, |_| 1);
     let root = repo.root()?;
     files.par_iter_mut().for_each(|file| {
-        file.bytes = root
-            .join(file.path.as_path())
-            .symlink_metadata()
-            .map_or(0, |found| if found.is_file() { found.len() } else { 0 });
+        let found = root.join(file.path.as_path()).symlink_metadata();
+        file.bytes = found.map_or(0, |found| if found.is_file() { found.len() } else { 0 });
     });
-    let too_large = files.extract_if(.., |file| file.bytes > limits.file_bytes);
-    left_out.extend(
-        too_large.map(|file| LeftOut { path: file.path, reason: LeftOutReason::LargeFile }),
-    );
+    for file in files.extract_if(.., |file| file.bytes > limits.file_bytes) {
+        left_out.push(LeftOut { path: file.path, reason: LeftOutReason::LargeFile });
+    }
     shed(&mut files, &mut left_out, limits.total_bytes, |file| file.bytes);
-    Ok((
-        files
-            .into_iter()
-            .chain(exempt)
-            .map(|file| Candidate { path: file.path, tracked: None })
-            .collect(),
-        left_out,
-    ))
+    let kept = files.into_iter().chain(exempt);
+    Ok((kept.map(|file| Candidate { path: file.path, tracked: None }).collect(), left_out))
 }
 
 fn descend(
@@ -131,22 +105,21 @@ fn descend(
     index: &Index,
     tops: &[(RepoPath, bool)],
 ) -> Result<(Vec<Untracked>, Vec<LeftOut>)> {
-    let root = std::fs::File::open(repo.root()?)
-        .map_err(|cause| Error::io("read the working tree", &cause))?;
+    let workdir = repo.root()?;
+    let root = File::open(workdir).map_err(|cause| Error::io("read the working tree", &cause))?;
     let precompose = DiskTraits::of(repo)?.precompose_unicode;
-    let mut waiting: Vec<_> = tops
-        .iter()
-        .rev()
-        .map(|(path, is_folder)| (path.clone(), *is_folder, path.as_bytes().len()))
-        .collect();
+    let start =
+        |(path, is_folder): &(RepoPath, bool)| (path.clone(), *is_folder, path.as_bytes().len());
+    let mut waiting: Vec<_> = tops.iter().rev().map(start).collect();
+    let is_repository =
+        |path: &RepoPath| gix::discover::is_git(&workdir.join(path.as_path()).join(".git")).is_ok();
     let (mut files, mut left_out) = (Vec::new(), Vec::new());
-    repo.with(|handle| {
-        let mut rules = Ignores::new(handle, index)?;
+    with_ignore_rules_of(repo, index.rule_files(), |is_ignored| {
         while let Some((path, is_folder, top)) = waiting.pop() {
-            if rules.ignores(&path, is_folder) {
-            } else if is_like_dot_git(path.name())
-                || (is_folder && refuses_folder(repo, path.name())?)
-            {
+            if is_ignored(&path, is_folder) {
+                continue;
+            }
+            if is_like_dot_git(path.name()) || (is_folder && refuses_folder(repo, path.name())?) {
                 left_out.push(LeftOut { path, reason: LeftOutReason::Rejected });
             } else if !is_folder {
                 files.push(Untracked { path, top, bytes: 0 });
@@ -154,32 +127,23 @@ fn descend(
                 left_out.push(LeftOut { path, reason: LeftOutReason::LargeFolder });
             } else {
                 let (mut inside, mut has_git) = (Vec::new(), false);
-                let listed = open_folder(root.as_fd(), path.as_bytes())
-                    .and_then(rustix::fs::Dir::new)
-                    .and_then(|mut folder| {
-                        list(&mut folder, precompose, |name, is_folder| match name {
-                            b".git" => has_git = true,
-                            _ => inside.push((path.join(name), is_folder, top)),
-                        })
-                    });
-                match listed {
-                    Ok(())
-                        if has_git
-                            && gix::discover::is_git(
-                                &repo.root()?.join(path.as_path()).join(".git"),
-                            )
-                            .is_ok() =>
-                    {
-                        files.push(Untracked { path, top, bytes: 0 });
+                let visit = |name: &[u8], is_folder| match name {
+                    b".git" => has_git = true,
+                    _ => inside.push((path.join(name), is_folder, top)),
+                };
+                let folder = open_folder(root.as_fd(), path.as_bytes()).and_then(Dir::new);
+                match folder.and_then(|mut folder| list(&mut folder, precompose, visit)) {
+                    Ok(()) if has_git && is_repository(&path) => {
+                        files.push(Untracked { path, top, bytes: 0 })
                     }
                     Ok(()) => waiting.extend(inside),
-                    Err(rustix::io::Errno::NOENT | rustix::io::Errno::NOTDIR) => {}
+                    Err(Errno::NOENT | Errno::NOTDIR) => {}
                     Err(_) => left_out.push(LeftOut { path, reason: LeftOutReason::Unreadable }),
                 }
             }
         }
         Ok((files, left_out))
-    })
+    })?
 }
 
 /// Leaves out the heaviest untracked folders until the rest weigh no more than the limit.
@@ -196,37 +160,34 @@ fn shed(
     // Files that lie loose in a tracked folder go together, under that folder's name.
     let mut groups: BTreeMap<(RepoPath, bool), Vec<Untracked>> = BTreeMap::new();
     for file in files.drain(..) {
-        let is_loose = file.top == file.path.as_bytes().len();
-        let folder = if is_loose {
-            file.path.parent()
-        } else {
-            RepoPath::new(&file.path.as_bytes()[..file.top])
-        };
+        let (path, is_loose) = (&file.path, file.top == file.path.as_bytes().len());
+        let folder =
+            if is_loose { path.parent() } else { RepoPath::new(&path.as_bytes()[..file.top]) };
         groups.entry((folder, is_loose)).or_default().push(file);
     }
     let weigh = |group: &[Untracked]| group.iter().map(weight).sum::<u64>();
-    let mut heaviest: std::collections::BinaryHeap<_> =
+    let mut heaviest: BinaryHeap<_> =
         groups.iter().map(|(key, group)| (weigh(group), key.clone())).collect();
-    while let Some((group_weight, key)) = heaviest.pop().filter(|_| total > limit) {
+    while total > limit
+        && let Some((group_weight, key)) = heaviest.pop()
+    {
         let group = groups.get_mut(&key).expect("every weighed group is there");
-        let culprit =
-            if key.1 { key.0.clone() } else { heaviest_part(key.0.clone(), group, weight) };
-        group.retain(|file| !file.path.is_under(&culprit));
+        let (path, reason) = if key.1 {
+            (key.0.clone(), LeftOutReason::ManyFiles)
+        } else {
+            (heaviest_part(key.0.clone(), group, weight), LeftOutReason::LargeFolder)
+        };
+        group.retain(|file| !file.path.is_under(&path));
         total -= group_weight - weigh(group);
-        heaviest.push((weigh(group), key.clone()));
-        left_out.push(LeftOut {
-            path: culprit,
-            reason: if key.1 { LeftOutReason::ManyFiles } else { LeftOutReason::LargeFolder },
-        });
+        heaviest.push((weigh(group), key));
+        left_out.push(LeftOut { path, reason });
     }
     files.extend(groups.into_values().flatten());
-    // A folder that is left out speaks for everything in it.
+    // A folder that is left out stands for everything in it.
     let is_folder = |item: &&LeftOut| item.reason == LeftOutReason::LargeFolder;
     let folders: foldhash::HashSet<PathBuf> =
         left_out.iter().filter(is_folder).map(|item| item.path.as_path().into()).collect();
-    left_out.retain(|item| {
-        !item.path.as_path().ancestors().skip(1).any(|above| folders.contains(above))
-    });
+    left_out.retain(|it| !it.path.as_path().ancestors().skip(1).any(|up| folders.contains(up)));
 }
 
 /// The folder to blame: in a new `web/`, its `node_modules` and not the sources beside it.

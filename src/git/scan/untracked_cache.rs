@@ -1,10 +1,10 @@
-//! Remembers the folders that held nothing but tracked names, so that they need not be listed again.
+//! Remembers the folders that had nothing but tracked names, so that they need not be listed again.
 //!
 //! A record is no summary that could go out of date. It says that one inode, at one change time, had
 //! no names beyond one set. The kernel moves that time whenever a name comes or goes, and no program
 //! can put it back. A record that is old, torn or lost matches nothing, and the folder is listed.
 
-use std::fs::Permissions;
+use std::fs::{self, Permissions};
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::os::fd::BorrowedFd;
 use std::os::unix::fs::PermissionsExt;
@@ -23,7 +23,7 @@ const LEAST_FILES: usize = 2000;
 const LEAST_GAIN: usize = 50;
 
 /// Inode, change time in seconds and nanoseconds, and a hash of the device and the tracked names.
-pub(super) type FolderRecord = [[u8; 8]; 4];
+type FolderRecord = [[u8; 8]; 4];
 
 pub struct UntrackedCache {
     file: PathBuf,
@@ -41,7 +41,7 @@ impl UntrackedCache {
             return None;
         }
         let file = repo.git_dir().join("crit/tidy-folders");
-        let bytes = std::fs::read(&file).unwrap_or_default();
+        let bytes = fs::read(&file).unwrap_or_default();
         Some(Self {
             file,
             root: rustix::fs::fstat(root).ok()?,
@@ -64,7 +64,9 @@ impl UntrackedCache {
         }
         let mut hasher = foldhash::quality::FixedState::default().build_hasher();
         status.st_dev.hash(&mut hasher);
-        names.for_each(|name| name.hash(&mut hasher));
+        for name in names {
+            name.hash(&mut hasher);
+        }
         let (seconds, nanoseconds) = (status.st_ctime as u64, status.st_ctime_nsec as u64);
         Some([status.st_ino as u64, seconds, nanoseconds, hasher.finish()].map(u64::to_le_bytes))
     }
@@ -80,17 +82,17 @@ impl UntrackedCache {
     /// Where `.git` is read-only, nothing is remembered.
     pub fn save(&self, repo: &Repo) {
         let found = locked(&self.found);
-        if found.iter().filter(|record| !self.knows(record)).count() >= LEAST_GAIN {
-            // Writers use this folder too, so a visitor must not make it, and the others need access.
-            if let Some(folder) = self.file.parent()
-                && rustix::process::geteuid().as_raw() == self.root.st_uid
-                && std::fs::create_dir(folder).is_ok()
-            {
-                let _ =
-                    std::fs::set_permissions(folder, Permissions::from_mode(repo.folder_mode()));
-            }
-            let _ = std::fs::write(&self.file, found.as_flattened().as_flattened());
+        if found.iter().filter(|record| !self.knows(record)).count() < LEAST_GAIN {
+            return;
         }
+        // Writers use this folder too, so a visitor must not make it, and the others need access.
+        if let Some(folder) = self.file.parent()
+            && rustix::process::geteuid().as_raw() == self.root.st_uid
+            && fs::create_dir(folder).is_ok()
+        {
+            let _ = fs::set_permissions(folder, Permissions::from_mode(repo.folder_mode()));
+        }
+        let _ = fs::write(&self.file, found.as_flattened().as_flattened());
     }
 }
 

@@ -6,8 +6,8 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::Mutex;
 
 use gix::index::entry::{Flags, Mode as IndexMode, stat};
-use rustix::fs::{AtFlags, CWD, Dir, FileType, OFlags, Stat};
-use rustix::io::Errno;
+use rustix::fs::{AtFlags, CWD, Dir, FileType, OFlags, Stat, statat};
+use rustix::io::{self, Errno};
 
 use super::content::Candidate;
 use super::index::{Child, Index, tree_entry};
@@ -15,7 +15,7 @@ use super::untracked_cache::UntrackedCache;
 use crate::cache::locked;
 use crate::error::{Error, Result};
 use crate::git::disk::{DiskTraits, composed};
-use crate::git::repo::Repo;
+use crate::git::repo::{Repo, cannot};
 use crate::model::RepoPath;
 
 #[derive(Default)]
@@ -43,29 +43,27 @@ struct Walk<'a> {
 pub(super) fn walk(repo: &Repo, index: &Index) -> Result<Walked> {
     let root = open_folder(CWD, repo.root()?.as_os_str().as_encoded_bytes())
         .map_err(|cause| Error::io("read the working tree", &cause.into()))?;
-    let bad_settings = |cause: gix::Error| Error::git("read the repository's settings", cause);
+    let stat = repo.with(gix::Repository::stat_options);
     let walk = Walk {
         index,
         root: root.as_fd(),
-        stat: repo.with(gix::Repository::stat_options).map_err(bad_settings)?,
+        stat: stat.map_err(cannot("read the repository's settings"))?,
         disk: DiskTraits::of(repo)?,
         is_sparse_checkout: repo.config_bool("core.sparseCheckout")?.unwrap_or(false),
         cache: UntrackedCache::read(repo, index, root.as_fd()),
         found: Mutex::default(),
     };
     rayon::scope(|scope| walk.folder(scope, RepoPath::default(), index.all()));
-    walk.cache.iter().for_each(|cache| cache.save(repo));
+    if let Some(cache) = &walk.cache {
+        cache.save(repo);
+    }
     Ok(std::mem::take(&mut *locked(&walk.found)))
 }
 
-pub fn open_folder(from: BorrowedFd<'_>, path: &[u8]) -> rustix::io::Result<std::os::fd::OwnedFd> {
+pub fn open_folder(from: BorrowedFd<'_>, path: &[u8]) -> io::Result<std::os::fd::OwnedFd> {
     let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    rustix::fs::openat(
-        from,
-        if path.is_empty() { b"." } else { path },
-        flags,
-        rustix::fs::Mode::empty(),
-    )
+    let path = if path.is_empty() { b"." } else { path };
+    rustix::fs::openat(from, path, flags, rustix::fs::Mode::empty())
 }
 
 /// Calls `visit` with the name of each file, symlink and folder, and whether it is a folder.
@@ -73,22 +71,19 @@ pub fn list(
     folder: &mut Dir,
     precompose: bool,
     mut visit: impl FnMut(&[u8], bool),
-) -> rustix::io::Result<()> {
+) -> io::Result<()> {
     while let Some(entry) = folder.read() {
         let entry = entry?;
         let name = entry.file_name().to_bytes();
         if matches!(name, b"." | b"..") {
             continue;
         }
-        let kind = match entry.file_type() {
-            FileType::Unknown => {
-                match rustix::fs::statat(folder.fd()?, name, AtFlags::SYMLINK_NOFOLLOW) {
-                    Ok(status) => FileType::from_raw_mode(status.st_mode),
-                    Err(_) => continue,
-                }
-            }
-            kind => kind,
-        };
+        let mut kind = entry.file_type();
+        if kind == FileType::Unknown
+            && let Ok(status) = statat(folder.fd()?, name, AtFlags::SYMLINK_NOFOLLOW)
+        {
+            kind = FileType::from_raw_mode(status.st_mode);
+        }
         if matches!(kind, FileType::RegularFile | FileType::Symlink | FileType::Directory) {
             let name = if precompose { composed(name) } else { name.into() };
             visit(&name, kind == FileType::Directory);
@@ -111,7 +106,7 @@ impl<'a> Walk<'a> {
         scope: &rayon::Scope<'s>,
         path: &RepoPath,
         entries: Range<usize>,
-    ) -> rustix::io::Result<()> {
+    ) -> io::Result<()> {
         let mut folder = Dir::new(open_folder(self.root, path.as_bytes())?)?;
         let children =
             self.index.children(entries, path.as_bytes().len() + usize::from(!path.is_root()));
@@ -132,17 +127,15 @@ impl<'a> Walk<'a> {
         folder: &mut Dir,
         path: &RepoPath,
         children: &[Child<'_>],
-    ) -> rustix::io::Result<()> {
+    ) -> io::Result<()> {
         let expected = children.iter().map(|child| {
             let mode = self.index.file.entries()[child.entries.start].mode;
             (self.folded(child.name), child.is_folder || mode.is_submodule() || mode.is_sparse())
         });
         let spelling = (self.disk.ignore_case, self.disk.precompose_unicode);
         let cache = self.cache.as_ref().and_then(|cache| {
-            Some((
-                cache,
-                cache.record(folder.fd().ok()?, expected.clone().map(|name| (name, spelling)))?,
-            ))
+            let names = expected.clone().map(|name| (name, spelling));
+            Some((cache, cache.record(folder.fd().ok()?, names)?))
         });
         let mut unknown = Vec::new();
         if !cache.is_some_and(|(cache, record)| cache.knows(&record)) {
@@ -153,10 +146,10 @@ impl<'a> Walk<'a> {
                 }
             })?;
         }
-        match cache {
-            _ if !unknown.is_empty() => locked(&self.found).unknown.extend(unknown),
-            Some((cache, record)) => cache.remember(record),
-            None => {}
+        if !unknown.is_empty() {
+            locked(&self.found).unknown.extend(unknown);
+        } else if let Some((cache, record)) = cache {
+            cache.remember(record);
         }
         Ok(())
     }
@@ -173,18 +166,14 @@ impl<'a> Walk<'a> {
             return;
         }
         let path = || RepoPath::new(self.index.path(child.entries.start));
-        match rustix::fs::statat(folder, child.name, AtFlags::SYMLINK_NOFOLLOW) {
+        let is_folder = |status: &Stat| FileType::from_raw_mode(status.st_mode).is_dir();
+        let is_announced = entry.flags.contains(Flags::INTENT_TO_ADD);
+        match statat(folder, child.name, AtFlags::SYMLINK_NOFOLLOW) {
             Ok(status) if self.is_surely_unchanged(entry, &status) => {}
-            Ok(status)
-                if FileType::from_raw_mode(status.st_mode).is_dir()
-                    != entry.mode.is_submodule() =>
-            {
-                self.absent(child.entries.clone());
+            Ok(status) if is_folder(&status) != entry.mode.is_submodule() => {
+                self.absent(child.entries.clone())
             }
-            Ok(_)
-                if entry.flags.contains(Flags::INTENT_TO_ADD)
-                    && !self.needs_recorded_mode(entry) =>
-            {
+            Ok(_) if is_announced && !self.needs_recorded_mode(entry) => {
                 locked(&self.found).announced.push(path())
             }
             Ok(_) => {
@@ -203,14 +192,10 @@ impl<'a> Walk<'a> {
     }
 
     fn absent(&self, entries: Range<usize>) {
-        let expected = entries.filter(|&position| {
-            !self.index.file.entries()[position]
-                .flags
-                .intersects(Flags::SKIP_WORKTREE | Flags::ASSUME_VALID)
-        });
-        locked(&self.found)
-            .deleted
-            .extend(expected.map(|position| RepoPath::new(self.index.path(position))));
+        let unchecked = Flags::SKIP_WORKTREE | Flags::ASSUME_VALID;
+        let expected =
+            entries.filter(|&it| !self.index.file.entries()[it].flags.intersects(unchecked));
+        locked(&self.found).deleted.extend(expected.map(|it| RepoPath::new(self.index.path(it))));
     }
 
     #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::content::{Candidate, Cleaner, Examined};
@@ -11,7 +12,7 @@ use super::walk;
 use crate::error::Result;
 use crate::git::disk::{FileContent, disk_file};
 use crate::git::history::tree_of;
-use crate::git::repo::Repo;
+use crate::git::repo::{Repo, cannot};
 use crate::git::trees::{Delta, TreeEdit};
 use crate::model::{LeftOut, LeftOutReason, Oid, RepoPath};
 use crate::progress::Step;
@@ -43,35 +44,24 @@ pub struct Scan {
 pub fn scan_worktree(repo: &Repo, options: &ScanOptions<'_>) -> Result<Scan> {
     let _step = Step::begin("Looking for changes", 0);
     let index = Index::read(repo)?;
-    let (walked, staged) = rayon::join(
-        || walk::walk(repo, &index),
-        || {
-            index.rule_files();
-            index.tree(repo)
-        },
-    );
+    let prepare = || {
+        index.rule_files();
+        index.tree(repo)
+    };
+    let (walked, staged) = rayon::join(|| walk::walk(repo, &index), prepare);
     let (walked, staged) = (walked?, staged?);
-    let (untracked, mut left_out) = untracked::explore(
-        repo,
-        &index,
-        walked.unknown,
-        walked.announced,
-        options.limits,
-        options.always_kept,
-    )?;
-    left_out.extend(
-        walked
-            .unreadable
-            .into_iter()
-            .map(|path| LeftOut { path, reason: LeftOutReason::Unreadable }),
-    );
+    let ScanOptions { limits, always_kept, .. } = *options;
+    let (untracked, mut left_out) =
+        untracked::explore(repo, &index, walked.unknown, walked.announced, limits, always_kept)?;
+    for path in walked.unreadable {
+        left_out.push(LeftOut { path, reason: LeftOutReason::Unreadable });
+    }
 
-    let mut as_read: foldhash::HashMap<&RepoPath, &FileContent> =
+    let mut as_read: HashMap<_, _> =
         options.as_read.iter().map(|(path, file)| (path, file)).collect();
     let mut candidates: Vec<Candidate> = walked.suspect.into_iter().chain(untracked).collect();
     let found = candidates.iter().map(|candidate| &candidate.path).chain(&walked.deleted);
-    let found: foldhash::HashSet<&RepoPath> =
-        found.filter(|path| as_read.contains_key(path)).collect();
+    let found: HashSet<_> = found.filter(|path| as_read.contains_key(path)).collect();
     // Git does not filter an untouched file again, and under new attributes that would change it.
     as_read.retain(|path, file| {
         let is_as_read = |now: Option<FileContent>| now.is_some_and(|now| now.has_content_of(file));
@@ -83,8 +73,8 @@ pub fn scan_worktree(repo: &Repo, options: &ScanOptions<'_>) -> Result<Scan> {
     candidates.extend(untracked::unignored(repo, &index, as_read.keys().copied())?);
     candidates.sort_unstable_by(|a, b| a.path.cmp(&b.path));
 
-    let (mut snapshot, mut compared) = (TreeEdit::default(), TreeEdit::default());
-    walked.deleted.iter().for_each(|path| snapshot.set(path, None));
+    let mut snapshot: TreeEdit = walked.deleted.iter().map(|path| (path, None)).collect();
+    let mut compared = TreeEdit::default();
     let outcomes = examine_all(repo, &index, &candidates, &as_read, options.will_save)?;
     for (Candidate { path, tracked }, outcome) in candidates.into_iter().zip(outcomes) {
         let reason = match outcome {
@@ -100,7 +90,9 @@ pub fn scan_worktree(repo: &Repo, options: &ScanOptions<'_>) -> Result<Scan> {
                 reason
             }
             Examined::LeftOut(entry, reason) => {
-                entry.into_iter().for_each(|entry| compared.set(&path, Some(entry)));
+                if entry.is_some() {
+                    compared.set(&path, entry);
+                }
                 Some(reason)
             }
         };
@@ -144,7 +136,7 @@ pub fn staged_tree(repo: &Repo) -> Result<Oid> {
 
 /// A file's content as git would store it.
 pub fn read_cleaned(repo: &Repo, path: &RepoPath) -> Result<Vec<u8>> {
-    let index = Index::shared(repo)?;
+    let index = repo.with(|handle| handle.index_or_empty()).map_err(cannot("read the index"))?;
     let raw = disk_file(repo, path)?.and_then(|file| file.text).unwrap_or_default();
     repo.with(|handle| {
         Cleaner::new(repo, handle, &index, &index)?.clean(path, raw.bytes().to_vec())
@@ -155,7 +147,7 @@ fn examine_all(
     repo: &Repo,
     index: &Index,
     candidates: &[Candidate],
-    as_read: &foldhash::HashMap<&RepoPath, &FileContent>,
+    as_read: &HashMap<&RepoPath, &FileContent>,
     will_save: bool,
 ) -> Result<Vec<Examined>> {
     // Each share starts its own filter processes, so there are only a few.
