@@ -22,7 +22,7 @@ pub struct Card {
     /// Whether it is one step on the way through the handled threads.
     pub is_stepping: bool,
     /// None until it has been worked out.
-    pub report: Option<Result<ThreadReport>>,
+    report: Option<Result<ThreadReport>>,
     pub top: usize,
     /// The rows, and the width that they are for.
     rows: Option<(usize, Vec<Line<'static>>)>,
@@ -68,14 +68,14 @@ impl CardPage<'_> {
             (Some(before), Some(after)) if change.is_changed() => {
                 let hunks = diff::content_hunks(&before.text, &after.text);
                 self.excerpt("Before", [before, after], &hunks, Side::Old);
-                self.excerpt(
-                    if change.is_live { "Now" } else { "After" },
-                    [before, after],
-                    &hunks,
-                    Side::New,
-                );
+                let title = if change.is_live { "Now" } else { "After" };
+                self.excerpt(title, [before, after], &hunks, Side::New);
             }
-            _ if change.is_changed() => change.files.iter().for_each(|file| self.file(file)),
+            _ if change.is_changed() => {
+                for file in change.files.iter() {
+                    self.file(file);
+                }
+            }
             _ if located.thread.opening().anchor.is_some() => {
                 self.heading("The commented lines");
                 self.rows.extend(threads::original(located, self.width, theme));
@@ -106,11 +106,9 @@ impl CardPage<'_> {
     }
 
     fn file(&mut self, file: &FileDiff) {
-        self.heading(&format!(
-            "{}{}",
-            file.path(),
-            if file.is_binary() { " (binary)" } else { "" }
-        ));
+        let note = if file.is_binary() { " (binary)" } else { "" };
+        self.heading(&format!("{}{note}", file.path()));
+        let texts = [file.old_text(), file.new_text()];
         for row in document::rows(Some(file), &[], &RowOptions::default()) {
             match row {
                 _ if self.rows.len() > MOST_ROWS => return,
@@ -118,14 +116,9 @@ impl CardPage<'_> {
                     self.rows.push(Line::styled("    ⋯", self.theme.faint))
                 }
                 Row::Line(line) => {
-                    let ((side, number), texts) =
-                        (line.place(), [file.old_text(), file.new_text()]);
-                    self.code(
-                        number,
-                        file.text(side).content(number),
-                        side,
-                        document::emphasis(&file.hunks, texts, side, number),
-                    );
+                    let (side, number) = line.place();
+                    let emphasis = document::emphasis(&file.hunks, texts, side, number);
+                    self.code(number, file.text(side).content(number), side, emphasis);
                 }
                 _ => {}
             }

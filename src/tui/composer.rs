@@ -14,8 +14,8 @@ pub struct Composer {
     kept: SavedDraft,
     pub body: TextArea<'static>,
     /// The suggested lines. They are remembered while another kind is chosen.
-    pub code: Option<TextArea<'static>>,
-    pub is_suggestion: bool,
+    code: Option<TextArea<'static>>,
+    is_suggestion: bool,
     pub is_in_code: bool,
     is_unsaved: bool,
 }
@@ -51,17 +51,15 @@ pub fn suggestible(seen: &DisplayedLines) -> Option<String> {
     (seen.side == Side::New).then(|| lines.replace("\r\n", "\n"))
 }
 
+pub fn starts_a_thread(subject: &DraftTarget) -> bool {
+    !matches!(subject, DraftTarget::Reply(_) | DraftTarget::Edit { .. })
+}
+
 impl Composer {
     pub fn new(kept: SavedDraft) -> Self {
         let code = kept.draft.suggestion.as_deref().map(code_area);
-        Self {
-            body: area(&kept.draft.body),
-            is_suggestion: code.is_some(),
-            is_in_code: code.is_some(),
-            code,
-            kept,
-            is_unsaved: false,
-        }
+        let (body, is_suggestion) = (area(&kept.draft.body), code.is_some());
+        Self { kept, body, code, is_suggestion, is_in_code: is_suggestion, is_unsaved: false }
     }
 
     pub fn subject(&self) -> &DraftTarget {
@@ -81,23 +79,28 @@ impl Composer {
         }
     }
 
+    /// The suggested lines, while that is the chosen kind.
+    pub fn suggestion(&self) -> Option<&TextArea<'static>> {
+        if self.is_suggestion { self.code.as_ref() } else { None }
+    }
+
     fn lines_to_replace(&self) -> Option<String> {
         if let DraftTarget::Lines(seen) = self.subject() { suggestible(seen) } else { None }
     }
 
     /// The kinds of thread that this could be, and whether each is the chosen one.
     pub fn kinds(&self) -> Vec<(&'static str, bool)> {
-        if matches!(self.subject(), DraftTarget::Reply(_) | DraftTarget::Edit { .. }) {
-            return Vec::new();
+        let mut kinds = Vec::new();
+        if starts_a_thread(self.subject()) {
+            for intent in [Intent::Change, Intent::Question, Intent::Note] {
+                kinds
+                    .push((intent.name(), intent == self.kept.draft.intent && !self.is_suggestion));
+            }
         }
-        let is_chosen = |intent| intent == self.kept.draft.intent && !self.is_suggestion;
-        let intents = [Intent::Change, Intent::Question, Intent::Note];
-        let suggestion = self.lines_to_replace().map(|_| ("suggestion", self.is_suggestion));
-        intents
-            .into_iter()
-            .map(|intent| (intent.name(), is_chosen(intent)))
-            .chain(suggestion)
-            .collect()
+        if self.lines_to_replace().is_some() {
+            kinds.push(("suggestion", self.is_suggestion));
+        }
+        kinds
     }
 
     fn next_kind(&mut self) {
@@ -116,7 +119,13 @@ impl Composer {
 
     fn focused(&mut self) -> &mut TextArea<'static> {
         self.is_unsaved = true;
-        self.code.as_mut().filter(|_| self.is_in_code).unwrap_or(&mut self.body)
+        if self.is_in_code
+            && let Some(code) = &mut self.code
+        {
+            code
+        } else {
+            &mut self.body
+        }
     }
 
     pub fn key(&mut self, key: KeyEvent) -> Option<Ask> {
@@ -172,7 +181,7 @@ impl Composer {
             self.lines_to_replace().is_some_and(|lines| lines.lines().eq(code.lines()))
         };
         self.body.lines().iter().all(|line| line.trim().is_empty())
-            && self.code.as_ref().filter(|_| self.is_suggestion).is_none_or(is_untouched)
+            && self.suggestion().is_none_or(is_untouched)
     }
 
     /// Brings the draft on disk up to date.
@@ -184,7 +193,7 @@ impl Composer {
             if code.is_empty() { String::new() } else { code.lines().join("\n") + "\n" }
         };
         self.kept.draft.body = self.body.lines().join("\n");
-        self.kept.draft.suggestion = self.code.as_ref().filter(|_| self.is_suggestion).map(lines);
+        self.kept.draft.suggestion = self.suggestion().map(lines);
         self.kept.save()
     }
 

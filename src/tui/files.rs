@@ -23,7 +23,7 @@ pub struct FilesPane {
     /// The first item on screen.
     pub top: usize,
     pub is_flat: bool,
-    pub closed: HashSet<RepoPath>,
+    closed: HashSet<RepoPath>,
 }
 
 impl FilesPane {
@@ -42,23 +42,23 @@ impl FilesPane {
         let is_slash = |&byte: &u8| byte == b'/';
         while let Some(first) = among.clone().next() {
             let path = path_of(first);
-            let slash = path[known..].iter().position(is_slash).filter(|_| !self.is_flat);
+            let slash = if self.is_flat { None } else { path[known..].iter().position(is_slash) };
             let (mut end, mut past) = (path.len(), first + 1);
             if let Some(slash) = slash {
                 let folder = &path[..=known + slash];
-                past = first
-                    + among.clone().take_while(|&file| path_of(file).starts_with(folder)).count();
+                past =
+                    among.clone().find(|&it| !path_of(it).starts_with(folder)).unwrap_or(among.end);
                 let shared = path.iter().zip(path_of(past - 1)).take_while(|(a, b)| a == b).count();
                 end = path[..shared].iter().rposition(is_slash).unwrap_or(known + slash);
             }
             let (name, path) = (RepoPath::new(&path[known..end]), RepoPath::new(&path[..end]));
-            let name = if path.is_root() { "Whole review".to_owned() } else { name.to_string() };
-            let is_open = slash.is_some() && !self.closed.contains(&path);
+            let is_folder = slash.is_some();
+            let is_open = is_folder && !self.closed.contains(&path);
             self.items.push(FileItem {
                 path,
-                name,
+                name: name_of(&name),
                 depth,
-                is_folder: slash.is_some(),
+                is_folder,
                 files: first..past,
             });
             if is_open {
@@ -72,7 +72,11 @@ impl FilesPane {
         &self.items[self.cursor]
     }
 
-    /// Puts the cursor on this file, or on the closed folder that holds it.
+    pub fn is_closed(&self, item: &FileItem) -> bool {
+        self.closed.contains(&item.path)
+    }
+
+    /// Puts the cursor on this file, or on the closed folder around it.
     pub fn follow(&mut self, file: usize) {
         self.cursor = self.items.iter().rposition(|item| item.files.contains(&file)).unwrap_or(0);
     }
@@ -92,6 +96,11 @@ impl FilesPane {
         let parent = self.items[..self.cursor].iter().rposition(|item| item.depth < depth);
         self.cursor = parent.unwrap_or(self.cursor);
     }
+}
+
+/// Threads on the whole review stand under the empty path.
+pub fn name_of(path: &RepoPath) -> String {
+    if path.is_root() { "Whole review".to_owned() } else { path.to_string() }
 }
 
 /// The first row to show, so that the cursor is among `height` rows and none is wasted.

@@ -87,22 +87,23 @@ pub fn prose(text: &str, width: usize) -> Vec<String> {
 
 /// Cut at the end, with an ellipsis, if it is too wide.
 pub fn fit(text: &str, room: usize) -> String {
-    let mut used = 0;
-    let mut located: Vec<Glyph<'_>> = Vec::new();
+    let (mut fitted, mut used, mut before_ellipsis) = (String::new(), 0, 0);
     for glyph in glyphs(text.as_bytes()) {
         used += glyph.width;
-        located.push(glyph);
         if used > room {
-            while used + 1 > room
-                && let Some(last) = located.pop()
-            {
-                used -= last.width;
-            }
-            let ellipsis = (room > 0).then_some("…".into());
-            return located.into_iter().map(|glyph| glyph.text).chain(ellipsis).collect();
+            fitted.truncate(before_ellipsis);
+            return fitted + ellipsis(room);
+        }
+        fitted += &glyph.text;
+        if used < room {
+            before_ellipsis = fitted.len();
         }
     }
-    located.into_iter().map(|glyph| glyph.text).collect()
+    fitted
+}
+
+fn ellipsis(room: usize) -> &'static str {
+    if room > 0 { "…" } else { "" }
 }
 
 /// Cut at the start, which is the part of a path that says least.
@@ -117,7 +118,7 @@ pub fn fit_path(text: &str, room: usize) -> String {
         is_cut
     };
     let kept = glyphs(text.as_bytes()).skip_while(is_cut).map(|glyph| glyph.text);
-    (room > 0).then_some("…".into()).into_iter().chain(kept).collect()
+    [ellipsis(room).into()].into_iter().chain(kept).collect()
 }
 
 #[cfg(test)]
@@ -125,26 +126,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn rows_hold_every_byte_and_never_overflow() {
-        let pieces: [&[u8]; 10] = [
-            b"a",
-            b"word",
-            b" ",
-            b"\t",
-            b"\x1b",
-            b"\xff",
-            "漢".as_bytes(),
-            "e\u{301}".as_bytes(),
-            "👩‍💻".as_bytes(),
-            "\u{200b}".as_bytes(),
-        ];
+    fn rows_have_every_byte_and_never_overflow() {
+        let texts = ["a", "word", " ", "\t", "\x1b", "漢", "e\u{301}", "👩‍💻", "\u{200b}"];
+        let mut pieces = texts.map(str::as_bytes).to_vec();
+        pieces.insert(5, b"\xff");
         let mut random = fastrand::Rng::with_seed(6);
         for _ in 0..2000 {
             let kinds = random.usize(1..=pieces.len());
-            let line: Vec<u8> = (0..random.usize(..40))
-                .flat_map(|_| pieces[random.usize(..kinds)])
-                .copied()
-                .collect();
+            let chosen = (0..random.usize(..40)).map(|_| pieces[random.usize(..kinds)]);
+            let line = Vec::from_iter(chosen).concat();
             let room = random.usize(8..30);
             let rows: Vec<&[u8]> = wrap(&line, room).map(|row| &line[row]).collect();
             assert_eq!(rows.concat(), line);

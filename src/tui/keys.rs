@@ -4,13 +4,13 @@ use Direction::{Back, Forward};
 use KeyAction as A;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
     Forward,
     Back,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum KeyAction {
     Line(Direction),
     HalfPage(Direction),
@@ -22,7 +22,7 @@ pub enum KeyAction {
     Thread(Direction),
     Match(Direction),
     Search,
-    Focus,
+    SwitchFocus,
     Enter,
     Escape,
     Mark,
@@ -30,10 +30,10 @@ pub enum KeyAction {
     WholeFile,
     OpenFile,
     Blame,
-    View,
+    NextView,
     Split,
     Tree,
-    Pane,
+    ToggleFiles,
     Select,
     Comment,
     Suggest,
@@ -67,11 +67,7 @@ impl KeyAction {
             Self::End(direction) => (direction, usize::MAX),
             _ => return None,
         };
-        Some(if direction == Direction::Forward {
-            row.saturating_add(rows)
-        } else {
-            row.saturating_sub(rows)
-        })
+        Some(if direction == Forward { row.saturating_add(rows) } else { row.saturating_sub(rows) })
     }
 }
 
@@ -91,7 +87,7 @@ pub const GROUPS: [(&str, &[Binding]); 5] = [
         ("thread", &[(")", A::Thread(Forward)), ("(", A::Thread(Back))]),
         ("search", &[("/", A::Search)]),
         ("match", &[("n", A::Match(Forward)), ("N p", A::Match(Back))]),
-        ("files or diff", &[("Tab", A::Focus)]),
+        ("files or diff", &[("Tab", A::SwitchFocus)]),
     ]),
     ("Read", &[
         ("tick as reviewed", &[("Space m", A::Mark)]),
@@ -100,10 +96,10 @@ pub const GROUPS: [(&str, &[Binding]); 5] = [
         ("show the whole file", &[("Z", A::WholeFile)]),
         ("open any file", &[("o", A::OpenFile)]),
         ("blame the line", &[("b", A::Blame)]),
-        ("whole, since, unclaimed", &[("w", A::View)]),
+        ("whole, since, unclaimed", &[("w", A::NextView)]),
         ("side by side", &[("|", A::Split)]),
         ("files: tree or flat", &[("f", A::Tree)]),
-        ("files: show or hide", &[("F", A::Pane)]),
+        ("files: show or hide", &[("F", A::ToggleFiles)]),
     ]),
     ("Comment", &[
         ("select lines", &[("v V", A::Select)]),

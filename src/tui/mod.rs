@@ -92,7 +92,7 @@ impl Screen {
         let (mut typed, mut was_away) = (VecDeque::new(), false);
         loop {
             self.app.after_frame();
-            let is_busy = self.app.is_searching() || !typed.is_empty();
+            let is_busy = self.app.search.is_some() || !typed.is_empty();
             let first = if is_busy { None } else { self.messages.recv().ok() };
             for message in first.into_iter().chain(self.messages.try_iter()) {
                 match message {
@@ -102,10 +102,8 @@ impl Screen {
                     Update::Signal(signal) => return Ok(Some(signal)),
                     Update::Prompt(text, threads) => {
                         let threads = count(threads, "open thread");
-                        let copied = (self.options.copy)(&text);
-                        self.app.tell(
-                            copied.map(|how| format!("Copied a prompt for {threads} {how}.")),
-                        );
+                        let copied = |how| format!("Copied a prompt for {threads} {how}.");
+                        self.app.tell((self.options.copy)(&text).map(copied));
                     }
                     message => self.app.hear(message),
                 }

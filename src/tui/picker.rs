@@ -13,14 +13,14 @@ const PAGE: usize = 10;
 /// The statuses that Tab goes through. The last takes any.
 pub const TABS: [&str; 5] = ["unresolved", "open", "handled", "resolved", "all"];
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Choice {
+#[derive(Clone, PartialEq, Eq)]
+pub enum Destination {
     Thread(Label),
     File(RepoPath),
 }
 
-/// A choice, and in lower case the text that finds it.
-pub type PickerEntry = (Choice, String);
+/// In lower case the text that finds a destination, and that destination.
+pub type PickerEntry = (String, Destination);
 
 #[derive(Default)]
 pub struct Picker {
@@ -36,11 +36,8 @@ pub struct Picker {
 }
 
 pub fn file_candidates(paths: Vec<RepoPath>) -> Vec<PickerEntry> {
-    let candidate = |path: RepoPath| {
-        let text = path.to_string().to_lowercase();
-        (Choice::File(path), text)
-    };
-    paths.into_iter().map(candidate).collect()
+    let text = |path: &RepoPath| path.to_string().to_lowercase();
+    paths.into_iter().map(|path| (text(&path), Destination::File(path))).collect()
 }
 
 /// Changes a one-line field, and says whether the key was one for that.
@@ -79,7 +76,7 @@ impl Picker {
             let mut text = format!("{label} {} {intent} {place}", thread.status().name());
             let said = thread.comments().flat_map(|comment| [&comment.author.name, comment.body]);
             text.extend(said.chain(thread.summary()).flat_map(|words| [" ", words]));
-            (Choice::Thread(label), text.to_lowercase())
+            (text.to_lowercase(), Destination::Thread(label))
         };
         self.offer(document.threads.iter().filter(is_listed).map(candidate).collect());
     }
@@ -89,29 +86,31 @@ impl Picker {
         let chosen = self.choice(self.cursor).cloned();
         self.candidates = Some(candidates);
         self.narrow();
-        let same = |&row: &usize| self.choice(row) == chosen.as_ref();
-        self.cursor =
-            (0..self.matches.len()).take_while(|_| chosen.is_some()).find(same).unwrap_or(0);
+        if let Some(chosen) = &chosen {
+            let is_chosen = |&row: &usize| self.choice(row) == Some(chosen);
+            self.cursor = (0..self.matches.len()).find(is_chosen).unwrap_or(0);
+        }
     }
 
     /// Keeps what has every word of the query. Files with the last word in their name come first.
     pub fn narrow(&mut self) {
-        let (candidates, query) =
-            (self.candidates.as_deref().unwrap_or_default(), self.query.to_lowercase());
+        let query = self.query.to_lowercase();
         let words: Vec<&str> = query.split_whitespace().collect();
-        let is_match = |&found: &usize| words.iter().all(|word| candidates[found].1.contains(word));
-        let is_named = |&found: &usize| {
-            let name = candidates[found].1.rsplit('/').next().filter(|_| self.tab.is_none());
-            name.zip(words.last()).is_none_or(|(name, word)| name.contains(word))
-        };
-        let (mut first, rest): (Vec<_>, Vec<_>) =
-            (0..candidates.len()).filter(is_match).partition(is_named);
+        let (mut first, mut rest) = (Vec::new(), Vec::new());
+        for (position, (text, _)) in self.candidates.iter().flatten().enumerate() {
+            if words.iter().all(|word| text.contains(word)) {
+                let name = text.rsplit('/').next().unwrap_or_default();
+                let is_first =
+                    self.tab.is_some() || words.last().is_none_or(|it| name.contains(it));
+                if is_first { &mut first } else { &mut rest }.push(position);
+            }
+        }
         first.extend(rest);
         (self.matches, self.cursor) = (first, 0);
     }
 
-    pub fn choice(&self, row: usize) -> Option<&Choice> {
-        Some(&self.candidates.as_ref()?[*self.matches.get(row)?].0)
+    pub fn choice(&self, row: usize) -> Option<&Destination> {
+        Some(&self.candidates.as_ref()?[*self.matches.get(row)?].1)
     }
 
     pub fn go(&mut self, action: KeyAction) {

@@ -13,7 +13,7 @@ use crate::model::Side;
 const SLICE: Duration = Duration::from_millis(5);
 
 /// Plain text. Without a capital in it, letter case does not matter.
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Query(pub String);
 
 impl Query {
@@ -44,7 +44,7 @@ pub struct Search {
 pub enum SearchOutcome {
     Found,
     NotFound,
-    Unfinished(Search),
+    Unfinished,
 }
 
 impl Search {
@@ -52,24 +52,20 @@ impl Search {
         Self { direction, files_done: 0 }
     }
 
-    pub fn go_on(mut self, query: &Query, pane: &mut DiffPane) -> SearchOutcome {
+    pub fn go_on(&mut self, query: &Query, pane: &mut DiffPane) -> SearchOutcome {
         let (started, count) = (Instant::now(), pane.document.files.len());
         while self.files_done <= count {
-            let distance = self.files_done % count;
-            let ahead =
-                if self.direction == Direction::Forward { distance } else { count - distance };
-            let file = (pane.cursor.file + ahead) % count;
+            let file = pane.file_at(self.files_done, self.direction);
             if pane.hides(file, |text| query.is_in(text)) {
                 pane.fold(file, false);
             }
             let (section, cursor) = (pane.section(file), pane.cursor.row);
             let path = pane.document.files[file].change.path.as_bytes();
             let is_match = |&row: &usize| matches(&section, row, path, query);
-            let row = match (self.direction, self.files_done) {
-                (Direction::Forward, 0) => (cursor + 1..section.rows.len()).find(is_match),
-                (Direction::Forward, _) => (0..section.rows.len()).find(is_match),
-                (Direction::Back, 0) => (0..cursor).rfind(is_match),
-                (Direction::Back, _) => (0..section.rows.len()).rfind(is_match),
+            let (is_first, all) = (self.files_done == 0, section.rows.len());
+            let row = match self.direction {
+                Direction::Forward => (if is_first { cursor + 1 } else { 0 }..all).find(is_match),
+                Direction::Back => (0..if is_first { cursor } else { all }).rfind(is_match),
             };
             if let Some(row) = row {
                 pane.jump_to(RowPosition { file, row });
@@ -77,7 +73,7 @@ impl Search {
             }
             self.files_done += 1;
             if started.elapsed() > SLICE {
-                return SearchOutcome::Unfinished(self);
+                return SearchOutcome::Unfinished;
             }
         }
         SearchOutcome::NotFound
@@ -92,9 +88,8 @@ fn matches(section: &Section, row: usize, path: &[u8], query: &Query) -> bool {
         (row, Some(diff)) => [Side::New, Side::Old].into_iter().any(|side| {
             row.piece(side).is_some_and(|piece| {
                 let rest = &diff.text(side).content(piece.line)[piece.bytes.start..];
-                query.is_in(
-                    &rest[..rest.len().min(piece.bytes.len() + query.0.len().saturating_sub(1))],
-                )
+                let end = piece.bytes.len() + query.0.len().saturating_sub(1);
+                query.is_in(&rest[..rest.len().min(end)])
             })
         }),
         _ => false,

@@ -9,8 +9,8 @@ use syntect::easy::ScopeRangeIterator;
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
 
 use crate::model::Oid;
-use crate::text::lines::{Text, lossy};
 use crate::text::patch::FileSide;
+use crate::text::{Text, lossy};
 
 pub const THREAD_NAME: &str = "syntax";
 const CHUNK_LINES: usize = 64;
@@ -21,7 +21,7 @@ const LONGEST_LINE: usize = 1000;
 /// A syntax's compiled patterns take tens of megabytes, and are only freed along with the whole set.
 const MOST_SYNTAXES_KEPT: usize = 2;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SyntaxToken {
     Plain,
     Comment,
@@ -146,7 +146,10 @@ fn serve(wishes: &Receiver<Vec<Wish>>, deliver: &dyn Fn(Vec<Chunk>)) {
             parser = Parser::new();
         }
         parser.progress.retain(|blob, _| latest.iter().any(|wish| key(wish).0 == *blob));
-        for (side, chunk) in latest.iter().take_while(|_| wishes.is_empty()) {
+        for (side, chunk) in &latest {
+            if !wishes.is_empty() {
+                break;
+            }
             let mut chunks = parser.parse_to(side, *chunk);
             // Lines without a syntax are known too: they are plain.
             if chunks.is_empty() {
@@ -209,9 +212,8 @@ impl Parser {
         let start = progress.next_chunk * CHUNK_LINES;
         progress.next_chunk += 1;
         let lines = start..text.len().min(start + CHUNK_LINES);
-        lines
-            .map(|line| self.parse_line(text.content(line), progress).unwrap_or_default())
-            .collect()
+        let runs = |line| self.parse_line(text.content(line), progress).unwrap_or_default();
+        lines.map(runs).collect()
     }
 
     fn parse_line(&self, line: &[u8], progress: &mut Progress) -> Option<Runs> {

@@ -38,8 +38,8 @@ impl Terminal {
             }
         }));
         let output = BufWriter::with_capacity(1 << 16, io::stdout());
-        let terminal =
-            Self(ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(output))?));
+        let backend = CrosstermBackend::new(output);
+        let terminal = Self(ManuallyDrop::new(ratatui::Terminal::new(backend)?));
         take_over()?;
         Ok(terminal)
     }
@@ -88,13 +88,8 @@ fn give_back() {
     if IS_TAKEN.swap(false, Ordering::SeqCst) {
         // If the terminal has closed, there is nothing to restore.
         let _ = write!(io::stdout(), "{MOUSE_OFF}");
-        let _ = execute!(
-            io::stdout(),
-            EndSynchronizedUpdate,
-            DisableBracketedPaste,
-            LeaveAlternateScreen,
-            cursor::Show
-        );
+        let _ = queue!(io::stdout(), EndSynchronizedUpdate, DisableBracketedPaste);
+        let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
         let _ = terminal::disable_raw_mode();
     }
 }

@@ -58,6 +58,7 @@ impl Theme {
         // A tint brings its own text colour, so it is readable even if the background was misjudged.
         let tint = |dark, light| ink((0xdde1e8, 253), (0x20242b, 235)).bg(pick(dark, light));
         let wash = |dark: Shade, light: Shade| plain.bg(pick(dark, light));
+        let marker = ink((0x15171c, 16), (0x15171c, 16)).bg(pick((0xe6b95c, 179), (0xffd966, 221)));
         Self {
             has_color: colors != Colors::None,
             faint: or_else(ink((0x858d9a, 245), (0x6a717d, 242)), plain.dim()),
@@ -74,10 +75,7 @@ impl Theme {
             removed_word: or_else(wash((0x702b31, 88), (0xffbfbb, 217)), plain.underlined()),
             cursor: or_else(tint((0x3b4660, 239), (0xcddcf5, 153)), plain.reversed()),
             selected: or_else(tint((0x263a63, 24), (0xd6e6ff, 189)), plain.reversed()),
-            found: or_else(
-                ink((0x15171c, 16), (0x15171c, 16)).bg(pick((0xe6b95c, 179), (0xffd966, 221))),
-                plain.reversed(),
-            ),
+            found: or_else(marker, plain.reversed()),
             comment: ink((0x9aa3b0, 248), (0x626975, 241)),
             string: ink((0xa8d48f, 150), (0x2c6b1f, 22)),
             keyword: ink((0xd79bf0, 176), (0x9327b0, 91)),

@@ -10,7 +10,7 @@ use super::theme::Theme;
 use crate::analysis::LocatedThread;
 use crate::document::{self, MessageKind, Place, ThreadState};
 use crate::model::{Author, RepoPath, Side, Time};
-use crate::text::lines::Text;
+use crate::text::Text;
 use crate::text::plural::count;
 
 /// Of longer original text, a box in the diff shows only the start.
@@ -28,13 +28,9 @@ pub fn state(located: &LocatedThread, theme: &Theme) -> Span<'static> {
 
 /// `line 3`, `old lines 3-5`.
 pub fn lines_name(side: Side, lines: &Range<usize>) -> String {
-    let (old, plural) = (side == Side::Old, lines.len() > 1);
-    format!(
-        "{}line{} {}",
-        if old { "old " } else { "" },
-        if plural { "s" } else { "" },
-        document::line_span(lines)
-    )
+    let old = if side == Side::Old { "old " } else { "" };
+    let noun = if lines.len() > 1 { "lines" } else { "line" };
+    format!("{old}{noun} {}", document::line_span(lines))
 }
 
 pub fn place(located: &LocatedThread) -> String {
@@ -89,11 +85,8 @@ pub fn conversation(
             let is_edited = matches!(message.kind, MessageKind::Comment { is_edited: true, .. });
             let did = if is_edited { "edited" } else { message.verb().trim_start() };
             let comma = if did.is_empty() { "" } else { ", " };
-            rows.push(byline(
-                message.author,
-                format!("{did}{comma}{}", age(message.at, now)),
-                theme,
-            ));
+            let detail = format!("{did}{comma}{}", age(message.at, now));
+            rows.push(byline(message.author, detail, theme));
             rows.extend(prose(message.body, width).into_iter().map(Line::from));
         } else if message.body.is_empty() {
             rows.push(Span::styled(message.suggestion_title(), theme.alarm).into());

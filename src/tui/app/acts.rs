@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use super::{App, Focus};
 use crate::agent::{self, RunningAgent};
-use crate::analysis::{ChangedFile, ReviewState};
-use crate::document::DocumentFile;
+use crate::analysis::{LocatedThread, ReviewState};
 use crate::error::Result;
 use crate::model::{Blame, Label, Side, Verdict};
 use crate::ops::{self, CommentRef, DraftTarget, Submitted};
@@ -20,10 +19,7 @@ use crate::workspace::Workspace;
 impl App {
     /// `work` returns what to say, which may be nothing.
     fn write(&mut self, work: impl FnOnce(&mut Workspace) -> Result<String> + Send + 'static) {
-        let task = |workspace: Result<Workspace>| {
-            Update::Told(workspace.and_then(|mut workspace| work(&mut workspace)))
-        };
-        self.worker.run(Box::new(task));
+        self.worker.run(|opened| Update::Told(opened.and_then(|mut opened| work(&mut opened))));
     }
 
     /// Ticks these files, or if all are ticked, takes the ticks away.
@@ -37,10 +33,13 @@ impl App {
         let differs = |&file: &usize| pane.review_state(file).is_some_and(|now| now != state);
         let ticked: Vec<usize> = files.clone().filter(differs).collect();
         let document = pane.document.clone();
-        let takes_a_mark =
-            |file: &&DocumentFile| file.is_current || document.sides.pinned(Side::New).is_none();
-        let to_write = ticked.iter().map(|&file| &document.files[file]).filter(takes_a_mark);
-        let changes: Vec<ChangedFile> = to_write.map(|file| file.change.clone()).collect();
+        let is_live = document.sides.pinned(Side::New).is_none();
+        let mut changes = Vec::new();
+        for file in ticked.iter().map(|&file| &document.files[file]) {
+            if file.is_current || is_live {
+                changes.push(file.change.clone());
+            }
+        }
         pane.tick(&ticked, state);
         if state == ReviewState::Reviewed {
             let is_unread = |&file: &usize| pane.progress(file..file + 1) == (0, 1);
@@ -54,22 +53,20 @@ impl App {
                 );
             }
         }
-        match state {
-            _ if changes.is_empty() => {}
-            ReviewState::Reviewed => self.write(move |workspace| {
-                let marked: BTreeSet<_> =
-                    ops::mark_as_shown(workspace, &changes)?.files.into_iter().collect();
-                let missed = changes.iter().find(|change| !marked.contains(&change.path));
-                let words = |change: &ChangedFile| {
-                    format!("{} has changed again, so it is not ticked.", change.path)
-                };
-                Ok(missed.map(words).unwrap_or_default())
-            }),
-            _ => {
-                let paths: Vec<_> = changes.into_iter().map(|change| change.path).collect();
-                self.write(move |workspace| ops::unmark(workspace, &paths).map(|_| String::new()));
-            }
+        if changes.is_empty() {
+            return;
         }
+        self.write(move |workspace| {
+            if state == ReviewState::Unreviewed {
+                let paths: Vec<_> = changes.into_iter().map(|change| change.path).collect();
+                return ops::unmark(workspace, &paths).map(|_| String::new());
+            }
+            let marked = BTreeSet::from_iter(ops::mark_as_shown(workspace, &changes)?.files);
+            let missed =
+                changes.iter().map(|change| &change.path).find(|path| !marked.contains(path));
+            let words = |path| format!("{path} has changed again, so it is not ticked.");
+            Ok(missed.map(words).unwrap_or_default())
+        });
     }
 
     pub fn blame(&mut self) {
@@ -90,8 +87,7 @@ impl App {
         let label =
             if let Focus::Card(card) = &self.mode { Some(card.label) } else { self.pane.label() };
         let document = self.pane.document.clone();
-        let Some(thread) =
-            label.and_then(|label| document.thread(label)).map(|located| &located.thread)
+        let Some(LocatedThread { thread, .. }) = label.and_then(|label| document.thread(label))
         else {
             let key = key_for(KeyAction::Thread(Direction::Forward));
             return self.say(format!("That key acts on a thread. {key} goes to the next one."));
@@ -100,24 +96,17 @@ impl App {
         match action {
             KeyAction::Reply => self.compose(DraftTarget::Reply(label), String::new(), None),
             KeyAction::Edit => {
-                match thread
-                    .comments()
-                    .filter(|said| said.author == document.workspace.actor())
-                    .last()
-                {
-                    Some(own) => self.compose(
-                        DraftTarget::Edit { label, comment: own.id },
-                        own.body.to_owned(),
-                        None,
-                    ),
-                    None => self.say(format!("You have written nothing in {label}.")),
-                }
+                let actor = document.workspace.actor();
+                let Some(own) = thread.comments().filter(|said| said.author == actor).last() else {
+                    return self.say(format!("You have written nothing in {label}."));
+                };
+                let subject = DraftTarget::Edit { label, comment: own.id };
+                self.compose(subject, own.body.to_owned(), None);
             }
             KeyAction::Resolve => {
                 self.decide(label);
-                self.write(move |workspace| {
-                    ops::resolve(workspace, &[label], None).map(|_| format!("Resolved {label}."))
-                });
+                let done = format!("Resolved {label}.");
+                self.write(move |workspace| ops::resolve(workspace, &[label], None).map(|_| done));
             }
             KeyAction::Revert => {
                 self.decide(label);
@@ -173,16 +162,14 @@ impl App {
     /// Goes round the handled threads, or from any other thread's card, round them all.
     pub fn step_card(&mut self, direction: Direction) {
         let Focus::Card(card) = &self.mode else { return };
-        let all =
-            || self.pane.document.threads.iter().map(|located| located.thread.label).collect();
-        let labels: Vec<Label> = if card.is_stepping { self.handled() } else { all() };
+        let all = self.pane.document.threads.iter().map(|located| located.thread.label);
+        let labels = if card.is_stepping { self.handled() } else { all.collect() };
+        let here = card.label;
         let next = match direction {
-            Direction::Forward => {
-                labels.iter().find(|&&label| label > card.label).or(labels.first())
-            }
-            Direction::Back => labels.iter().rfind(|&&label| label < card.label).or(labels.last()),
+            Direction::Forward => labels.iter().find(|&&label| label > here).or(labels.first()),
+            Direction::Back => labels.iter().rfind(|&&label| label < here).or(labels.last()),
         };
-        if let Some(&label) = next.filter(|&&label| label != card.label) {
+        if let Some(&label) = next.filter(|&&label| label != here) {
             self.open_card(label, card.is_stepping);
         }
     }
@@ -197,12 +184,12 @@ impl App {
     }
 
     pub fn copy(&mut self) {
-        self.worker.run(Box::new(|workspace| {
+        self.worker.run(|workspace| {
             match workspace.and_then(|workspace| agent::prompt_for_open_threads(&workspace)) {
                 Ok((text, threads)) => Update::Prompt(text, threads),
                 Err(error) => Update::Told(Err(error)),
             }
-        }));
+        });
     }
 
     pub fn send(&mut self) {
@@ -214,9 +201,7 @@ impl App {
             let (prompt, threads) = agent::prompt_for_open_threads(&workspace)?;
             Ok((agent::start_agent(&workspace, &prompt)?, threads))
         };
-        self.worker.run(Box::new(move |workspace| {
-            Update::AgentStarted(Box::new(workspace.and_then(start)))
-        }));
+        self.worker.run(move |opened| Update::AgentStarted(Box::new(opened.and_then(start))));
     }
 
     pub fn follow_agent(&mut self, started: Result<(RunningAgent, usize)>) {
@@ -228,15 +213,14 @@ impl App {
         self.say(format!("Sent {} to {name}.", count(threads, "open thread")));
         self.working = Some(name.clone());
         std::thread::spawn(move || {
-            messages
-                .send(Update::AgentEnded(agent.wait().map(|()| format!("{name} has finished."))))
-                .is_ok()
+            let outcome = agent.wait().map(|()| format!("{name} has finished."));
+            let _ = messages.send(Update::AgentEnded(outcome));
         });
     }
 }
 
 fn verdict(submitted: Submitted) -> String {
-    let heard = match &submitted.waiting[..] {
+    let delivery = match &submitted.waiting[..] {
         [] if submitted.open.is_empty() => "No agent is waiting.".to_owned(),
         [] => {
             let (send, copy) = (key_for(KeyAction::Send), key_for(KeyAction::Copy));
@@ -244,12 +228,10 @@ fn verdict(submitted: Submitted) -> String {
         }
         names => format!("It went to {}.", names.join(" and ")),
     };
+    let handled = count(submitted.handled.len(), "thread");
     match (submitted.verdict, submitted.open.len()) {
-        (Verdict::Approved, _) => format!("Approved. {heard}"),
-        (_, 0) => format!(
-            "Not approved until you resolve {}. {heard}",
-            count(submitted.handled.len(), "thread")
-        ),
-        (_, open) => format!("Changes requested in {}. {heard}", count(open, "thread")),
+        (Verdict::Approved, _) => format!("Approved. {delivery}"),
+        (_, 0) => format!("Not approved until you resolve {handled}. {delivery}"),
+        (_, open) => format!("Changes requested in {}. {delivery}", count(open, "thread")),
     }
 }

@@ -5,11 +5,12 @@ use std::path::Path;
 use ratatui::crossterm::event::KeyEvent;
 
 use super::{App, Focus, TerminalRequest};
+use crate::analysis::LocatedThread;
 use crate::error::{Error, Result};
 use crate::limits::{COMMENT_BYTES, KIB};
 use crate::model::{Intent, Side};
 use crate::ops::{self, Draft, DraftTarget, SavedDraft};
-use crate::tui::composer::{Ask, Composer, suggestible};
+use crate::tui::composer::{Ask, Composer, starts_a_thread, suggestible};
 use crate::tui::keys::{KeyAction, key_for};
 use crate::tui::threads;
 use crate::tui::update::Update;
@@ -23,14 +24,17 @@ impl App {
 
     pub fn comment(&mut self, action: KeyAction) {
         let (pane, path) = (&self.pane, self.pane.file().change.path.clone());
-        let is_on_lines = matches!(action, KeyAction::Comment | KeyAction::Suggest);
-        let seen = pane.displayed_lines().filter(|_| is_on_lines);
-        let suggestion =
-            seen.as_ref().filter(|_| action == KeyAction::Suggest).and_then(suggestible);
-        let subject = match (seen, pane.label().filter(|_| is_on_lines)) {
-            _ if action == KeyAction::Suggest && suggestion.is_none() => {
+        let (mut seen, mut label, mut suggestion) = (None, None, None);
+        if matches!(action, KeyAction::Comment | KeyAction::Suggest) {
+            (seen, label) = (pane.displayed_lines(), pane.label());
+        }
+        if action == KeyAction::Suggest {
+            suggestion = seen.as_ref().and_then(suggestible);
+            if suggestion.is_none() {
                 return self.say("A suggestion replaces lines of the new side: select some.");
             }
+        }
+        let subject = match (seen, label) {
             (Some(seen), _) => DraftTarget::Lines(seen),
             (None, Some(label)) => DraftTarget::Reply(label),
             _ if action == KeyAction::CommentOnReview || path.is_root() => DraftTarget::WholeReview,
@@ -46,10 +50,8 @@ impl App {
         let kept = same.map(|kept| self.drafts.remove(kept)).unwrap_or_else(|| {
             let workspace = &self.pane.document.workspace;
             let branch = workspace.branch().name.clone();
-            SavedDraft::new(
-                workspace,
-                Draft { branch, subject, intent: Intent::Change, body, suggestion },
-            )
+            let draft = Draft { branch, subject, intent: Intent::Change, body, suggestion };
+            SavedDraft::new(workspace, draft)
         });
         self.composer = Some(Composer::new(kept));
     }
@@ -61,17 +63,14 @@ impl App {
         let kept = self.drafts.remove(newest);
         let pane = &mut self.pane;
         match &kept.draft.subject {
-            DraftTarget::WholeReview => {}
             DraftTarget::Lines(seen) => pane.select(seen),
-            DraftTarget::File { path, .. } => {
-                pane.document
-                    .position_of(path)
-                    .into_iter()
-                    .for_each(|file| pane.jump_to_file(file));
+            DraftTarget::File { path, .. } if let Ok(file) = pane.document.position_of(path) => {
+                pane.jump_to_file(file)
             }
             DraftTarget::Reply(label) | DraftTarget::Edit { label, .. } => {
-                pane.place_of(*label).into_iter().for_each(|place| pane.jump_to(place));
+                pane.jump_to_thread(*label);
             }
+            _ => {}
         }
         (self.mode, self.composer) = (Focus::Diff, Some(Composer::new(kept)));
     }
@@ -96,7 +95,7 @@ impl App {
             return self.say("Write something first, or close the box with Esc.");
         };
         self.pane.anchor = None;
-        let (saved, is_blank) = (composer.save(), composer.is_blank());
+        let (outcome, is_blank) = (composer.save(), composer.is_blank());
         let kept = composer.into_draft();
         match ask {
             Ask::Post => self.post(kept),
@@ -104,52 +103,41 @@ impl App {
                 // Last in line, so that the key reaches each draft in turn.
                 self.drafts.insert(0, kept);
                 let key = key_for(KeyAction::Draft);
-                self.tell(saved.map(|()| format!("The draft is kept. {key} takes it up again.")));
+                self.tell(outcome.map(|()| format!("The draft is kept. {key} takes it up again.")));
             }
             _ => kept.discard(),
         }
     }
 
     fn post(&mut self, kept: SavedDraft) {
-        let is_new =
-            !matches!(kept.draft.subject, DraftTarget::Reply(_) | DraftTarget::Edit { .. });
+        let is_new = starts_a_thread(&kept.draft.subject);
         if let DraftTarget::Reply(label) = kept.draft.subject {
             self.decide(label);
         }
-        self.worker.run(Box::new(move |workspace| {
-            match workspace.and_then(|mut workspace| ops::post(&mut workspace, &kept.draft)) {
-                Err(error) => Update::NotPosted(Box::new(kept), error),
-                Ok(threads) => {
-                    kept.discard();
-                    let said = threads.first().map(|located| {
-                        if is_new {
-                            format!(
-                                "Saved {} on {}.",
-                                located.thread.label,
-                                threads::place(located)
-                            )
-                        } else {
-                            format!(
-                                "Saved. {} is {}.",
-                                located.thread.label,
-                                located.thread.status().name()
-                            )
-                        }
-                    });
-                    Update::Told(Ok(said.unwrap_or_default()))
+        self.worker.run(move |workspace| {
+            let posted = match workspace.and_then(|mut it| ops::post(&mut it, &kept.draft)) {
+                Ok(posted) => posted,
+                Err(error) => return Update::NotPosted(Box::new(kept), error),
+            };
+            kept.discard();
+            Update::Told(Ok(match posted.first() {
+                Some(new) if is_new => {
+                    format!("Saved {} on {}.", new.thread.label, threads::place(new))
                 }
-            }
-        }));
+                Some(LocatedThread { thread, .. }) => {
+                    format!("Saved. {} is {}.", thread.label, thread.status().name())
+                }
+                None => String::new(),
+            }))
+        });
     }
 
     pub fn paste(&mut self, text: &str) {
         let line = text.lines().next().unwrap_or_default().trim_end();
         match (&mut self.composer, &mut self.mode) {
             _ if text.len() as u64 > COMMENT_BYTES => {
-                self.say(format!(
-                    "That is over the limit of {} KiB, and was not pasted.",
-                    COMMENT_BYTES / KIB
-                ));
+                let limit = COMMENT_BYTES / KIB;
+                self.say(format!("That is over the limit of {limit} KiB, and was not pasted."));
             }
             (Some(composer), _) => composer.paste(text),
             (None, Focus::Search) => self.query.0.push_str(line),

@@ -1,14 +1,15 @@
-//! What a key does, in each mode.
+//! What a key does, wherever the focus is.
 
 use ratatui::crossterm::event::KeyEvent;
 
-use super::{App, Destination, Focus, TerminalRequest};
+use super::{App, Focus, TerminalRequest};
 use crate::document::View;
 use crate::model::Side;
-use crate::tui::keys::{self, Direction, KeyAction};
+use crate::tui::keys::Direction::{self, Back, Forward};
+use crate::tui::keys::{self, KeyAction};
 use crate::tui::pane::RowPosition;
 use crate::tui::pane::section::ScreenRow;
-use crate::tui::picker::{self, Choice, Picker, TABS};
+use crate::tui::picker::{Destination, Picker, TABS, file_candidates, type_into};
 use crate::tui::search::Search;
 use crate::tui::update::Update;
 
@@ -18,7 +19,9 @@ impl App {
             return self.key_in_composer(key);
         }
         let action = keys::action(&key);
-        self.to_delete.take_if(|_| action != Some(KeyAction::Delete));
+        if action != Some(KeyAction::Delete) {
+            self.to_delete = None;
+        }
         match (&self.mode, action) {
             (Focus::Search, _) => self.key_in_search(&key),
             (Focus::Picker(_), _) => self.key_in_picker(&key),
@@ -28,43 +31,35 @@ impl App {
     }
 
     pub fn act(&mut self, action: KeyAction) {
+        use KeyAction::*;
         let height = self.pane.height;
         match (&mut self.mode, action) {
-            (_, KeyAction::Suspend) => self.request = Some(TerminalRequest::Suspend),
-            (_, KeyAction::Reload) => {
+            (_, Suspend) => self.request = Some(TerminalRequest::Suspend),
+            (_, Reload) => {
                 self.request = Some(TerminalRequest::Repaint);
-                self.want(|_| ());
+                self.load_wanted();
             }
             (Focus::Help { top }, _) => match action.moves(*top, height) {
                 Some(row) => *top = row,
                 None => self.mode = Focus::Diff,
             },
-            (_, KeyAction::Help) => self.mode = Focus::Help { top: 0 },
-            (_, KeyAction::Submit) => self.submit(),
-            (_, KeyAction::Send) => self.send(),
-            (_, KeyAction::Copy) => self.copy(),
-            (_, KeyAction::Threads) => self.list_threads(),
-            (_, KeyAction::Reply | KeyAction::Resolve | KeyAction::Revert)
-            | (_, KeyAction::Apply | KeyAction::Edit | KeyAction::Delete) => {
-                self.act_on_thread(action)
-            }
+            (_, Help) => self.mode = Focus::Help { top: 0 },
+            (_, Submit) => self.submit(),
+            (_, Send) => self.send(),
+            (_, Copy) => self.copy(),
+            (_, Threads) => self.list_threads(),
+            (_, Reply | Resolve | Revert | Apply | Edit | Delete) => self.act_on_thread(action),
             (Focus::Card(card), _) => match (action.moves(card.top, height), action) {
                 (Some(row), _) => card.top = row,
-                (
-                    _,
-                    KeyAction::Match(direction)
-                    | KeyAction::Across(direction)
-                    | KeyAction::Hunk(direction)
-                    | KeyAction::Thread(direction),
-                ) => {
-                    self.step_card(direction);
+                (_, Match(direction) | Across(direction) | Hunk(direction) | Thread(direction)) => {
+                    self.step_card(direction)
                 }
-                (_, KeyAction::Handled) => self.step_card(Direction::Forward),
-                (_, KeyAction::Enter) => {
+                (_, Handled) => self.step_card(Forward),
+                (_, Enter) => {
                     let label = card.label;
-                    self.choose(Choice::Thread(label));
+                    self.choose(Destination::Thread(label));
                 }
-                (_, KeyAction::Escape | KeyAction::Quit) => self.mode = Focus::Diff,
+                (_, Escape | Quit) => self.mode = Focus::Diff,
                 _ => {}
             },
             (Focus::Files, _) => self.act_in_files(action),
@@ -73,99 +68,80 @@ impl App {
     }
 
     fn act_in_diff(&mut self, action: KeyAction) {
+        use KeyAction::*;
         let pane = &mut self.pane;
         let RowPosition { file, row } = pane.cursor;
         match action {
-            KeyAction::Line(direction) => pane.move_line(direction),
-            KeyAction::HalfPage(direction) => pane.page(direction, pane.height / 2),
-            KeyAction::Page(direction) => {
-                pane.page(direction, pane.height.saturating_sub(2).max(1))
-            }
-            KeyAction::End(direction) => pane.move_to_end(direction),
-            KeyAction::Across(direction) => {
-                pane.side = if direction == Direction::Back { Side::Old } else { Side::New }
-            }
-            KeyAction::File(direction) => pane.move_file(direction),
-            KeyAction::Hunk(direction) if !pane.move_hunk(direction) => {
+            Line(direction) => pane.move_line(direction),
+            HalfPage(direction) => pane.page(direction, pane.height / 2),
+            Page(direction) => pane.page(direction, pane.height.saturating_sub(2).max(1)),
+            End(direction) => pane.move_to_end(direction),
+            Across(direction) => pane.side = if direction == Back { Side::Old } else { Side::New },
+            File(direction) => pane.move_file(direction),
+            Hunk(direction) if !pane.move_hunk(direction) => {
                 self.say("There are no more hunks that way.")
             }
-            KeyAction::Thread(direction) if !pane.move_thread(direction) => {
+            Thread(direction) if !pane.move_thread(direction) => {
                 self.say("This view has no threads.")
             }
-            KeyAction::Search => {
+            Search => {
                 self.query.0.clear();
                 self.mode = Focus::Search;
             }
-            KeyAction::Match(direction) => self.search(direction),
-            KeyAction::Focus => (self.mode, pane.anchor) = (Focus::Files, None),
-            KeyAction::Enter => match &pane.section(file).rows[row] {
+            Match(direction) => self.search(direction),
+            SwitchFocus => (self.mode, pane.anchor) = (Focus::Files, None),
+            Enter => match &pane.section(file).rows[row] {
                 ScreenRow::Header => pane.fold(file, !pane.is_folded(file)),
                 ScreenRow::Gap(lines) => pane.expand(lines.clone()),
                 ScreenRow::Thread { label, .. } => self.open_card(*label, false),
-                ScreenRow::Code { .. } => self.comment(KeyAction::Comment),
+                ScreenRow::Code { .. } => self.comment(Comment),
                 ScreenRow::Remark(_) => {}
             },
-            KeyAction::Escape => (pane.anchor, self.query) = Default::default(),
-            KeyAction::Mark => self.mark(file..file + 1),
-            KeyAction::Fold => pane.fold(file, !pane.is_folded(file)),
-            KeyAction::WholeFile => pane.show_whole_file(!pane.shows_whole_file()),
-            KeyAction::OpenFile => {
+            Escape => (pane.anchor, self.query) = Default::default(),
+            Mark => self.mark(file..file + 1),
+            Fold => pane.fold(file, !pane.is_folded(file)),
+            WholeFile => pane.show_whole_file(!pane.shows_whole_file()),
+            OpenFile => {
                 self.mode = Focus::Picker(Picker::default());
-                self.ask(|document| {
-                    Update::Files(document.all_files().map(picker::file_candidates))
-                });
+                self.ask(|document| Update::Files(document.all_files().map(file_candidates)));
             }
-            KeyAction::Blame => self.blame(),
-            KeyAction::View => self.next_scope(),
-            KeyAction::Split => self.splits = Some(!pane.is_split),
-            KeyAction::Tree => {
+            Blame => self.blame(),
+            NextView => self.next_scope(),
+            Split => self.splits = Some(!pane.is_split),
+            Tree => {
                 self.files.is_flat = !self.files.is_flat;
                 self.files.rebuild(&pane.document);
                 self.files.follow(file);
             }
-            KeyAction::Pane => {
+            ToggleFiles => {
                 (self.shows_files, self.mode) = (Some(self.areas.files.is_empty()), Focus::Diff)
             }
-            KeyAction::Select => pane.anchor = pane.anchor.xor(Some(pane.cursor)),
-            KeyAction::Comment
-            | KeyAction::Suggest
-            | KeyAction::CommentOnFile
-            | KeyAction::CommentOnReview => {
-                self.comment(action);
-            }
-            KeyAction::Draft => self.take_up_draft(),
-            KeyAction::Handled => match self.handled().first() {
+            Select => pane.anchor = pane.anchor.xor(Some(pane.cursor)),
+            Comment | Suggest | CommentOnFile | CommentOnReview => self.comment(action),
+            Draft => self.take_up_draft(),
+            Handled => match self.handled().first() {
                 Some(&label) => self.open_card(label, true),
                 None => self.say("No thread is handled and waiting for you."),
             },
-            KeyAction::Quit => self.request = Some(TerminalRequest::Quit),
+            Quit => self.request = Some(TerminalRequest::Quit),
             _ => {}
         }
     }
 
     fn act_in_files(&mut self, action: KeyAction) {
-        let (pane, document) = (&mut self.files, &self.pane.document);
-        let (is_folder, is_closed) =
-            (pane.item().is_folder, pane.closed.contains(&pane.item().path));
-        match (action.moves(pane.cursor, self.pane.height), action) {
-            (Some(row), _) => pane.cursor = row.min(pane.items.len() - 1),
-            (_, KeyAction::Enter | KeyAction::Fold) if is_folder => {
-                pane.set_closed(!is_closed, document)
-            }
-            (_, KeyAction::Across(Direction::Forward)) if is_folder => {
-                pane.set_closed(false, document)
-            }
-            (_, KeyAction::Across(Direction::Back)) if is_folder && !is_closed => {
-                pane.set_closed(true, document)
-            }
-            (_, KeyAction::Across(Direction::Back)) => pane.go_to_parent(),
-            (_, KeyAction::Focus | KeyAction::Escape | KeyAction::Enter | KeyAction::Across(_)) => {
+        use KeyAction::*;
+        let (files, document) = (&mut self.files, &self.pane.document);
+        let (is_folder, is_closed) = (files.item().is_folder, files.is_closed(files.item()));
+        match (action.moves(files.cursor, self.pane.height), action) {
+            (Some(row), _) => files.cursor = row.min(files.items.len() - 1),
+            (_, Enter | Fold) if is_folder => files.set_closed(!is_closed, document),
+            (_, Across(Forward)) if is_folder => files.set_closed(false, document),
+            (_, Across(Back)) if is_folder && !is_closed => files.set_closed(true, document),
+            (_, Across(Back)) => files.go_to_parent(),
+            (_, SwitchFocus | Escape | Enter | Across(_)) => {
                 return self.mode = Focus::Diff;
             }
-            (_, KeyAction::Mark) => {
-                let files = pane.item().files.clone();
-                return self.mark(files);
-            }
+            (_, Mark) => return self.mark(self.files.item().files.clone()),
             _ => {
                 let file = self.pane.cursor.file;
                 self.act_in_diff(action);
@@ -179,24 +155,24 @@ impl App {
     }
 
     fn next_scope(&mut self) {
-        let next = match self.wanted.view {
+        self.wanted.view = Some(match self.wanted.view {
             Some(View::Whole) => View::SinceReview,
             Some(View::SinceReview) => View::Unclaimed,
             Some(View::Unclaimed) if self.pane.document.has_source => View::Source,
             _ => View::Whole,
-        };
-        self.want(|wanted| wanted.view = Some(next));
+        });
+        self.load_wanted();
     }
 
     fn key_in_search(&mut self, key: &KeyEvent) {
         match keys::name(key).as_str() {
             "Enter" => {
                 self.mode = Focus::Diff;
-                self.search(Direction::Forward);
+                self.search(Forward);
             }
             "Esc" | "^C" => (self.mode, self.query) = (Focus::Diff, Default::default()),
             "Backspace" if self.query.0.is_empty() => self.mode = Focus::Diff,
-            _ => _ = picker::type_into(&mut self.query.0, key),
+            _ => _ = type_into(&mut self.query.0, key),
         }
     }
 
@@ -222,34 +198,30 @@ impl App {
                 }
             }
             (name @ ("Tab" | "BackTab"), Some(tab)) => {
-                picker.tab =
-                    Some((tab + if name == "Tab" { 1 } else { TABS.len() - 1 }) % TABS.len());
+                let step = if name == "Tab" { 1 } else { TABS.len() - 1 };
+                picker.tab = Some((tab + step) % TABS.len());
                 picker.list_threads(&self.pane.document);
-                let with_resolved = picker.wants_resolved();
-                if with_resolved != self.wanted.with_resolved {
-                    self.want(|wanted| wanted.with_resolved = with_resolved);
+                if picker.wants_resolved() != self.wanted.with_resolved {
+                    self.wanted.with_resolved = picker.wants_resolved();
+                    self.load_wanted();
                 }
             }
             _ => picker.key(key),
         }
     }
 
-    pub fn choose(&mut self, choice: Choice) {
+    fn choose(&mut self, destination: Destination) {
         self.mode = Focus::Diff;
-        let (path, destination) = match choice {
-            Choice::File(path) => (path.clone(), Destination::File(path)),
-            Choice::Thread(label) => {
-                let path = self
-                    .pane
-                    .document
-                    .thread(label)
-                    .and_then(|located| located.location.path.clone());
-                (path.unwrap_or_default(), Destination::Thread(label))
-            }
-        };
-        if !self.go_to(&destination) {
-            self.destination = Some(destination);
-            self.want(|wanted| _ = wanted.opened.insert(path));
+        if self.go_to(&destination) {
+            return;
         }
+        let thread = |label| self.pane.document.thread(label);
+        let path = match &destination {
+            Destination::File(path) => Some(path.clone()),
+            Destination::Thread(label) => thread(*label).and_then(|it| it.location.path.clone()),
+        };
+        self.wanted.opened.insert(path.unwrap_or_default());
+        self.destination = Some(destination);
+        self.load_wanted();
     }
 }

@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender};
 use ratatui::crossterm::event::{Event, KeyEventKind};
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
 
 use super::card::Card;
 use super::composer::Composer;
@@ -17,16 +18,16 @@ use super::files::FilesPane;
 use super::input::{BackgroundAnswer, Heard};
 use super::keys::{self, KeyAction, key_for};
 use super::pane::DiffPane;
-use super::picker::Picker;
+use super::picker::{Destination, Picker};
 use super::search::{Query, Search, SearchOutcome};
 use super::syntax::Highlights;
 use super::theme::{Background, Colors, Theme};
 use super::update::Update;
 use super::worker::Worker;
 use crate::analysis::LocatedThread;
-use crate::document::{DiffCache, Document, DocumentRequest, View};
+use crate::document::{Document, DocumentRequest, View};
 use crate::error::Result;
-use crate::model::{Label, RepoPath, Status};
+use crate::model::{Label, Round, Status};
 use crate::ops::{self, SavedDraft};
 use crate::text::plural::count;
 
@@ -36,7 +37,7 @@ const WIDE_ENOUGH_FOR_FILES: u16 = 100;
 const WIDE_ENOUGH_TO_SPLIT: u16 = 140;
 
 /// What only the owner of the terminal can do.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TerminalRequest {
     Quit,
     Repaint,
@@ -54,7 +55,7 @@ pub enum Focus {
     Help { top: usize },
 }
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Areas {
     pub title: Rect,
     pub body: Rect,
@@ -62,12 +63,6 @@ pub struct Areas {
     pub files: Rect,
     pub diff: Rect,
     pub status: Rect,
-}
-
-/// Where to go once the next sheet has it.
-pub enum Destination {
-    File(RepoPath),
-    Thread(Label),
 }
 
 pub struct App {
@@ -88,7 +83,8 @@ pub struct App {
     wanted: DocumentRequest,
     worker: Worker,
     messages: Sender<Update>,
-    search: Option<Search>,
+    pub search: Option<Search>,
+    /// Where to go once the next document has it.
     destination: Option<Destination>,
     /// The thread that the same key again would delete.
     to_delete: Option<Label>,
@@ -110,14 +106,13 @@ impl App {
         messages: Sender<Update>,
     ) -> Self {
         wanted.view = Some(document.view);
-        let diffs = Arc::<DiffCache>::default();
         let theme = Theme::new(colors, background.unwrap_or(Background::Dark));
         let sender = messages.clone();
         let mut files = FilesPane::default();
         files.rebuild(&document);
         let mut app = Self {
             drafts: ops::drafts_left_behind(&document.workspace),
-            pane: DiffPane::new(Arc::new(document), diffs.clone(), theme),
+            pane: DiffPane::new(Arc::new(document), theme),
             files,
             mode: Focus::Diff,
             composer: None,
@@ -127,7 +122,7 @@ impl App {
             highlights: Highlights::new(move |chunks| _ = sender.send(Update::Highlighted(chunks))),
             areas: Areas::default(),
             request: None,
-            worker: Worker::new(wanted.clone(), diffs, messages.clone()),
+            worker: Worker::new(),
             wanted,
             messages,
             search: None,
@@ -146,19 +141,20 @@ impl App {
     }
 
     /// Starts watching. The first frame does not wait for this.
-    pub fn start(&mut self) {
-        self.worker.start(self.pane.document.clone());
+    pub fn start(&self) {
+        self.worker.start(&self.pane, self.wanted.clone(), self.messages.clone());
     }
 
     /// Waits for the writes under way, and returns a failure that nobody has seen.
     pub fn finish(mut self, messages: &Receiver<Update>) -> Result<()> {
         self.worker.finish();
         self.composer.as_mut().map(Composer::save).transpose()?;
-        let failure = messages.try_iter().find_map(|message| match message {
-            Update::NotPosted(_, error) | Update::Told(Err(error)) => Some(error),
-            _ => None,
-        });
-        failure.map_or(Ok(()), Err)
+        for message in messages.try_iter() {
+            if let Update::NotPosted(_, error) | Update::Told(Err(error)) = message {
+                return Err(error);
+            }
+        }
+        Ok(())
     }
 
     /// Work that should not come between a key and its frame.
@@ -181,19 +177,17 @@ impl App {
 
     /// Divides the screen, and scrolls the cursor into view.
     pub fn arrange(&mut self, screen: Rect) {
-        let one = Constraint::Length(1);
-        let [title, body, status] = Layout::vertical([one, Constraint::Fill(1), one]).areas(screen);
-        let shows_files = matches!(self.mode, Focus::Files)
-            || self.shows_files.unwrap_or(screen.width >= WIDE_ENOUGH_FOR_FILES);
-        let pane =
-            if shows_files { (screen.width / 4).clamp(28, 40).min(screen.width / 2) } else { 0 };
-        let [files, diff] =
-            Layout::horizontal([Constraint::Length(pane), Constraint::Fill(1)]).areas(body);
+        let [title, body, status] = Layout::vertical([Length(1), Fill(1), Length(1)]).areas(screen);
+        let is_in_files = matches!(self.mode, Focus::Files);
+        let mut columns = 0;
+        if is_in_files || self.shows_files.unwrap_or(screen.width >= WIDE_ENOUGH_FOR_FILES) {
+            columns = (screen.width / 4).clamp(28, 40).min(screen.width / 2);
+        }
+        let [files, diff] = Layout::horizontal([Length(columns), Fill(1)]).areas(body);
         self.areas = Areas { title, body, files, diff, status };
 
-        let shape =
-            (usize::from(diff.width), self.splits.unwrap_or(diff.width >= WIDE_ENOUGH_TO_SPLIT));
-        let pane = &mut self.pane;
+        let is_split = self.splits.unwrap_or(diff.width >= WIDE_ENOUGH_TO_SPLIT);
+        let (pane, shape) = (&mut self.pane, (usize::from(diff.width), is_split));
         pane.height = usize::from(diff.height).max(1);
         if pane.width == 0 {
             (pane.width, pane.is_split) = shape;
@@ -201,7 +195,7 @@ impl App {
             pane.rearrange(|pane| (pane.width, pane.is_split) = shape);
         }
         pane.keep_in_view(pane.cursor, pane.height);
-        if !matches!(self.mode, Focus::Files) {
+        if !is_in_files {
             self.files.follow(pane.cursor.file);
         }
     }
@@ -238,9 +232,8 @@ impl App {
         match (message, &mut self.mode) {
             (Update::Loaded { requests, .. }, _) if requests < self.worker.requests => {}
             (Update::Loaded { document: Ok(document), .. }, _) => self.reload(document),
-            (Update::Loaded { document: Err(error), .. } | Update::Files(Err(error)), _) => {
-                self.tell(Err(error))
-            }
+            (Update::Loaded { document: Err(error), .. }, _) => self.tell(Err(error)),
+            (Update::Files(Err(error)), _) => self.tell(Err(error)),
             (Update::Told(outcome), _) => self.tell(outcome),
             (Update::NotPosted(draft, error), _) => self.take_back(*draft, error),
             (Update::AgentStarted(started), _) => self.follow_agent(*started),
@@ -270,14 +263,13 @@ impl App {
         self.files.rebuild(&document);
         match &mut self.mode {
             Focus::Picker(picker) if picker.tab.is_some() => picker.list_threads(&document),
-            Focus::Card(card)
-                if document.thread(card.label).is_none() && self.composer.is_none() =>
-            {
-                self.leave_card();
-            }
             Focus::Card(card) => {
                 let label = card.label;
-                self.ask_for_report(label);
+                if document.thread(label).is_none() && self.composer.is_none() {
+                    self.leave_card();
+                } else {
+                    self.ask_for_report(label);
+                }
             }
             Focus::Files if !self.files.item().files.contains(&self.pane.cursor.file) => {
                 self.files.follow(self.pane.cursor.file);
@@ -293,9 +285,7 @@ impl App {
     fn go_to(&mut self, destination: &Destination) -> bool {
         let pane = &mut self.pane;
         match destination {
-            Destination::Thread(label) => {
-                pane.place_of(*label).map(|place| pane.jump_to(place)).is_some()
-            }
+            Destination::Thread(label) => pane.jump_to_thread(*label),
             Destination::File(path) => {
                 let Ok(file) = pane.document.position_of(path) else { return false };
                 pane.jump_to_file(file);
@@ -308,8 +298,7 @@ impl App {
         }
     }
 
-    fn want(&mut self, change: impl FnOnce(&mut DocumentRequest)) {
-        change(&mut self.wanted);
+    fn load_wanted(&mut self) {
         self.worker.show(self.wanted.clone());
     }
 
@@ -319,18 +308,14 @@ impl App {
         std::thread::spawn(move || messages.send(question(&document)).is_ok());
     }
 
-    pub fn is_searching(&self) -> bool {
-        self.search.is_some()
-    }
-
     pub fn search_on(&mut self) {
-        match self.search.take().map(|search| search.go_on(&self.query, &mut self.pane)) {
-            Some(SearchOutcome::Unfinished(search)) => self.search = Some(search),
-            Some(SearchOutcome::NotFound) => {
-                self.say(format!("'{}' is not in this view.", self.query.0))
-            }
-            Some(SearchOutcome::Found) | None => {}
+        let Some(search) = &mut self.search else { return };
+        match search.go_on(&self.query, &mut self.pane) {
+            SearchOutcome::Unfinished => return,
+            SearchOutcome::NotFound => self.say(format!("'{}' is not in this view.", self.query.0)),
+            SearchOutcome::Found => {}
         }
+        self.search = None;
     }
 
     /// The threads that wait for the person's verdict.
@@ -341,20 +326,19 @@ impl App {
     }
 }
 
-/// What an agent has done between two sheets.
+/// What an agent has done between two documents.
 fn news(before: &Document, now: &Document) -> Option<String> {
-    let requests =
-        |document: &Document| document.round.as_ref().map(|round| (round.id, round.requests.len()));
-    if let Some(round) = now.round.as_ref().filter(|_| requests(before) != requests(now))
-        && let Some(request) = round.requests.last().filter(|_| round.verdict().is_none())
+    let requests = |round: &Round| (round.id, round.requests.len());
+    if let Some(round) = &now.round
+        && before.round.as_ref().map(requests) != Some(requests(round))
+        && round.verdict().is_none()
+        && let Some(request) = round.requests.last()
     {
-        let is_elsewhere = now.has_source && now.view != View::Source;
-        let direction = is_elsewhere.then(|| format!(" {} goes there.", key_for(KeyAction::View)));
-        let (name, source) = (&request.author.name, &round.source);
-        return Some(format!(
-            "{name} asks for a review of {source}.{}",
-            direction.unwrap_or_default()
-        ));
+        let mut news = format!("{} asks for a review of {}.", request.author.name, round.source);
+        if now.has_source && now.view != View::Source {
+            news += &format!(" {} goes there.", key_for(KeyAction::NextView));
+        }
+        return Some(news);
     }
     let is_news = |located: &&LocatedThread| {
         let (thread, known) = (&located.thread, before.thread(located.thread.label));
@@ -368,8 +352,6 @@ fn news(before: &Document, now: &Document) -> Option<String> {
     let did = if thread.status() == Status::Handled { "handled" } else { "wrote in" };
     Some(match changed.len() - 1 {
         0 => format!("{name} {did} {label}."),
-        more => {
-            format!("{name} {did} {label}, and {} changed.", count(more, "more thread"))
-        }
+        more => format!("{name} {did} {label}, and {} changed.", count(more, "more thread")),
     })
 }

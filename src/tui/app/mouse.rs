@@ -50,7 +50,9 @@ impl App {
             }
             Focus::Picker(picker) => picker.go(KeyAction::Line(direction)),
             Focus::Card(_) | Focus::Help { .. } => {
-                (0..WHEEL_ROWS).for_each(|_| self.act(KeyAction::Line(direction)))
+                for _ in 0..WHEEL_ROWS {
+                    self.act(KeyAction::Line(direction));
+                }
             }
             Focus::Search => {}
         }

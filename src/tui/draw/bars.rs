@@ -22,45 +22,38 @@ const MOST_NOTICE_ROWS: usize = 4;
 pub fn title(buffer: &mut Buffer, app: &App) {
     let (pane, area) = (&app.pane, app.areas.title);
     let (document, theme) = (&pane.document, &pane.theme);
-    let with = |status| {
-        document.threads.iter().filter(|located| located.thread.status() == status).count()
-    };
-    let (open, handled, drafts) =
-        (with(Status::Open), with(Status::Handled), app.drafts_here().count());
+    let with = |status| document.threads.iter().filter(|it| it.thread.status() == status).count();
+    let (open, handled) = (with(Status::Open), with(Status::Handled));
+    let drafts = app.drafts_here().count();
     let (reviewed, all) = pane.progress(0..document.files.len());
-    let (reviewed, all) =
-        (reviewed + document.reviewed_elsewhere, all + document.reviewed_elsewhere);
+    let [reviewed, all] = [reviewed, all].map(|files| files + document.reviewed_elsewhere);
+    let progress_style = if reviewed == all { theme.good } else { theme.strong };
     let facts = [
         app.working.as_ref().map(|name| (format!("{} is working", fit(name, 20)), theme.agent)),
         (drafts > 0).then(|| (count(drafts, "draft"), theme.alarm)),
         (open > 0).then(|| (format!("{open} open"), theme.accent)),
         (handled > 0).then(|| (format!("{handled} handled"), theme.waiting)),
-        Some((
-            format!("{reviewed}/{all} reviewed"),
-            if reviewed == all { theme.good } else { theme.strong },
-        )),
+        Some((format!("{reviewed}/{all} reviewed"), progress_style)),
     ];
     let spaced = |(text, style): (String, Style)| Span::styled(format!(" {text} "), style);
     let right: Line<'_> = facts.into_iter().flatten().map(spaced).collect();
 
-    let round =
-        document.round.as_ref().filter(|_| document.has_source == (document.view == View::Source));
-    let scope = match (document.view, round) {
+    let shows_round = document.has_source == (document.view == View::Source);
+    let round = if shows_round { document.round.as_ref() } else { None };
+    let view = match (document.view, round) {
         (View::Source, Some(round)) => format!("Round {}", round.number),
         (View::Source, None) => "Source".to_owned(),
         (View::Whole, _) => "Whole change".to_owned(),
         (View::SinceReview, _) => "Since review".to_owned(),
         (View::Unclaimed, _) => "Unclaimed".to_owned(),
     };
-    let mut left = Line::from(spaced((scope, theme.accent.reversed().bold())));
+    let mut left = Line::from(spaced((view, theme.accent.reversed().bold())));
     let about = match round.and_then(|round| round.title.as_ref()) {
         Some(title) => format!(" {} · {title}", document.title),
         None => format!(" {}", document.title),
     };
-    left.push_span(fit(
-        &about,
-        usize::from(area.width).saturating_sub(left.width() + right.width()),
-    ));
+    let room = usize::from(area.width).saturating_sub(left.width() + right.width());
+    left.push_span(fit(&about, room));
     both_ends(buffer, area, &left, &right);
 }
 
@@ -88,24 +81,16 @@ pub fn status(frame: &mut Frame<'_>, app: &App) {
         return frame.render_widget(typed, area);
     }
     let (text, style) = match &app.notice {
-        _ if app.is_searching() => ("Searching…".to_owned(), theme.faint),
+        _ if app.search.is_some() => ("Searching…".to_owned(), theme.faint),
         Some(Ok(text)) => (text.clone(), theme.strong),
         Some(Err(error)) => (format!("error: {error}\nhint: {}", error.hint), theme.alarm),
-        None if app.composer.is_some()
-            || matches!(app.mode, Focus::Picker(_) | Focus::Help { .. }) =>
-        {
-            return;
-        }
+        None if app.composer.is_some() => return,
+        None if matches!(app.mode, Focus::Picker(_) | Focus::Help { .. }) => return,
         None => {
             let help = hints(&[(key_for(KeyAction::Help), "help")], room, theme);
-            let keys: Vec<_> =
-                keys_here(app).into_iter().map(|(action, what)| (key_for(action), what)).collect();
-            return both_ends(
-                frame.buffer_mut(),
-                area,
-                &hints(&keys, room - help.width(), theme),
-                &help,
-            );
+            let keys = keys_here(app).into_iter().map(|(action, what)| (key_for(action), what));
+            let keys = hints(&Vec::from_iter(keys), room - help.width(), theme);
+            return both_ends(frame.buffer_mut(), area, &keys, &help);
         }
     };
     let mut rows = prose(&text, room - 2);
@@ -120,72 +105,47 @@ pub fn status(frame: &mut Frame<'_>, app: &App) {
 
 /// The keys that matter where the cursor is, the most useful first.
 fn keys_here(app: &App) -> Vec<(KeyAction, &'static str)> {
+    use KeyAction::*;
     let pane = &app.pane;
     let on_thread = |label| {
         let thread = pane.document.thread(label).map(|located| &located.thread);
-        let is_open = thread.is_none_or(|thread| thread.status() == Status::Open);
-        let has_suggestion = thread.is_some_and(|thread| thread.opening().suggestion.is_some());
-        let mut keys = vec![(KeyAction::Resolve, "resolve")];
-        keys.extend(if is_open {
-            [(KeyAction::Reply, "reply"), (KeyAction::Edit, "edit")]
-        } else {
-            [(KeyAction::Reply, "reopen with a reply"), (KeyAction::Revert, "revert")]
-        });
-        keys.extend((is_open && has_suggestion).then_some((KeyAction::Apply, "apply")));
+        if thread.is_some_and(|thread| thread.status() != Status::Open) {
+            return vec![(Resolve, "resolve"), (Reply, "reopen with a reply"), (Revert, "revert")];
+        }
+        let mut keys = vec![(Resolve, "resolve"), (Reply, "reply"), (Edit, "edit")];
+        if thread.is_some_and(|thread| thread.opening().suggestion.is_some()) {
+            keys.push((Apply, "apply"));
+        }
         keys
     };
     let section = pane.section(pane.cursor.file);
     let mut keys = match (&app.mode, &section.rows[pane.cursor.row]) {
         (Focus::Card(card), _) => {
-            let more = [
-                (KeyAction::Match(Direction::Forward), "next"),
-                (KeyAction::Enter, "go to it"),
-                (KeyAction::Escape, "close"),
-            ];
+            let more =
+                [(Match(Direction::Forward), "next"), (Enter, "go to it"), (Escape, "close")];
             return [on_thread(card.label), more.to_vec()].concat();
         }
         (Focus::Files, _) => {
-            vec![
-                (KeyAction::Mark, "tick"),
-                (KeyAction::Enter, "open"),
-                (KeyAction::Tree, "tree or flat"),
-            ]
+            vec![(Mark, "tick"), (Enter, "open"), (Tree, "tree or flat")]
         }
         _ if pane.anchor.is_some() => {
-            return vec![
-                (KeyAction::Comment, "comment"),
-                (KeyAction::Suggest, "suggest"),
-                (KeyAction::Escape, "cancel"),
-            ];
+            return vec![(Comment, "comment"), (Suggest, "suggest"), (Escape, "cancel")];
         }
         (_, ScreenRow::Thread { label, .. }) => {
-            [on_thread(*label), vec![(KeyAction::Enter, "its change")]].concat()
+            [on_thread(*label), vec![(Enter, "its change")]].concat()
         }
-        (_, ScreenRow::Gap(_)) => vec![
-            (KeyAction::Enter, "expand"),
-            (KeyAction::WholeFile, "whole file"),
-            (KeyAction::Mark, "tick"),
-        ],
+        (_, ScreenRow::Gap(_)) => {
+            vec![(Enter, "expand"), (WholeFile, "whole file"), (Mark, "tick")]
+        }
         (_, ScreenRow::Code { .. }) => {
-            vec![
-                (KeyAction::Comment, "comment"),
-                (KeyAction::Select, "select"),
-                (KeyAction::Mark, "tick"),
-            ]
+            vec![(Comment, "comment"), (Select, "select"), (Mark, "tick")]
         }
-        _ => vec![
-            (KeyAction::Comment, "comment"),
-            (KeyAction::Mark, "tick"),
-            (KeyAction::Fold, "fold"),
-        ],
+        _ => vec![(Comment, "comment"), (Mark, "tick"), (Fold, "fold")],
     };
-    keys.extend((!app.handled().is_empty()).then_some((KeyAction::Handled, "handled")));
-    keys.push((KeyAction::Focus, if matches!(app.mode, Focus::Files) { "diff" } else { "files" }));
-    keys.extend([
-        (KeyAction::View, "view"),
-        (KeyAction::Submit, "submit"),
-        (KeyAction::Threads, "threads"),
-        (KeyAction::Quit, "quit"),
-    ]);
+    if !app.handled().is_empty() {
+        keys.push((Handled, "handled"));
+    }
+    keys.push((SwitchFocus, if matches!(app.mode, Focus::Files) { "diff" } else { "files" }));
+    keys.extend([(NextView, "view"), (Submit, "submit"), (Threads, "threads"), (Quit, "quit")]);
     keys
 }

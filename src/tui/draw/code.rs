@@ -17,6 +17,9 @@ use crate::tui::syntax::{Highlights, SyntaxToken};
 use crate::tui::theme::Theme;
 
 pub struct CodePainter<'b> {
+    pub buffer: &'b mut Buffer,
+    pub section: &'b Section,
+    pub row: &'b ScreenRow,
     pub theme: &'b Theme,
     pub query: &'b Query,
     pub highlights: &'b mut Highlights,
@@ -27,30 +30,22 @@ pub struct CodePainter<'b> {
 }
 
 impl CodePainter<'_> {
-    pub fn row(&mut self, buffer: &mut Buffer, area: Rect, section: &Section, row: &ScreenRow) {
-        if section.is_split {
+    pub fn paint(&mut self, area: Rect) {
+        if self.section.is_split {
             let half = area.width / 2;
-            self.half(buffer, Rect { width: half, ..area }, section, row, &[Side::Old]);
-            self.half(buffer, indented(area, half.into()), section, row, &[Side::New]);
+            self.column(Rect { width: half, ..area }, &[Side::Old]);
+            self.column(indented(area, half.into()), &[Side::New]);
         } else {
-            self.half(buffer, area, section, row, &[Side::Old, Side::New]);
+            self.column(area, &[Side::Old, Side::New]);
         }
     }
 
-    /// One column, which has the line numbers of these sides.
-    fn half(
-        &mut self,
-        buffer: &mut Buffer,
-        area: Rect,
-        section: &Section,
-        row: &ScreenRow,
-        sides: &[Side],
-    ) {
-        let theme = self.theme;
+    /// It has the line numbers of these sides.
+    fn column(&mut self, area: Rect, sides: &[Side]) {
+        let (buffer, section, row, theme) = (&mut *self.buffer, self.section, self.row, self.theme);
         let mut pieces = sides.iter().filter_map(|&side| Some((side, row.piece(side)?)));
-        let holds = |(side, lines): &(Side, Range<usize>)| {
-            sides.contains(side)
-                && row.piece(*side).is_some_and(|piece| lines.contains(&piece.line))
+        let covers = |(side, lines): &(Side, Range<usize>)| {
+            sides.contains(side) && row.piece(*side).is_some_and(|it| lines.contains(&it.line))
         };
         let drawn = pieces.next_back();
         let (sign, tint, ink) = match drawn {
@@ -58,7 +53,7 @@ impl CodePainter<'_> {
             Some((Side::New, _)) if row.is_changed() => ("+", theme.added, theme.good),
             _ => (" ", Style::new(), theme.faint),
         };
-        let is_selected = self.selected.as_ref().is_some_and(holds);
+        let is_selected = self.selected.as_ref().is_some_and(covers);
         buffer.set_style(area, if is_selected && theme.has_color { theme.selected } else { tint });
 
         let number = |&side: &Side| {
@@ -68,16 +63,12 @@ impl CodePainter<'_> {
         };
         let numbers = sides.iter().map(number).collect::<Vec<_>>().join(" ");
         let has_cursor = self.cursor.is_some_and(|side| sides.contains(&side));
-        let is_commented = section.commented.iter().any(holds);
+        let is_commented = section.commented.iter().any(covers);
         let is_first = drawn.is_none_or(|(_, piece)| piece.bytes.start == 0);
-        let number_style = match (has_cursor, is_selected) {
-            (true, _) => theme.cursor.bold(),
-            (_, true) => theme.selected,
-            _ => theme.faint,
-        };
+        let number_style = if is_selected { theme.selected } else { theme.faint };
         let parts = [
             (if section.is_split && sides == [Side::New] { "│" } else { " " }, theme.faint),
-            (&numbers, number_style),
+            (&numbers, if has_cursor { theme.cursor.bold() } else { number_style }),
             (if is_commented { "┃" } else { " " }, theme.waiting),
             if is_first { (sign, ink) } else { ("↪", theme.faint) },
         ];
@@ -89,22 +80,15 @@ impl CodePainter<'_> {
             buffer.set_string(area.x, area.y, "▌", theme.accent);
         }
         if let (Some((side, piece)), Some(diff)) = (drawn, &section.diff) {
-            self.text(buffer, indented(area, section.gutter()), diff, side, piece);
+            self.text(indented(area, section.gutter()), diff, side, piece);
         }
     }
 
-    fn text(
-        &mut self,
-        buffer: &mut Buffer,
-        area: Rect,
-        diff: &FileDiff,
-        side: Side,
-        piece: &Piece,
-    ) {
+    fn text(&mut self, area: Rect, diff: &FileDiff, side: Side, piece: &Piece) {
         let (theme, is_old) = (self.theme, side == Side::Old);
         let line = diff.text(side).content(piece.line);
-        let emphasis =
-            document::emphasis(&diff.hunks, [diff.old_text(), diff.new_text()], side, piece.line);
+        let texts = [diff.old_text(), diff.new_text()];
+        let emphasis = document::emphasis(&diff.hunks, texts, side, piece.line);
         let Emphasis { words, invisible } = emphasis.unwrap_or_default();
         // A match may reach in from the rows above and below.
         let reach = self.query.0.len();
@@ -120,11 +104,10 @@ impl CodePainter<'_> {
             while runs.next_if(|(end, _)| *end <= at).is_some() {}
             let is_changed = words.iter().any(|word| word.contains(&at));
             // A comment's grey would not be readable on a changed word's tint.
-            let token = runs
-                .peek()
-                .map(|(_, token)| *token)
-                .filter(|&token| !is_changed || token != SyntaxToken::Comment);
-            let mut style = token.map_or(Style::new(), |token| theme.token(token));
+            let mut style = match runs.peek() {
+                Some((_, SyntaxToken::Comment)) if is_changed => Style::new(),
+                run => run.map_or(Style::new(), |(_, token)| theme.token(*token)),
+            };
             if glyph.is_spelled {
                 style = theme.alarm.reversed();
             }
@@ -137,7 +120,7 @@ impl CodePainter<'_> {
             if x.saturating_add(cells(glyph.width)) > area.right() {
                 return;
             }
-            buffer.set_stringn(x, area.y, &glyph.text, glyph.width, style);
+            self.buffer.set_stringn(x, area.y, &glyph.text, glyph.width, style);
             x += cells(glyph.width);
         }
         if let Some(invisible) = invisible
@@ -148,13 +131,8 @@ impl CodePainter<'_> {
                 Invisible::Crlf => "  (CRLF)",
                 Invisible::ByteOrderMark => "  (byte-order mark)",
             };
-            buffer.set_stringn(
-                x.min(area.right() - 1),
-                area.y,
-                remark,
-                usize::from(area.right() - x),
-                theme.faint,
-            );
+            let room = usize::from(area.right() - x);
+            self.buffer.set_stringn(x.min(area.right() - 1), area.y, remark, room, theme.faint);
         }
     }
 }

@@ -15,6 +15,7 @@ use crate::analysis::{ChangeKind, ReviewState};
 use crate::text::blocks;
 use crate::text::plural::count;
 use crate::tui::app::{App, Focus};
+use crate::tui::files::name_of;
 use crate::tui::glyphs::{self, fit_path};
 use crate::tui::keys::Direction;
 use crate::tui::pane::DiffPane;
@@ -28,13 +29,12 @@ pub fn pane(frame: &mut Frame<'_>, app: &mut App) {
     let lines = pane.selected_lines();
     let side = lines.as_ref().map(|(side, _)| *side);
     let columns = pane.section(pane.cursor.file).box_columns(pane.width, side);
-    let (indent, box_width) = (columns.start, columns.len());
-    let box_height = composer.as_ref().map_or(0, |composer| {
-        panels::composer_height(composer, box_width).min(pane.height * 2 / 3)
-    });
-    let box_after = composer.is_some().then(|| pane.end_of_selection());
-    if let Some(place) = box_after {
+    let (mut box_after, mut box_height) = (None, 0);
+    if let Some(composer) = composer {
+        let place = pane.end_of_selection();
+        box_height = panels::composer_height(composer, columns.len()).min(pane.height * 2 / 3);
         pane.keep_in_view(place, pane.height - box_height);
+        box_after = Some(place);
     }
 
     let has_cursor = !matches!(app.mode, Focus::Files);
@@ -46,37 +46,44 @@ pub fn pane(frame: &mut Frame<'_>, app: &mut App) {
         let (buffer, is_here) = (frame.buffer_mut(), place.file == pane.cursor.file);
         let is_cursor = has_cursor && place == pane.cursor;
         // The first row always says which file this is.
-        let row = if y == 0 && place != pane.cursor {
-            &ScreenRow::Header
-        } else {
-            &section.rows[place.row]
-        };
+        let is_title = y == 0 && place != pane.cursor;
+        let row = if is_title { &ScreenRow::Header } else { &section.rows[place.row] };
+        let inset = indented(line, section.indent(pane.width));
         match row {
             ScreenRow::Header => header(buffer, line, pane, place.file),
-            ScreenRow::Gap(lines) => gap(&section, lines, &theme)
-                .render(indented(line, section.indent(pane.width)), buffer),
-            ScreenRow::Remark(text) => {
-                text.as_ref().render(indented(line, section.indent(pane.width)), buffer)
-            }
+            ScreenRow::Gap(lines) => gap(&section, lines, &theme).render(inset, buffer),
+            ScreenRow::Remark(text) => text.as_ref().render(inset, buffer),
             ScreenRow::Thread { column, text, .. } => {
                 let line = indented(line, *column);
                 text.as_ref().render(line, buffer);
                 show_matches(buffer, line, text, query, &theme);
             }
             ScreenRow::Code { .. } => {
-                let selected = lines.clone().filter(|_| is_here && is_selecting);
+                let selected = if is_here && is_selecting { lines.clone() } else { None };
                 let cursor = is_cursor.then_some(cursor_side);
-                CodePainter { theme: &theme, query, highlights, selected, cursor }
-                    .row(buffer, line, &section, row);
+                let section = &*section;
+                CodePainter {
+                    buffer,
+                    section,
+                    row,
+                    theme: &theme,
+                    query,
+                    highlights,
+                    selected,
+                    cursor,
+                }
+                .paint(line);
             }
         }
         if is_cursor && !matches!(row, ScreenRow::Code { .. }) {
             buffer.set_string(line.x, line.y, "▌", theme.accent);
         }
         y += 1;
-        if let Some(composer) = composer.as_ref().filter(|_| box_after == Some(place)) {
-            let start = indented(row_of(area, y), indent);
-            let room = Rect { width: cells(box_width), height: cells(box_height), ..start };
+        if box_after == Some(place)
+            && let Some(composer) = composer
+        {
+            let start = indented(row_of(area, y), columns.start);
+            let room = Rect { width: cells(columns.len()), height: cells(box_height), ..start };
             panels::composer(frame, room.intersection(area), composer, pane);
             y += box_height;
         }
@@ -91,10 +98,8 @@ fn show_matches(buffer: &mut Buffer, area: Rect, line: &Line<'_>, query: &Query,
     let columns = |bytes: Range<usize>| text.get(bytes).map_or(0, glyphs::width);
     for found in query.find_in(text.as_bytes()) {
         let start = indented(area, columns(0..found.start));
-        buffer.set_style(
-            Rect { width: cells(columns(found)).min(start.width), ..start },
-            theme.found,
-        );
+        let width = cells(columns(found)).min(start.width);
+        buffer.set_style(Rect { width, ..start }, theme.found);
     }
 }
 
@@ -109,13 +114,15 @@ fn header(buffer: &mut Buffer, area: Rect, pane: &DiffPane, position: usize) {
         _ if file.is_generated => fact(" generated".to_owned(), theme.faint),
         _ => {}
     }
-    if let Some(diff) = pane.section(position).diff.as_ref().filter(|_| !is_folded) {
+    if !is_folded && let Some(diff) = &pane.section(position).diff {
         let (added, removed) = diff.line_counts();
-        (added > 0).then(|| fact(format!(" +{added}"), theme.good));
-        (removed > 0).then(|| fact(format!("-{removed}"), theme.alarm));
+        if added > 0 {
+            fact(format!(" +{added}"), theme.good);
+        }
+        if removed > 0 {
+            fact(format!("-{removed}"), theme.alarm);
+        }
     }
-    let name =
-        if change.path.is_root() { "Whole review".to_owned() } else { change.path.to_string() };
     let detail = match (&change.renamed_from, change.kind()) {
         _ if change.path.is_root() => String::new(),
         (Some(old), _) => format!("renamed from {old}"),
@@ -128,7 +135,7 @@ fn header(buffer: &mut Buffer, area: Rect, pane: &DiffPane, position: usize) {
     let room = usize::from(area.width).saturating_sub(facts.width() + 4);
     let mut left = Line::from(vec![
         Span::styled(if is_folded { " ▸ " } else { " ▾ " }, theme.faint),
-        Span::styled(fit_path(&name, room), theme.strong),
+        Span::styled(fit_path(&name_of(&change.path), room), theme.strong),
         Span::styled(format!(" {detail}"), files::kind(change, theme).style),
     ]);
     if !theme.has_color {
@@ -139,14 +146,13 @@ fn header(buffer: &mut Buffer, area: Rect, pane: &DiffPane, position: usize) {
 }
 
 fn gap(section: &Section, lines: &Range<usize>, theme: &Theme) -> Line<'static> {
-    let text =
-        section.diff.as_ref().map(|diff| diff.new_text()).filter(|text| lines.end < text.len());
-    let heading = text
-        .and_then(|text| blocks::heading(text, lines.clone()))
-        .map(glyphs::plain)
-        .unwrap_or_default();
-    Line::from(vec![
-        Span::styled(format!("⋯ {}  ", count(lines.len(), "line")), theme.accent),
-        Span::styled(heading, theme.faint),
-    ])
+    let mut line =
+        Line::from(Span::styled(format!("⋯ {}  ", count(lines.len(), "line")), theme.accent));
+    if let Some(diff) = &section.diff
+        && lines.end < diff.new_text().len()
+        && let Some(heading) = blocks::heading(diff.new_text(), lines.clone())
+    {
+        line.push_span(Span::styled(glyphs::plain(heading), theme.faint));
+    }
+    line
 }

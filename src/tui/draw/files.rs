@@ -2,6 +2,7 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Widget};
 
@@ -13,22 +14,22 @@ use crate::tui::glyphs::fit_path;
 use crate::tui::pane::DiffPane;
 use crate::tui::theme::Theme;
 
-pub fn pane(buffer: &mut Buffer, app: &mut App) {
-    let (pane, theme) = (&mut app.files, &app.pane.theme);
+pub fn list(buffer: &mut Buffer, app: &mut App) {
+    let (files, theme) = (&mut app.files, &app.pane.theme);
     let edge = Block::new().borders(Borders::RIGHT).border_style(theme.faint);
     let area = edge.inner(app.areas.files);
     if area.is_empty() {
         return;
     }
     edge.render(app.areas.files, buffer);
-    pane.top = scrolled(pane.top, pane.cursor, area.height.into(), pane.items.len());
-    for (row, item) in pane.items[pane.top..].iter().take(area.height.into()).enumerate() {
-        let (line, is_current) = (row_of(area, row), pane.top + row == pane.cursor);
+    files.top = scrolled(files.top, files.cursor, area.height.into(), files.items.len());
+    for (row, item) in files.items[files.top..].iter().take(area.height.into()).enumerate() {
+        let (line, is_current) = (row_of(area, row), files.top + row == files.cursor);
         let has_keys = is_current && matches!(app.mode, Focus::Files);
         if is_current {
             buffer.set_style(line, if has_keys { theme.cursor } else { theme.bar.bold() });
         }
-        draw_item(buffer, line, item, pane.closed.contains(&item.path), &app.pane);
+        draw_item(buffer, line, item, files.is_closed(item), &app.pane);
         if has_keys {
             buffer.set_string(line.x, line.y, "▌", theme.accent);
         }
@@ -50,8 +51,8 @@ pub fn kind(change: &ChangedFile, theme: &Theme) -> Span<'static> {
 
 fn draw_item(buffer: &mut Buffer, area: Rect, item: &FileItem, is_closed: bool, pane: &DiffPane) {
     let (document, theme) = (&pane.document, &pane.theme);
-    let (files, (reviewed, all)) =
-        (&document.files[item.files.clone()], pane.progress(item.files.clone()));
+    let files = &document.files[item.files.clone()];
+    let (reviewed, all) = pane.progress(item.files.clone());
     let is_stale = |file: usize| pane.review_state(file) == Some(ReviewState::Stale);
     let is_done = all > 0 && reviewed == all;
     let tick = if is_done {
@@ -62,21 +63,16 @@ fn draw_item(buffer: &mut Buffer, area: Rect, item: &FileItem, is_closed: bool, 
         Span::raw("   ")
     };
     let threads = files.iter().flat_map(|file| &file.threads);
-    let unresolved =
-        threads.filter(|&&thread| document.threads[thread].thread.is_unresolved()).count();
+    let unresolved = threads.filter(|&&it| document.threads[it].thread.is_unresolved()).count();
     let is_counted = unresolved > 0 && (is_closed || !item.is_folder);
     let threads = if is_counted { format!(" ◆{unresolved} ") } else { " ".to_owned() };
     let right = Line::from(Span::styled(threads, theme.waiting));
 
-    let sign = if item.is_folder {
-        Span::styled(if is_closed { "▸" } else { "▾" }, theme.faint)
+    let (sign, style) = if item.is_folder {
+        (Span::styled(if is_closed { "▸" } else { "▾" }, theme.faint), theme.accent)
     } else {
-        kind(&files[0].change, theme)
-    };
-    let style = match item.is_folder {
-        true => theme.accent,
-        false if is_done || files[0].is_generated => theme.faint,
-        false => Default::default(),
+        let is_faint = is_done || files[0].is_generated;
+        (kind(&files[0].change, theme), if is_faint { theme.faint } else { Style::new() })
     };
     let indent = " ".repeat((2 * item.depth).min(usize::from(area.width) / 3));
     let mut left = Line::from(vec![tick, indent.into(), sign, " ".into()]);

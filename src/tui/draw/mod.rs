@@ -22,7 +22,7 @@ pub fn screen(frame: &mut Frame<'_>, app: &mut App) {
     if matches!(app.mode, Focus::Card(_)) {
         panels::card(frame, app);
     } else {
-        files::pane(frame.buffer_mut(), app);
+        files::list(frame.buffer_mut(), app);
         diff::pane(frame, app);
     }
     panels::picker(frame, app);

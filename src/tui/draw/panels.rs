@@ -19,7 +19,7 @@ use crate::tui::glyphs::{self, fit, fit_path};
 use crate::tui::keys::{Binding, GROUPS};
 use crate::tui::pane::DiffPane;
 use crate::tui::pane::section::WIDEST_BOX;
-use crate::tui::picker::{Choice, TABS};
+use crate::tui::picker::{Destination, TABS};
 use crate::tui::theme::Theme;
 use crate::tui::threads;
 
@@ -37,10 +37,13 @@ fn choices(
     choices: impl IntoIterator<Item = (&'static str, bool)>,
     theme: &Theme,
 ) -> Line<'static> {
-    let span = |(name, is_chosen)| match is_chosen {
-        true if theme.has_color => Span::styled(format!(" {name} "), theme.accent.reversed()),
-        true => Span::styled(format!("[{name}]"), theme.strong),
-        false => Span::styled(format!(" {name} "), theme.faint),
+    let span = |(name, is_chosen): (&str, bool)| {
+        let style = if is_chosen { theme.accent.reversed() } else { theme.faint };
+        if is_chosen && !theme.has_color {
+            Span::styled(format!("[{name}]"), theme.strong)
+        } else {
+            Span::styled(format!(" {name} "), style)
+        }
     };
     choices.into_iter().map(span).collect()
 }
@@ -53,8 +56,7 @@ fn rows_in(area: &TextArea<'_>, width: usize) -> usize {
 /// With a row to spare, since the text area wraps by rules of its own.
 pub fn composer_height(composer: &Composer, width: usize) -> usize {
     let rows = |area| rows_in(area, width.saturating_sub(4));
-    let code = composer.code.as_ref().filter(|_| composer.is_suggestion);
-    rows(&composer.body) + code.map_or(0, |code| rows(code) + 1) + 3
+    rows(&composer.body) + composer.suggestion().map_or(0, |code| rows(code) + 1) + 3
 }
 
 /// Whether the lines that the box is about are no longer what the cursor is on.
@@ -69,30 +71,13 @@ fn has_moved_on(composer: &Composer, pane: &DiffPane) -> bool {
 pub fn composer(frame: &mut Frame<'_>, area: Rect, composer: &Composer, pane: &DiffPane) {
     let (theme, room) = (&pane.theme, usize::from(area.width).saturating_sub(2));
     let mut kinds = composer.kinds();
-    let keys: &[(&str, &str)] = match (composer.is_in_code, kinds.is_empty()) {
-        (true, _) => &[
-            ("^S", "save"),
-            ("↓", "comment"),
-            ("^G", "editor"),
-            ("Esc", "close"),
-            ("^X", "discard"),
-        ],
-        (_, true) => &[
-            ("Enter", "save"),
-            ("^J", "new line"),
-            ("^G", "editor"),
-            ("Esc", "close"),
-            ("^X", "discard"),
-        ],
-        _ => &[
-            ("Enter", "save"),
-            ("^J", "new line"),
-            ("Tab", "kind"),
-            ("^G", "editor"),
-            ("Esc", "close"),
-            ("^X", "discard"),
-        ],
-    };
+    let mut keys = vec![("Enter", "save"), ("^J", "new line")];
+    if composer.is_in_code {
+        keys = vec![("^S", "save"), ("↓", "comment")];
+    } else if !kinds.is_empty() {
+        keys.push(("Tab", "kind"));
+    }
+    keys.extend([("^G", "editor"), ("Esc", "close"), ("^X", "discard")]);
     let moved_on = if has_moved_on(composer, pane) { ", as you saw it" } else { "" };
     let title = format!("{}{moved_on}", composer.title());
     if glyphs::width(&title) + choices(kinds.clone(), theme).width() + 3 > room {
@@ -103,7 +88,7 @@ pub fn composer(frame: &mut Frame<'_>, area: Rect, composer: &Composer, pane: &D
     let block = frame_of(theme)
         .title(Span::styled(title, theme.strong))
         .title(kinds.right_aligned())
-        .title_bottom(hints(keys, room, theme));
+        .title_bottom(hints(&keys, room, theme));
     let inside = block.inner(area);
     frame.render_widget(block, area);
     let mut field = |text: &TextArea<'_>, area: Rect, has_cursor: bool, around: Block<'_>| {
@@ -113,19 +98,16 @@ pub fn composer(frame: &mut Frame<'_>, area: Rect, composer: &Composer, pane: &D
         if has_cursor {
             let (cursor, top) = (text.screen_cursor(), text.scroll_offset().0);
             let column = cells(cursor.col).min(inside.width);
-            frame.set_cursor_position((
-                inside.x + column,
-                inside.y + cells(cursor.row).saturating_sub(top),
-            ));
+            let row = cells(cursor.row).saturating_sub(top);
+            frame.set_cursor_position((inside.x + column, inside.y + row));
         }
     };
-    if let Some(code) = composer.code.as_ref().filter(|_| composer.is_suggestion) {
+    if let Some(code) = composer.suggestion() {
         let height = Constraint::Max(cells(rows_in(code, inside.width.into())));
         let [above, below] = Layout::vertical([height, Constraint::Min(2)]).areas(inside);
         field(code, above, composer.is_in_code, Block::new().style(theme.added));
-        let why =
-            Block::new().borders(Borders::TOP).border_style(theme.faint).title("Why, if you like ");
-        field(&composer.body, below, !composer.is_in_code, why);
+        let why = Block::new().borders(Borders::TOP).border_style(theme.faint);
+        field(&composer.body, below, !composer.is_in_code, why.title("Why, if you like "));
     } else {
         field(&composer.body, inside, true, Block::new());
     }
@@ -139,37 +121,34 @@ pub fn card(frame: &mut Frame<'_>, app: &mut App) {
         let width = usize::from(area.width).min(WIDEST_BOX);
         let height = cells(composer_height(typing, width)).min(area.height * 2 / 3);
         area.height -= height;
-        composer(
-            frame,
-            Rect { y: area.bottom(), height, width: cells(width), ..area },
-            typing,
-            pane,
-        );
+        let below = Rect { y: area.bottom(), height, width: cells(width), ..area };
+        composer(frame, below, typing, pane);
     }
     let mut title = Line::from(Span::styled(format!(" {} ", card.label), theme.strong));
     if let Some(located) = pane.document.thread(card.label) {
         let place = fit_path(&threads::place(located), usize::from(area.width) / 2);
-        title.extend([
-            threads::state(located, theme),
-            Span::styled(format!(" · {place} "), theme.faint),
-        ]);
+        title.push_span(threads::state(located, theme));
+        title.push_span(Span::styled(format!(" · {place} "), theme.faint));
     }
-    let step = handled.iter().position(|&label| label == card.label).filter(|_| card.is_stepping);
-    let step = step.map(|step| format!(" {} of {} ", step + 1, handled.len())).unwrap_or_default();
-    let mut block = frame_of(theme).title(title).title(Line::from(step).right_aligned());
+    let mut block = frame_of(theme).title(title);
+    if card.is_stepping
+        && let Some(step) = handled.iter().position(|&it| it == card.label)
+    {
+        let step = format!(" {} of {} ", step + 1, handled.len());
+        block = block.title(Line::from(step).right_aligned());
+    }
     let inside = block.inner(area);
     let (height, width) = (usize::from(inside.height), usize::from(inside.width));
     let last_top = card.rows(&pane.document, width, theme).len().saturating_sub(height);
     card.top = card.top.min(last_top);
     if card.top < last_top {
-        block = block
-            .title_bottom(Line::from(format!(" ↓ {} more ", last_top - card.top)).right_aligned());
+        let more = format!(" ↓ {} more ", last_top - card.top);
+        block = block.title_bottom(Line::from(more).right_aligned());
     }
     frame.render_widget(block, area);
     let top = card.top;
-    for (row, line) in
-        card.rows(&pane.document, width, theme)[top..].iter().take(height).enumerate()
-    {
+    let rows = &card.rows(&pane.document, width, theme)[top..];
+    for (row, line) in rows.iter().take(height).enumerate() {
         frame.render_widget(line, row_of(inside, row));
     }
 }
@@ -179,14 +158,14 @@ pub fn picker(frame: &mut Frame<'_>, app: &mut App) {
     let (theme, body) = (&pane.theme, app.areas.body);
     let area = body.centered(Constraint::Max(120), Constraint::Max(30));
     let mut keys = vec![("↑↓", "choose"), ("Enter", "go there"), ("Esc", "close")];
-    keys.extend(picker.tab.map(|_| ("Tab", "status")));
-    let tabs = picker.tab.map(|tab| choices(TABS.map(|name| (name, name == TABS[tab])), theme));
+    let (mut title, mut tabs) = (" Open a file ", Line::default());
+    if let Some(tab) = picker.tab {
+        keys.push(("Tab", "status"));
+        (title, tabs) = (" Threads ", choices(TABS.map(|name| (name, name == TABS[tab])), theme));
+    }
     let block = frame_of(theme)
-        .title(Span::styled(
-            if picker.tab.is_some() { " Threads " } else { " Open a file " },
-            theme.strong,
-        ))
-        .title(tabs.unwrap_or_default().right_aligned())
+        .title(Span::styled(title, theme.strong))
+        .title(tabs.right_aligned())
         .title_bottom(hints(&keys, area.width.into(), theme));
     let [field, list] =
         Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(block.inner(area));
@@ -207,10 +186,8 @@ pub fn picker(frame: &mut Frame<'_>, app: &mut App) {
     for row in 0..usize::from(list.height) {
         let Some(choice) = picker.choice(picker.top + row) else { break };
         let (line, is_current) = (row_of(list, row), picker.top + row == picker.cursor);
-        frame.render_widget(
-            choice_row(choice, &pane.document, usize::from(list.width) - 2, theme),
-            indented(line, 2),
-        );
+        let text = choice_row(choice, &pane.document, usize::from(list.width) - 2, theme);
+        frame.render_widget(text, indented(line, 2));
         if is_current {
             frame.buffer_mut().set_style(line, Style { fg: None, ..theme.cursor });
             frame.buffer_mut().set_string(line.x, line.y, "▌", theme.accent);
@@ -218,10 +195,15 @@ pub fn picker(frame: &mut Frame<'_>, app: &mut App) {
     }
 }
 
-fn choice_row(choice: &Choice, document: &Document, room: usize, theme: &Theme) -> Line<'static> {
+fn choice_row(
+    choice: &Destination,
+    document: &Document,
+    room: usize,
+    theme: &Theme,
+) -> Line<'static> {
     let located = match choice {
-        Choice::File(path) => return fit_path(&path.to_string(), room).into(),
-        Choice::Thread(label) => document.thread(*label),
+        Destination::File(path) => return fit_path(&path.to_string(), room).into(),
+        Destination::Thread(label) => document.thread(*label),
     };
     let Some(located) = located else { return Line::default() };
     let padded = |text: &str, width: usize| {
@@ -247,16 +229,18 @@ pub fn help(buffer: &mut Buffer, app: &mut App) {
     let mut columns = vec![Vec::new(); (usize::from(body.width - 4) / HELP_COLUMN).clamp(1, 3)];
     for (name, bindings) in GROUPS {
         let Some(column) = columns.iter_mut().min_by_key(|column| column.len()) else { return };
-        column.extend((!column.is_empty()).then(Line::default));
+        if !column.is_empty() {
+            column.push(Line::default());
+        }
         column.push(Line::styled(name, theme.strong));
         let keys_of = |(_, actions): &Binding| {
             actions.iter().map(|(keys, _)| *keys).collect::<Vec<_>>().join(" / ")
         };
         let widest = bindings.iter().map(|line| glyphs::width(&keys_of(line))).max().unwrap_or(0);
-        column.extend(bindings.iter().map(|line| {
+        for line in bindings {
             let keys = Span::styled(format!("{:<widest$}  ", keys_of(line)), theme.accent);
-            Line::from(vec![keys, Span::raw(line.0)])
-        }));
+            column.push(Line::from(vec![keys, Span::raw(line.0)]));
+        }
     }
     let rows = columns.iter().map(Vec::len).max().unwrap_or(0);
     let size = [columns.len() * HELP_COLUMN + 4, rows + 2].map(|size| Constraint::Max(cells(size)));
@@ -264,8 +248,8 @@ pub fn help(buffer: &mut Buffer, app: &mut App) {
     let inside = frame_of(theme).inner(area);
     let hidden = rows.saturating_sub(inside.height.into());
     *top = hidden.min(*top);
-    let keys: &[_] =
-        if hidden > 0 { &[("j k", "scroll"), ("Esc", "close")] } else { &[("Esc", "close")] };
+    let keys = [("j k", "scroll"), ("Esc", "close")];
+    let keys = if hidden > 0 { &keys } else { &keys[1..] };
     Clear.render(area, buffer);
     let block = frame_of(theme).title(Span::styled(" Keys ", theme.strong));
     block.title_bottom(hints(keys, area.width.into(), theme)).render(area, buffer);

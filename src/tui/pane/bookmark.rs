@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::section::ScreenRow;
 use super::{DiffPane, RowPosition};
-use crate::document::Document;
+use crate::document::{Document, DocumentFile};
 use crate::model::{Label, RepoPath, Side};
 use crate::ops::DisplayedLines;
+use crate::text::Text;
 use crate::text::diff;
-use crate::text::lines::Text;
 use crate::text::patch::FileDiff;
 use crate::tui::keys::Direction;
 
@@ -38,31 +38,28 @@ impl DiffPane {
         };
         self.rearrange_and(change, is_same_view);
         // Another view does not show that line, so the file is best read from its start.
-        if !is_same_view
-            && matches!(self.section(self.cursor.file).rows[self.cursor.row], ScreenRow::Gap(_))
-        {
+        if !is_same_view && self.section(self.cursor.file).rows[self.cursor.row].is_gap() {
             self.jump_to_file(self.cursor.file);
         }
     }
 
     fn rearrange_and(&mut self, change: impl FnOnce(&mut Self), keeps_line_shown: bool) {
-        let (cursor, anchor) =
-            (self.bookmark(self.cursor), self.anchor.map(|place| self.bookmark(place)));
+        let cursor = self.bookmark(self.cursor);
+        let start = self.anchor.map(|place| self.bookmark(place));
         let height = self.screen_row(self.cursor).unwrap_or(self.height / 3);
         change(self);
         self.sections.get_mut().clear();
         let mut place = self.find(&cursor);
         if keeps_line_shown
             && cursor.is_on_code
-            && matches!(self.section(place.file).rows[place.row], ScreenRow::Gap(_))
+            && self.section(place.file).rows[place.row].is_gap()
             && let Some((Side::New, line)) = self.line_now(&cursor, place.file)
         {
             self.reveal(place.file, Some(line.saturating_sub(1)..line + 2));
             place = self.find(&cursor);
         }
         self.cursor = place;
-        self.anchor =
-            anchor.map(|bookmark| self.find(&bookmark)).filter(|other| other.file == place.file);
+        self.anchor = start.map(|it| self.find(&it)).filter(|it| it.file == place.file);
         self.top = self.step(place, Direction::Back, height);
     }
 
@@ -90,25 +87,24 @@ impl DiffPane {
         if let Some((label, part)) = bookmark.thread
             && let Some(first) = self.place_of(label)
         {
-            let section = self.section(first.file);
-            let rows =
-                section.rows[first.row..].iter().take_while(|row| row.label() == Some(label));
+            let rest = &self.section(first.file).rows[first.row..];
+            let rows = rest.iter().take_while(|row| row.label() == Some(label));
             return RowPosition { row: first.row + part.min(rows.count() - 1), ..first };
         }
         let files = &self.document.files;
         let is_renamed =
-            |file: usize| files[file].change.renamed_from.as_ref() == Some(&bookmark.path);
+            |it: &DocumentFile| it.change.renamed_from.as_ref() == Some(&bookmark.path);
         let file = match self.document.position_of(&bookmark.path) {
             Ok(file) => file,
-            Err(next) => match (0..files.len()).find(|&file| is_renamed(file)) {
-                Some(file) => file,
-                None => return RowPosition { file: next.min(files.len() - 1), row: 0 },
-            },
+            Err(_) if let Some(file) = files.iter().position(is_renamed) => file,
+            Err(next) => return RowPosition { file: next.min(files.len() - 1), row: 0 },
         };
         let byte = bookmark.line.as_ref().map_or(0, |(.., byte)| *byte);
-        let row =
-            self.line_now(bookmark, file).map(|(side, line)| self.row_of(file, side, line, byte));
-        RowPosition { file, row: row.unwrap_or(0) }
+        let line = self.line_now(bookmark, file);
+        RowPosition {
+            file,
+            row: line.map_or(0, |(side, line)| self.row_of(file, side, line, byte)),
+        }
     }
 
     fn line_now(&self, bookmark: &Bookmark, file: usize) -> Option<(Side, usize)> {
@@ -129,9 +125,7 @@ impl DiffPane {
     fn row_of(&self, file: usize, side: Side, line: usize, byte: usize) -> usize {
         let is_reached = |row: &ScreenRow| match row {
             ScreenRow::Gap(lines) => side == Side::New && lines.start <= line,
-            _ => {
-                row.piece(side).is_some_and(|piece| (piece.line, piece.bytes.start) <= (line, byte))
-            }
+            _ => row.piece(side).is_some_and(|it| (it.line, it.bytes.start) <= (line, byte)),
         };
         self.section(file).rows.iter().rposition(is_reached).unwrap_or(0)
     }
@@ -143,9 +137,8 @@ impl DiffPane {
             self.fold(file, false);
         }
         let follow = |line: usize| self.follow(&seen.text, seen.side, line, file);
-        let Some((first, last)) = follow(seen.lines.start).zip(follow(seen.lines.end - 1)) else {
-            return;
-        };
+        let Some(first) = follow(seen.lines.start) else { return };
+        let Some(last) = follow(seen.lines.end - 1) else { return };
         self.jump_to_file(file);
         if seen.side == Side::New {
             self.reveal(file, Some(first..last + 1));

@@ -18,14 +18,14 @@ use crate::analysis::ReviewState;
 use crate::document::{DiffCache, Document, DocumentFile};
 use crate::model::{Entry, Label, RepoPath, Side};
 use crate::ops::DisplayedLines;
+use crate::text::Text;
 use crate::text::diff;
-use crate::text::lines::Text;
 
 const MOST_SECTIONS_KEPT: usize = 200;
 /// How many lines a gap gives up at each of its ends.
 const EXPANSION: usize = 15;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RowPosition {
     pub file: usize,
     pub row: usize,
@@ -58,12 +58,12 @@ pub struct DiffPane {
     /// Folds by hand. Each lasts until its file's tick changes.
     folds: HashMap<RepoPath, (Option<ReviewState>, bool)>,
     expanded: HashMap<RepoPath, Expanded>,
-    diffs: Arc<DiffCache>,
+    pub diffs: Arc<DiffCache>,
     sections: RefCell<HashMap<usize, Rc<Section>>>,
 }
 
 impl DiffPane {
-    pub fn new(document: Arc<Document>, diffs: Arc<DiffCache>, theme: Theme) -> Self {
+    pub fn new(document: Arc<Document>, theme: Theme) -> Self {
         Self {
             document,
             theme,
@@ -78,7 +78,7 @@ impl DiffPane {
             ticks: HashMap::default(),
             folds: HashMap::default(),
             expanded: HashMap::default(),
-            diffs,
+            diffs: Arc::default(),
             sections: RefCell::default(),
         }
     }
@@ -104,12 +104,9 @@ impl DiffPane {
             Ok(Some(diff)) if !is_folded => self.expanded_in(&file.change.path, diff.new_text()),
             _ => Vec::new(),
         };
-        let (document, theme, width, is_split) =
-            (&*self.document, &self.theme, self.width, self.is_split);
-        Section::new(
-            &SectionPlan { document, file, theme, width, is_split, is_folded, expanded },
-            diff,
-        )
+        let Self { ref document, ref theme, width, is_split, .. } = *self;
+        let plan = SectionPlan { document, file, theme, width, is_split, is_folded, expanded };
+        Section::new(&plan, diff)
     }
 
     fn expanded_in(&self, path: &RepoPath, text: &Text) -> Vec<Range<usize>> {
@@ -142,10 +139,12 @@ impl DiffPane {
 
     /// How many of these files are reviewed, and how many could be.
     pub fn progress(&self, files: Range<usize>) -> (usize, usize) {
-        let states = files.filter_map(|file| self.review_state(file));
-        states.fold((0, 0), |(done, all), state| {
-            (done + usize::from(state == ReviewState::Reviewed), all + 1)
-        })
+        let (mut reviewed, mut all) = (0, 0);
+        for state in files.filter_map(|file| self.review_state(file)) {
+            reviewed += usize::from(state == ReviewState::Reviewed);
+            all += 1;
+        }
+        (reviewed, all)
     }
 
     /// Shows ticks before they are written.
@@ -167,32 +166,27 @@ impl DiffPane {
     }
 
     pub fn fold(&mut self, position: usize, is_folded: bool) {
-        let (path, state) =
-            (self.document.files[position].change.path.clone(), self.review_state(position));
-        self.rearrange(|pane| {
-            pane.folds.insert(path, (state, is_folded));
-        });
+        let path = self.document.files[position].change.path.clone();
+        let state = self.review_state(position);
+        self.rearrange(|pane| _ = pane.folds.insert(path, (state, is_folded)));
     }
 
-    /// Whether the changed lines of a folded file hold something.
+    /// Whether the changed lines of a folded file have something.
     pub fn hides(&self, position: usize, has: impl Fn(&[u8]) -> bool) -> bool {
-        let diff = || self.diffs.of(&self.document, &self.document.files[position]).ok().flatten();
-        self.is_folded(position).then(diff).flatten().is_some_and(|diff| {
-            diff.hunks.iter().any(|hunk| {
-                has(diff.old_text().slice(hunk.old.clone()))
-                    || has(diff.new_text().slice(hunk.new.clone()))
-            })
-        })
+        if !self.is_folded(position) {
+            return false;
+        }
+        let file = &self.document.files[position];
+        let Ok(Some(diff)) = self.diffs.of(&self.document, file) else { return false };
+        let (old, new) = (diff.old_text(), diff.new_text());
+        diff.hunks.iter().any(|it| has(old.slice(it.old.clone())) || has(new.slice(it.new.clone())))
     }
 
     /// Shows more lines of a file's new side. It is laid out again when it is next wanted.
     fn reveal(&mut self, position: usize, lines: impl IntoIterator<Item = Range<usize>>) {
         let path = self.document.files[position].change.path.clone();
-        let section = self.section(position);
-        let Some(text) = section.diff.as_ref().and_then(|diff| diff.new.as_ref()?.text.clone())
-        else {
-            return;
-        };
+        let diff = self.section(position).diff.clone();
+        let Some(text) = diff.and_then(|diff| diff.new.as_ref()?.text.clone()) else { return };
         let mut ranges = self.expanded_in(&path, &text);
         ranges.extend(lines);
         self.expanded.insert(path, Expanded::Lines(text, ranges));
@@ -220,9 +214,8 @@ impl DiffPane {
     }
 
     pub fn shows_whole_file(&self) -> bool {
-        let has_gaps =
-            self.section(self.cursor.file).rows.iter().any(|row| matches!(row, ScreenRow::Gap(_)));
-        !has_gaps && !self.is_folded(self.cursor.file)
+        let file = self.cursor.file;
+        !self.section(file).rows.iter().any(ScreenRow::is_gap) && !self.is_folded(file)
     }
 
     /// Shows every line of the cursor's file, or only its hunks again.
@@ -230,8 +223,11 @@ impl DiffPane {
         let path = self.file().change.path.clone();
         self.fold(self.cursor.file, false);
         self.rearrange(|pane| {
-            pane.expanded.remove(&path);
-            pane.expanded.extend(is_whole.then_some((path, Expanded::Everything)));
+            if is_whole {
+                pane.expanded.insert(path, Expanded::Everything);
+            } else {
+                pane.expanded.remove(&path);
+            }
         });
     }
 
@@ -256,11 +252,8 @@ impl DiffPane {
             let first = lines.next()?;
             Some((side, first..lines.next_back().unwrap_or(first) + 1))
         };
-        if prefers_old {
-            on(Side::Old).or_else(|| on(Side::New))
-        } else {
-            on(Side::New).or_else(|| on(Side::Old))
-        }
+        let sides = if prefers_old { [Side::Old, Side::New] } else { [Side::New, Side::Old] };
+        sides.into_iter().find_map(on)
     }
 
     /// The selected lines, with the text that they are part of.

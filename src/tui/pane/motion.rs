@@ -3,7 +3,7 @@
 use super::section::ScreenRow;
 use super::{DiffPane, RowPosition};
 use crate::model::Label;
-use crate::tui::keys::Direction;
+use crate::tui::keys::Direction::{self, Back, Forward};
 
 /// Rows kept in view on either side of the cursor.
 const MARGIN: usize = 3;
@@ -13,20 +13,22 @@ impl DiffPane {
         RowPosition { file, row: self.section(file).rows.len() - 1 }
     }
 
-    pub fn beside(
-        &self,
-        RowPosition { file, row }: RowPosition,
-        direction: Direction,
-    ) -> Option<RowPosition> {
+    fn beside(&self, place: RowPosition, direction: Direction) -> Option<RowPosition> {
+        let RowPosition { file, row } = place;
         match direction {
-            Direction::Back if row > 0 => Some(RowPosition { file, row: row - 1 }),
-            Direction::Back => Some(self.last_row(file.checked_sub(1)?)),
-            Direction::Forward if row < self.last_row(file).row => {
-                Some(RowPosition { file, row: row + 1 })
-            }
-            Direction::Forward => (file + 1 < self.document.files.len())
-                .then_some(RowPosition { file: file + 1, row: 0 }),
+            Back if row > 0 => Some(RowPosition { file, row: row - 1 }),
+            Back => Some(self.last_row(file.checked_sub(1)?)),
+            Forward if place < self.last_row(file) => Some(RowPosition { file, row: row + 1 }),
+            Forward if file + 1 == self.document.files.len() => None,
+            Forward => Some(RowPosition { file: file + 1, row: 0 }),
         }
+    }
+
+    /// The file this far from the cursor's, going round at the ends.
+    pub fn file_at(&self, distance: usize, direction: Direction) -> usize {
+        let count = self.document.files.len();
+        let ahead = if direction == Forward { distance } else { count - distance % count };
+        (self.cursor.file + ahead) % count
     }
 
     /// This place and those beyond it.
@@ -51,8 +53,8 @@ impl DiffPane {
     /// A selection stays within its file.
     pub fn move_to(&mut self, place: RowPosition) {
         self.cursor = match self.anchor {
-            Some(anchor) => {
-                place.clamp(RowPosition { row: 0, ..anchor }, self.last_row(anchor.file))
+            Some(RowPosition { file, .. }) => {
+                place.clamp(RowPosition { file, row: 0 }, self.last_row(file))
             }
             None => place,
         };
@@ -63,8 +65,15 @@ impl DiffPane {
         self.anchor = self.anchor.filter(|anchor| anchor.file == place.file);
         self.cursor = place;
         if self.screen_row(place).is_none_or(|row| row > self.height * 2 / 3) {
-            self.top = self.step(place, Direction::Back, self.height / 3);
+            self.top = self.step(place, Back, self.height / 3);
         }
+    }
+
+    /// Says whether this view has it.
+    pub fn jump_to_thread(&mut self, label: Label) -> bool {
+        let Some(place) = self.place_of(label) else { return false };
+        self.jump_to(place);
+        true
     }
 
     pub fn jump_to_file(&mut self, file: usize) {
@@ -74,7 +83,7 @@ impl DiffPane {
     }
 
     pub fn screen_row(&self, place: RowPosition) -> Option<usize> {
-        self.walk(self.top, Direction::Forward).take(self.height).position(|shown| shown == place)
+        self.walk(self.top, Forward).take(self.height).position(|row| row == place)
     }
 
     /// To the next line, however many rows this one takes, unless that would skip unseen text.
@@ -94,17 +103,12 @@ impl DiffPane {
 
     /// Moves the view, and the cursor only if it would leave it.
     pub fn scroll(&mut self, direction: Direction, rows: usize) {
-        let below = self.walk(self.top, Direction::Forward).take(self.height + rows).count();
-        let rows =
-            if direction == Direction::Forward { below.saturating_sub(self.height) } else { rows };
+        let below = self.walk(self.top, Forward).take(self.height + rows).count();
+        let rows = if direction == Forward { below.saturating_sub(self.height) } else { rows };
         self.top = self.step(self.top, direction, rows);
         let margin = self.margin(self.height);
-        let first = if self.top.row == 0 {
-            self.top
-        } else {
-            self.step(self.top, Direction::Forward, margin)
-        };
-        let last = self.step(self.top, Direction::Forward, self.height.saturating_sub(margin + 1));
+        let first = self.step(self.top, Forward, if self.top.row == 0 { 0 } else { margin });
+        let last = self.step(self.top, Forward, self.height.saturating_sub(margin + 1));
         let is_at_the_end = self.screen_row(self.cursor).is_some() && rows == 0;
         if !is_at_the_end {
             self.move_to(self.cursor.min(last).max(first));
@@ -113,23 +117,15 @@ impl DiffPane {
 
     pub fn move_to_end(&mut self, direction: Direction) {
         let last = self.document.files.len() - 1;
-        self.move_to(if direction == Direction::Back {
-            RowPosition::default()
-        } else {
-            self.last_row(last)
-        });
+        self.move_to(if direction == Back { RowPosition::default() } else { self.last_row(last) });
     }
 
     pub fn move_file(&mut self, direction: Direction) {
         let RowPosition { file, row } = self.cursor;
         match direction {
-            Direction::Forward if file + 1 < self.document.files.len() => {
-                self.jump_to_file(file + 1)
-            }
-            Direction::Forward => {}
-            Direction::Back => {
-                self.jump_to_file(if row > 0 { file } else { file.saturating_sub(1) })
-            }
+            Forward if file + 1 < self.document.files.len() => self.jump_to_file(file + 1),
+            Forward => {}
+            Back => self.jump_to_file(if row > 0 { file } else { file.saturating_sub(1) }),
         }
     }
 
@@ -142,29 +138,31 @@ impl DiffPane {
             section.rows[place.row].is_changed() && !above.next().is_some_and(ScreenRow::is_changed)
         };
         let found = self.walk(self.cursor, direction).skip(1).find(starts_a_hunk);
-        found.map(|place| self.jump_to(place)).is_some()
+        let Some(place) = found else { return false };
+        self.jump_to(place);
+        true
     }
 
     /// Goes round at the ends, and says whether there was one.
     pub fn move_thread(&mut self, direction: Direction) -> bool {
-        let (count, here) = (self.document.files.len(), self.cursor);
-        let nth_file = |distance: usize| match direction {
-            Direction::Forward => (distance, (here.file + distance) % count),
-            Direction::Back => (distance, (here.file + count - distance % count) % count),
-        };
-        let found = (0..=count).map(nth_file).find_map(|(distance, file)| {
-            let section =
-                (!self.document.files[file].threads.is_empty()).then(|| self.section(file))?;
-            let is_start =
-                |row: &usize| matches!(section.rows[*row], ScreenRow::Thread { part: 0, .. });
-            let mut starts = (0..section.rows.len()).filter(is_start);
-            let row = match direction {
-                Direction::Forward => starts.find(|&row| distance > 0 || row > here.row),
-                Direction::Back => starts.rfind(|&row| distance > 0 || row < here.row),
+        for distance in 0..=self.document.files.len() {
+            let file = self.file_at(distance, direction);
+            if self.document.files[file].threads.is_empty() {
+                continue;
+            }
+            let rows = &self.section(file).rows;
+            let is_start = |&row: &usize| matches!(rows[row], ScreenRow::Thread { part: 0, .. });
+            let mut starts = (0..rows.len()).filter(is_start);
+            let found = match direction {
+                Forward => starts.find(|&row| distance > 0 || row > self.cursor.row),
+                Back => starts.rfind(|&row| distance > 0 || row < self.cursor.row),
             };
-            Some(RowPosition { file, row: row? })
-        });
-        found.map(|place| self.jump_to(place)).is_some()
+            if let Some(row) = found {
+                self.jump_to(RowPosition { file, row });
+                return true;
+            }
+        }
+        false
     }
 
     /// The first row of a thread, if this view has it.
@@ -193,13 +191,12 @@ impl DiffPane {
     pub fn keep_in_view(&mut self, place: RowPosition, height: usize) {
         let margin = self.margin(height);
         // A file's header may stand at the very top. Other rows there are hidden behind it.
-        let highest = self.step(place, Direction::Back, margin.min(place.row));
-        let lowest = self.step(place, Direction::Forward, margin);
+        let highest = self.step(place, Back, margin.min(place.row));
+        let lowest = self.step(place, Forward, margin);
         if highest < self.top {
             self.top = highest;
-        } else if !self.walk(self.top, Direction::Forward).take(height).any(|shown| shown == lowest)
-        {
-            self.top = self.step(lowest, Direction::Back, height.saturating_sub(1));
+        } else if !self.walk(self.top, Forward).take(height).any(|row| row == lowest) {
+            self.top = self.step(lowest, Back, height.saturating_sub(1));
         }
     }
 }

@@ -22,7 +22,7 @@ pub const WIDEST_BOX: usize = 100;
 const NARROWEST_BOX: usize = 60;
 
 /// The part of a line that one row shows.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Piece {
     pub line: usize,
     pub bytes: Range<usize>,
@@ -58,6 +58,10 @@ impl ScreenRow {
     pub fn is_continuation(&self) -> bool {
         let mut pieces = [Side::Old, Side::New].into_iter().filter_map(|side| self.piece(side));
         matches!(self, Self::Code { .. }) && pieces.all(|piece| piece.bytes.start > 0)
+    }
+
+    pub fn is_gap(&self) -> bool {
+        matches!(self, Self::Gap(_))
     }
 
     pub fn is_changed(&self) -> bool {
@@ -97,14 +101,13 @@ impl Section {
     pub fn new(plan: &SectionPlan<'_>, diff: crate::error::Result<Option<Arc<FileDiff>>>) -> Self {
         let failure = diff.as_ref().err().map(ToString::to_string);
         let diff = diff.unwrap_or(None);
-        let longest =
-            diff.as_ref().map_or(0, |diff| diff.old_text().len().max(diff.new_text().len()));
+        let length = |diff: &FileDiff| diff.old_text().len().max(diff.new_text().len());
         let has_two_sides =
             |diff: &FileDiff| diff.old.is_some() && diff.new.is_some() && !diff.hunks.is_empty();
         let mut section = Self {
             rows: vec![ScreenRow::Header],
             is_split: plan.is_split && diff.as_deref().is_some_and(has_two_sides),
-            digits: longest.to_string().len().max(3),
+            digits: diff.as_deref().map_or(0, length).to_string().len().max(3),
             commented: Vec::new(),
             diff: diff.clone(),
         };
@@ -166,17 +169,13 @@ impl Section {
 
     fn thread(&mut self, plan: &SectionPlan<'_>, placed: &PlacedThread<'_>) {
         let columns = self.box_columns(plan.width, placed.below.as_ref().map(|(side, _)| *side));
-        let (label, column, width) = (placed.label, columns.start, columns.len());
-        let (lines, now) =
-            (placed.exact_lines().map(|(_, lines)| lines), plan.document.workspace.context().now());
-        let rows =
-            threads::boxed(placed.located, lines, width, now, plan.theme).into_iter().enumerate();
-        self.rows.extend(rows.map(|(part, text)| ScreenRow::Thread {
-            label,
-            part,
-            column,
-            text: Box::new(text),
-        }));
+        let (label, column) = (placed.label, columns.start);
+        let lines = placed.exact_lines().map(|(_, lines)| lines);
+        let now = plan.document.workspace.context().now();
+        let rows = threads::boxed(placed.located, lines, columns.len(), now, plan.theme);
+        for (part, text) in rows.into_iter().map(Box::new).enumerate() {
+            self.rows.push(ScreenRow::Thread { label, part, column, text });
+        }
     }
 
     /// The rows of an old line, a new one or both.
