@@ -16,7 +16,7 @@ pub use journal::Journal;
 pub use read::Store;
 pub use write::{Changes, Lock, json_file, kept_moving};
 
-/// The ref that holds everything.
+/// The ref under which everything is stored.
 pub const STORE_REF: &str = "refs/crit/store";
 /// The newest format that this version reads, and the one that it writes.
 pub const FORMAT: u32 = 1;

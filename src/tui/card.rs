@@ -33,7 +33,7 @@ impl Card {
         Self { label, is_stepping, report: None, top: 0, rows: None }
     }
 
-    pub fn learn(&mut self, report: Result<ThreadReport>) {
+    pub fn set_report(&mut self, report: Result<ThreadReport>) {
         (self.report, self.rows) = (Some(report), None);
     }
 

@@ -11,7 +11,7 @@ use crate::ops::{DisplayedLines, DraftTarget, SavedDraft};
 use crate::text::safe;
 
 pub struct Composer {
-    kept: SavedDraft,
+    saved: SavedDraft,
     pub body: TextArea<'static>,
     /// The suggested lines. They are remembered while another kind is chosen.
     code: Option<TextArea<'static>>,
@@ -56,14 +56,14 @@ pub fn starts_a_thread(subject: &DraftTarget) -> bool {
 }
 
 impl Composer {
-    pub fn new(kept: SavedDraft) -> Self {
-        let code = kept.draft.suggestion.as_deref().map(code_area);
-        let (body, is_suggestion) = (area(&kept.draft.body), code.is_some());
-        Self { kept, body, code, is_suggestion, is_in_code: is_suggestion, is_unsaved: false }
+    pub fn new(saved: SavedDraft) -> Self {
+        let code = saved.draft.suggestion.as_deref().map(code_area);
+        let (body, is_suggestion) = (area(&saved.draft.body), code.is_some());
+        Self { saved, body, code, is_suggestion, is_in_code: is_suggestion, is_unsaved: false }
     }
 
     pub fn subject(&self) -> &DraftTarget {
-        &self.kept.draft.subject
+        &self.saved.draft.subject
     }
 
     pub fn title(&self) -> String {
@@ -93,8 +93,10 @@ impl Composer {
         let mut kinds = Vec::new();
         if starts_a_thread(self.subject()) {
             for intent in [Intent::Change, Intent::Question, Intent::Note] {
-                kinds
-                    .push((intent.name(), intent == self.kept.draft.intent && !self.is_suggestion));
+                kinds.push((
+                    intent.name(),
+                    intent == self.saved.draft.intent && !self.is_suggestion,
+                ));
             }
         }
         if self.lines_to_replace().is_some() {
@@ -105,7 +107,7 @@ impl Composer {
 
     fn next_kind(&mut self) {
         let lines = self.lines_to_replace();
-        let intent = &mut self.kept.draft.intent;
+        let intent = &mut self.saved.draft.intent;
         (*intent, self.is_suggestion) = match *intent {
             Intent::Change if self.is_suggestion => (Intent::Change, false),
             Intent::Change => (Intent::Question, false),
@@ -170,7 +172,7 @@ impl Composer {
         };
         let extension = extension.map_or("txt".into(), |name| name.to_string_lossy().into_owned());
         let text = self.focused().lines().join("\n") + "\n";
-        let typed = self.kept.through_file(&text, &extension, edit)?.replace("\r\n", "\n");
+        let typed = self.saved.through_file(&text, &extension, edit)?.replace("\r\n", "\n");
         *self.focused() = if self.is_in_code { code_area(&typed) } else { area(typed.trim_end()) };
         Ok(())
     }
@@ -192,13 +194,13 @@ impl Composer {
         let lines = |code: &TextArea<'_>| {
             if code.is_empty() { String::new() } else { code.lines().join("\n") + "\n" }
         };
-        self.kept.draft.body = self.body.lines().join("\n");
-        self.kept.draft.suggestion = self.suggestion().map(lines);
-        self.kept.save()
+        self.saved.draft.body = self.body.lines().join("\n");
+        self.saved.draft.suggestion = self.suggestion().map(lines);
+        self.saved.save()
     }
 
     /// The draft as it was last saved.
     pub fn into_draft(self) -> SavedDraft {
-        self.kept
+        self.saved
     }
 }

@@ -1,4 +1,4 @@
-//! The files pane: flat, or a tree in which a folder with one folder in it takes one row.
+//! The file list: flat, or a tree in which a folder with one folder in it takes one row.
 
 use std::ops::Range;
 
@@ -12,12 +12,12 @@ pub struct FileItem {
     pub name: String,
     pub depth: usize,
     pub is_folder: bool,
-    /// Positions among the sheet's files. Sorted by path, a folder's files lie together.
+    /// Positions among the document's files. Sorted by path, a folder's files lie together.
     pub files: Range<usize>,
 }
 
 #[derive(Default)]
-pub struct FilesPane {
+pub struct FileList {
     pub items: Vec<FileItem>,
     pub cursor: usize,
     /// The first item on screen.
@@ -26,7 +26,7 @@ pub struct FilesPane {
     closed: HashSet<RepoPath>,
 }
 
-impl FilesPane {
+impl FileList {
     /// Lists the files again, with the cursor on the same path if it is still there.
     pub fn rebuild(&mut self, document: &Document) {
         let was_on = self.items.get(self.cursor).map(|item| item.path.clone());
@@ -36,7 +36,7 @@ impl FilesPane {
         self.cursor = same.unwrap_or(self.cursor.min(self.items.len() - 1));
     }
 
-    /// `known` is how many bytes of these files' paths the folders above have shown.
+    /// `known` is how many bytes of these files' paths the folders above already show.
     fn add(&mut self, files: &[DocumentFile], mut among: Range<usize>, known: usize, depth: usize) {
         let path_of = |file: usize| files[file].change.path.as_bytes();
         let is_slash = |&byte: &u8| byte == b'/';

@@ -14,15 +14,15 @@ use super::update::Update;
 
 /// Sends what has been typed, in batches. After each it reads nothing until it is told to go on,
 /// so that an editor started by a key has the keyboard to itself.
-pub fn read_keys(messages: Sender<Update>) -> Sender<()> {
+pub fn read_keys(updates: Sender<Update>) -> Sender<()> {
     let (go_on, permission) = crossbeam_channel::unbounded();
     std::thread::spawn(move || {
         while let Ok(events) = read_batch() {
-            if messages.send(Update::Input(events)).is_err() || permission.recv().is_err() {
+            if updates.send(Update::Input(events)).is_err() || permission.recv().is_err() {
                 return;
             }
         }
-        let _ = messages.send(Update::Signal(SIGHUP));
+        let _ = updates.send(Update::Signal(SIGHUP));
     });
     go_on
 }
@@ -40,9 +40,9 @@ fn read_batch() -> io::Result<Vec<Event>> {
     Ok(events)
 }
 
-pub fn catch_signals(messages: &Sender<Update>) -> io::Result<()> {
+pub fn catch_signals(updates: &Sender<Update>) -> io::Result<()> {
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-    let (on_signal, on_closing) = (messages.clone(), messages.clone());
+    let (on_signal, on_closing) = (updates.clone(), updates.clone());
     std::thread::spawn(move || {
         signals.forever().try_for_each(|signal| on_signal.send(Update::Signal(signal)).ok())
     });
@@ -63,31 +63,31 @@ pub fn catch_signals(messages: &Sender<Update>) -> io::Result<()> {
 #[derive(Default)]
 pub struct BackgroundAnswer(Option<String>);
 
-pub enum Heard {
+pub enum Received {
     Key,
     PartOfAnswer,
     Answer(Background),
 }
 
 impl BackgroundAnswer {
-    pub fn hear(&mut self, key: &KeyEvent) -> Heard {
+    pub fn read(&mut self, key: &KeyEvent) -> Received {
         let is_plain = key.modifiers.difference(KeyModifiers::SHIFT).is_empty();
         match (self.0.take(), key.code) {
             (_, KeyCode::Char(']')) if key.modifiers == KeyModifiers::ALT => {
                 self.0 = Some(String::new());
-                Heard::PartOfAnswer
+                Received::PartOfAnswer
             }
             (Some(mut answer), KeyCode::Char(c)) if is_plain && c != '\\' => {
                 answer.push(c);
                 let is_answer =
                     answer.len() < 40 && answer.bytes().zip(*b"11;").all(|(a, b)| a == b);
                 self.0 = is_answer.then_some(answer);
-                if is_answer { Heard::PartOfAnswer } else { Heard::Key }
+                if is_answer { Received::PartOfAnswer } else { Received::Key }
             }
             (Some(answer), KeyCode::Char('\\' | 'g')) => {
-                background_in(&answer).map_or(Heard::PartOfAnswer, Heard::Answer)
+                background_in(&answer).map_or(Received::PartOfAnswer, Received::Answer)
             }
-            _ => Heard::Key,
+            _ => Received::Key,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The full-screen reviewer. One thread answers keys and draws; all else reaches it as a message.
+//! The full-screen reviewer. One thread answers keys and draws; all else reaches it as an update.
 
 mod app;
 mod card;
@@ -46,7 +46,7 @@ pub struct ScreenOptions {
     pub copy: fn(&str) -> Result<String>,
 }
 
-/// Shows the review until the person quits. `review` must not have looked at the working tree yet.
+/// Shows the review until the person quits. `workspace` must not have looked at the working tree yet.
 pub fn run(workspace: Workspace, wanted: DocumentRequest, options: ScreenOptions) -> Result<()> {
     let failed = |cause: io::Error| Error::io("use the terminal", &cause);
     if workspace.actor().is_agent() {
@@ -55,7 +55,7 @@ pub fn run(workspace: Workspace, wanted: DocumentRequest, options: ScreenOptions
             "if you are a person in an agent's shell, add --human",
         ));
     }
-    let (sender, messages) = crossbeam_channel::unbounded();
+    let (sender, updates) = crossbeam_channel::unbounded();
     let document = Document::of(workspace, &wanted)?;
     let mut app = App::new(document, wanted, options.colors, options.background, sender.clone());
     input::catch_signals(&sender).map_err(failed)?;
@@ -66,12 +66,12 @@ pub fn run(workspace: Workspace, wanted: DocumentRequest, options: ScreenOptions
     terminal.draw(|frame| draw::screen(frame, &mut app)).map_err(failed)?;
     app.start();
     let go_on = input::read_keys(sender);
-    let mut screen = Screen { app, terminal, messages, options };
+    let mut screen = Screen { app, terminal, updates, options };
     let ending = screen.serve(|| go_on.send(()).unwrap_or_default());
 
-    let Screen { app, terminal, messages, .. } = screen;
+    let Screen { app, terminal, updates, .. } = screen;
     drop(terminal);
-    let unfinished = app.finish(&messages);
+    let unfinished = app.finish(&updates);
     if let Some(signal) = ending.map_err(failed)? {
         // The shell should see that the signal was what ended us.
         signal_hook::low_level::emulate_default_handler(signal).map_err(failed)?;
@@ -82,7 +82,7 @@ pub fn run(workspace: Workspace, wanted: DocumentRequest, options: ScreenOptions
 struct Screen {
     app: App,
     terminal: Terminal,
-    messages: Receiver<Update>,
+    updates: Receiver<Update>,
     options: ScreenOptions,
 }
 
@@ -93,9 +93,9 @@ impl Screen {
         loop {
             self.app.after_frame();
             let is_busy = self.app.search.is_some() || !typed.is_empty();
-            let first = if is_busy { None } else { self.messages.recv().ok() };
-            for message in first.into_iter().chain(self.messages.try_iter()) {
-                match message {
+            let first = if is_busy { None } else { self.updates.recv().ok() };
+            for update in first.into_iter().chain(self.updates.try_iter()) {
+                match update {
                     Update::Input(events) => typed.extend(events),
                     // These keys were pressed for the editor, which shares our process group.
                     Update::Signal(SIGINT | SIGQUIT) if was_away => {}
@@ -103,18 +103,18 @@ impl Screen {
                     Update::Prompt(text, threads) => {
                         let threads = count(threads, "open thread");
                         let copied = |how| format!("Copied a prompt for {threads} {how}.");
-                        self.app.tell((self.options.copy)(&text).map(copied));
+                        self.app.show_outcome((self.options.copy)(&text).map(copied));
                     }
-                    message => self.app.hear(message),
+                    update => self.app.update(update),
                 }
             }
             was_away = false;
-            self.app.search_on();
+            self.app.resume_search();
             while let Some(event) = typed.pop_front_if(|event| self.app.is_ready_for(event)) {
                 self.app.input(event);
                 match self.app.request.take() {
                     Some(TerminalRequest::Quit) => return Ok(None),
-                    Some(request) => was_away |= self.grant(request)?,
+                    Some(request) => was_away |= self.handle(request)?,
                     None => {}
                 }
                 if typed.is_empty() {
@@ -126,10 +126,10 @@ impl Screen {
     }
 
     /// Says whether another program had the terminal.
-    fn grant(&mut self, request: TerminalRequest) -> io::Result<bool> {
+    fn handle(&mut self, request: TerminalRequest) -> io::Result<bool> {
         self.app.after_frame();
         match request {
-            TerminalRequest::Quit | TerminalRequest::Repaint => self.terminal.forget()?,
+            TerminalRequest::Quit | TerminalRequest::Repaint => self.terminal.repaint()?,
             TerminalRequest::Suspend => self.terminal.lend(|| {
                 // The whole group, or git would go on waiting for us in the foreground.
                 rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)

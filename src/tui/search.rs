@@ -52,7 +52,7 @@ impl Search {
         Self { direction, files_done: 0 }
     }
 
-    pub fn go_on(&mut self, query: &Query, pane: &mut DiffPane) -> SearchOutcome {
+    pub fn resume(&mut self, query: &Query, pane: &mut DiffPane) -> SearchOutcome {
         let (started, count) = (Instant::now(), pane.document.files.len());
         while self.files_done <= count {
             let file = pane.file_at(self.files_done, self.direction);

@@ -114,7 +114,7 @@ impl Highlights {
         let _ = worker.send(lacking);
     }
 
-    pub fn learn(&mut self, chunks: Vec<Chunk>) {
+    pub fn insert(&mut self, chunks: Vec<Chunk>) {
         if self.known.len() > MOST_CHUNKS_KEPT {
             self.known.clear();
             self.asked.clear();

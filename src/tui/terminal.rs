@@ -56,7 +56,7 @@ impl Terminal {
     }
 
     /// Makes the next frame paint every cell.
-    pub fn forget(&mut self) -> io::Result<()> {
+    pub fn repaint(&mut self) -> io::Result<()> {
         let area = self.0.get_frame().area();
         self.0.resize(area)
     }
@@ -66,7 +66,7 @@ impl Terminal {
         give_back();
         let result = work();
         take_over()?;
-        self.forget()?;
+        self.repaint()?;
         Ok(result)
     }
 }

@@ -20,7 +20,7 @@ pub enum Update {
         requests: u64,
     },
     /// How something went, for the status line.
-    Told(Result<String>),
+    Outcome(Result<String>),
     NotPosted(Box<SavedDraft>, Error),
     Prompt(String, usize),
     AgentStarted(Box<Result<(RunningAgent, usize)>>),

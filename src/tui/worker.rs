@@ -23,7 +23,7 @@ enum Job {
 
 pub struct Worker {
     jobs: Sender<Job>,
-    /// How many requests have been made. A sheet that was read before the last of them is stale.
+    /// How many requests have been made. A document that was read before the last of them is stale.
     pub requests: u64,
     queue: Receiver<Job>,
     tokens: (Sender<()>, Receiver<()>),
@@ -57,10 +57,10 @@ impl Worker {
     }
 
     /// Nothing runs before this, so that the first frame has the machine to itself.
-    pub fn start(&self, pane: &DiffPane, wanted: DocumentRequest, messages: Sender<Update>) {
+    pub fn start(&self, pane: &DiffPane, wanted: DocumentRequest, updates: Sender<Update>) {
         let (document, diffs) = (pane.document.clone(), pane.diffs.clone());
         let (jobs, queue) = (self.jobs.clone(), self.queue.clone());
-        std::thread::spawn(move || serve(document, wanted, &diffs, (jobs, queue), &messages));
+        std::thread::spawn(move || serve(document, wanted, &diffs, (jobs, queue), &updates));
     }
 }
 
@@ -69,17 +69,17 @@ fn serve(
     mut wanted: DocumentRequest,
     diffs: &DiffCache,
     (jobs, queue): (Sender<Job>, Receiver<Job>),
-    messages: &Sender<Update>,
+    updates: &Sender<Update>,
 ) {
-    let failures = messages.clone();
+    let failures = updates.clone();
     let watcher = Watcher::start(&latest.workspace, Watched::WorkingTree, move |change| {
         if let Err(error) = change {
-            let _ = failures.send(Update::Told(Err(error)));
+            let _ = failures.send(Update::Outcome(Err(error)));
         }
         let _ = jobs.send(Job::NoticeChange);
     });
     if let Err(error) = &watcher {
-        let _ = messages.send(Update::Told(Err(error.clone())));
+        let _ = updates.send(Update::Outcome(Err(error.clone())));
     }
 
     let (mut requests, mut rest) = (0, PAUSE);
@@ -91,7 +91,7 @@ fn serve(
             }
             match job {
                 Job::Do(task, _token) => {
-                    let _ = messages.send(task(open_again(&latest.workspace)));
+                    let _ = updates.send(task(open_again(&latest.workspace)));
                 }
                 Job::Show(request) => wanted = request,
                 Job::NoticeChange => {}
@@ -104,7 +104,7 @@ fn serve(
             .map(Arc::new);
         // Files that never stop changing get at most half of a processor's time.
         rest = started.elapsed().max(PAUSE);
-        let _ = messages.send(Update::Loaded { document: document.clone(), requests });
+        let _ = updates.send(Update::Loaded { document: document.clone(), requests });
         if let Ok(document) = document {
             latest = document;
             diffs.prepare(&latest, || !queue.is_empty());

@@ -19,7 +19,7 @@ use crate::workspace::Workspace;
 impl App {
     /// `work` returns what to say, which may be nothing.
     fn write(&mut self, work: impl FnOnce(&mut Workspace) -> Result<String> + Send + 'static) {
-        self.worker.run(|opened| Update::Told(opened.and_then(|mut opened| work(&mut opened))));
+        self.worker.run(|opened| Update::Outcome(opened.and_then(|mut opened| work(&mut opened))));
     }
 
     /// Ticks these files, or if all are ticked, takes the ticks away.
@@ -44,7 +44,7 @@ impl App {
         if state == ReviewState::Reviewed {
             let is_unread = |&file: &usize| pane.progress(file..file + 1) == (0, 1);
             let next = (files.end..document.files.len()).chain(0..files.start).find(is_unread);
-            if let (Some(next), Focus::Diff) = (next, &self.mode) {
+            if let (Some(next), Focus::Diff) = (next, &self.focus) {
                 pane.jump_to_file(next);
             }
             if changes.len() < ticked.len() {
@@ -73,19 +73,19 @@ impl App {
         let Some(seen) = self.pane.displayed_lines() else {
             return self.say("Go to a line to see its blame.");
         };
-        self.ask(move |document| {
+        self.spawn_read(move |document| {
             let now = document.workspace.context().now();
             let words = |Blame { commit, author, at, summary }| {
                 format!("{commit} {author}, {}: {summary}", threads::age(at, now))
             };
             let blame = ops::blame(&document.workspace, &seen);
-            Update::Told(blame.map(|blame| blame.map_or("Not committed yet.".to_owned(), words)))
+            Update::Outcome(blame.map(|blame| blame.map_or("Not committed yet.".to_owned(), words)))
         });
     }
 
     pub fn act_on_thread(&mut self, action: KeyAction) {
         let label =
-            if let Focus::Card(card) = &self.mode { Some(card.label) } else { self.pane.label() };
+            if let Focus::Card(card) = &self.focus { Some(card.label) } else { self.pane.label() };
         let document = self.pane.document.clone();
         let Some(LocatedThread { thread, .. }) = label.and_then(|label| document.thread(label))
         else {
@@ -133,35 +133,35 @@ impl App {
     /// Goes on to the next handled thread, without waiting for this one's verdict to be written.
     pub fn decide(&mut self, label: Label) {
         self.decided.push(label);
-        if matches!(&self.mode, Focus::Card(card) if card.label == label) {
+        if matches!(&self.focus, Focus::Card(card) if card.label == label) {
             self.leave_card();
         }
     }
 
     pub fn open_card(&mut self, label: Label, is_stepping: bool) {
-        self.mode = Focus::Card(Box::new(Card::new(label, is_stepping)));
+        self.focus = Focus::Card(Box::new(Card::new(label, is_stepping)));
         self.ask_for_report(label);
     }
 
     pub fn ask_for_report(&self, label: Label) {
-        self.ask(move |document| match document.report(label).transpose() {
+        self.spawn_read(move |document| match document.report(label).transpose() {
             Some(report) => Update::ThreadReport(label, Box::new(report)),
-            None => Update::Told(Ok(format!("{label} has been closed meanwhile."))),
+            None => Update::Outcome(Ok(format!("{label} has been closed meanwhile."))),
         });
     }
 
     pub fn leave_card(&mut self) {
-        match &self.mode {
+        match &self.focus {
             Focus::Card(card) if card.is_stepping && !self.handled().is_empty() => {
                 self.step_card(Direction::Forward)
             }
-            _ => self.mode = Focus::Diff,
+            _ => self.focus = Focus::Diff,
         }
     }
 
     /// Goes round the handled threads, or from any other thread's card, round them all.
     pub fn step_card(&mut self, direction: Direction) {
-        let Focus::Card(card) = &self.mode else { return };
+        let Focus::Card(card) = &self.focus else { return };
         let all = self.pane.document.threads.iter().map(|located| located.thread.label);
         let labels = if card.is_stepping { self.handled() } else { all.collect() };
         let here = card.label;
@@ -179,7 +179,7 @@ impl App {
             Ok(round) => {
                 self.write(move |workspace| ops::submit(workspace, round, None).map(verdict))
             }
-            Err(error) => self.tell(Err(error)),
+            Err(error) => self.show_outcome(Err(error)),
         }
     }
 
@@ -187,7 +187,7 @@ impl App {
         self.worker.run(|workspace| {
             match workspace.and_then(|workspace| agent::prompt_for_open_threads(&workspace)) {
                 Ok((text, threads)) => Update::Prompt(text, threads),
-                Err(error) => Update::Told(Err(error)),
+                Err(error) => Update::Outcome(Err(error)),
             }
         });
     }
@@ -207,14 +207,14 @@ impl App {
     pub fn follow_agent(&mut self, started: Result<(RunningAgent, usize)>) {
         let (agent, threads) = match started {
             Ok(started) => started,
-            Err(error) => return self.hear(Update::AgentEnded(Err(error))),
+            Err(error) => return self.update(Update::AgentEnded(Err(error))),
         };
-        let (name, messages) = (agent.name().to_owned(), self.messages.clone());
+        let (name, updates) = (agent.name().to_owned(), self.updates.clone());
         self.say(format!("Sent {} to {name}.", count(threads, "open thread")));
         self.working = Some(name.clone());
         std::thread::spawn(move || {
             let outcome = agent.wait().map(|()| format!("{name} has finished."));
-            let _ = messages.send(Update::AgentEnded(outcome));
+            let _ = updates.send(Update::AgentEnded(outcome));
         });
     }
 }

@@ -19,7 +19,7 @@ impl App {
     /// Positions among the drafts of those that were begun on this branch.
     pub fn drafts_here(&self) -> impl DoubleEndedIterator<Item = usize> {
         let branch = &self.pane.document.workspace.branch().name;
-        (0..self.drafts.len()).filter(move |&kept| self.drafts[kept].draft.branch == *branch)
+        (0..self.drafts.len()).filter(move |&at| self.drafts[at].draft.branch == *branch)
     }
 
     pub fn comment(&mut self, action: KeyAction) {
@@ -40,29 +40,29 @@ impl App {
             _ if action == KeyAction::CommentOnReview || path.is_root() => DraftTarget::WholeReview,
             _ => DraftTarget::File { path, pinned: pane.document.sides.pinned(Side::New) },
         };
-        self.mode = Focus::Diff;
+        self.focus = Focus::Diff;
         self.compose(subject, String::new(), suggestion);
     }
 
     /// Opens the box, with the draft on this subject if there is one.
     pub fn compose(&mut self, subject: DraftTarget, body: String, suggestion: Option<String>) {
-        let same = self.drafts_here().find(|&kept| self.drafts[kept].draft.subject == subject);
-        let kept = same.map(|kept| self.drafts.remove(kept)).unwrap_or_else(|| {
+        let same = self.drafts_here().find(|&at| self.drafts[at].draft.subject == subject);
+        let saved = same.map(|at| self.drafts.remove(at)).unwrap_or_else(|| {
             let workspace = &self.pane.document.workspace;
             let branch = workspace.branch().name.clone();
             let draft = Draft { branch, subject, intent: Intent::Change, body, suggestion };
             SavedDraft::new(workspace, draft)
         });
-        self.composer = Some(Composer::new(kept));
+        self.composer = Some(Composer::new(saved));
     }
 
     pub fn take_up_draft(&mut self) {
         let Some(newest) = self.drafts_here().next_back() else {
             return self.say("There is no draft.");
         };
-        let kept = self.drafts.remove(newest);
+        let saved = self.drafts.remove(newest);
         let pane = &mut self.pane;
-        match &kept.draft.subject {
+        match &saved.draft.subject {
             DraftTarget::Lines(seen) => pane.select(seen),
             DraftTarget::File { path, .. } if let Ok(file) = pane.document.position_of(path) => {
                 pane.jump_to_file(file)
@@ -72,15 +72,15 @@ impl App {
             }
             _ => {}
         }
-        (self.mode, self.composer) = (Focus::Diff, Some(Composer::new(kept)));
+        (self.focus, self.composer) = (Focus::Diff, Some(Composer::new(saved)));
     }
 
     /// The box is not opened again unasked: the next keys are already meant for something else.
-    pub fn take_back(&mut self, kept: SavedDraft, error: Error) {
-        self.drafts.push(kept);
+    pub fn take_back(&mut self, saved: SavedDraft, error: Error) {
+        self.drafts.push(saved);
         let message =
             format!("not saved ({} takes up the draft): {error}", key_for(KeyAction::Draft));
-        self.tell(Err(Error { message, ..error }));
+        self.show_outcome(Err(Error { message, ..error }));
     }
 
     pub fn key_in_composer(&mut self, key: KeyEvent) {
@@ -94,33 +94,35 @@ impl App {
         let Some(mut composer) = self.composer.take_if(is_ready) else {
             return self.say("Write something first, or close the box with Esc.");
         };
-        self.pane.anchor = None;
+        self.pane.selected_from = None;
         let (outcome, is_blank) = (composer.save(), composer.is_blank());
-        let kept = composer.into_draft();
+        let saved = composer.into_draft();
         match ask {
-            Ask::Post => self.post(kept),
+            Ask::Post => self.post(saved),
             Ask::Close if !is_blank => {
                 // Last in line, so that the key reaches each draft in turn.
-                self.drafts.insert(0, kept);
+                self.drafts.insert(0, saved);
                 let key = key_for(KeyAction::Draft);
-                self.tell(outcome.map(|()| format!("The draft is kept. {key} takes it up again.")));
+                self.show_outcome(
+                    outcome.map(|()| format!("The draft is kept. {key} takes it up again.")),
+                );
             }
-            _ => kept.discard(),
+            _ => saved.discard(),
         }
     }
 
-    fn post(&mut self, kept: SavedDraft) {
-        let is_new = starts_a_thread(&kept.draft.subject);
-        if let DraftTarget::Reply(label) = kept.draft.subject {
+    fn post(&mut self, saved: SavedDraft) {
+        let is_new = starts_a_thread(&saved.draft.subject);
+        if let DraftTarget::Reply(label) = saved.draft.subject {
             self.decide(label);
         }
         self.worker.run(move |workspace| {
-            let posted = match workspace.and_then(|mut it| ops::post(&mut it, &kept.draft)) {
+            let posted = match workspace.and_then(|mut it| ops::post(&mut it, &saved.draft)) {
                 Ok(posted) => posted,
-                Err(error) => return Update::NotPosted(Box::new(kept), error),
+                Err(error) => return Update::NotPosted(Box::new(saved), error),
             };
-            kept.discard();
-            Update::Told(Ok(match posted.first() {
+            saved.discard();
+            Update::Outcome(Ok(match posted.first() {
                 Some(new) if is_new => {
                     format!("Saved {} on {}.", new.thread.label, threads::place(new))
                 }
@@ -134,7 +136,7 @@ impl App {
 
     pub fn paste(&mut self, text: &str) {
         let line = text.lines().next().unwrap_or_default().trim_end();
-        match (&mut self.composer, &mut self.mode) {
+        match (&mut self.composer, &mut self.focus) {
             _ if text.len() as u64 > COMMENT_BYTES => {
                 let limit = COMMENT_BYTES / KIB;
                 self.say(format!("That is over the limit of {limit} KiB, and was not pasted."));
@@ -151,7 +153,7 @@ impl App {
 
     pub fn edit_draft(&mut self, edit: impl FnOnce(&Path) -> Result<()>) {
         if let Some(Err(error)) = self.composer.as_mut().map(|composer| composer.edit_with(edit)) {
-            self.tell(Err(error));
+            self.show_outcome(Err(error));
         }
     }
 }

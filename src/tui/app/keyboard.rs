@@ -22,7 +22,7 @@ impl App {
         if action != Some(KeyAction::Delete) {
             self.to_delete = None;
         }
-        match (&self.mode, action) {
+        match (&self.focus, action) {
             (Focus::Search, _) => self.key_in_search(&key),
             (Focus::Picker(_), _) => self.key_in_picker(&key),
             (_, Some(action)) => self.act(action),
@@ -33,7 +33,7 @@ impl App {
     pub fn act(&mut self, action: KeyAction) {
         use KeyAction::*;
         let height = self.pane.height;
-        match (&mut self.mode, action) {
+        match (&mut self.focus, action) {
             (_, Suspend) => self.request = Some(TerminalRequest::Suspend),
             (_, Reload) => {
                 self.request = Some(TerminalRequest::Repaint);
@@ -41,9 +41,9 @@ impl App {
             }
             (Focus::Help { top }, _) => match action.moves(*top, height) {
                 Some(row) => *top = row,
-                None => self.mode = Focus::Diff,
+                None => self.focus = Focus::Diff,
             },
-            (_, Help) => self.mode = Focus::Help { top: 0 },
+            (_, Help) => self.focus = Focus::Help { top: 0 },
             (_, Submit) => self.submit(),
             (_, Send) => self.send(),
             (_, Copy) => self.copy(),
@@ -59,7 +59,7 @@ impl App {
                     let label = card.label;
                     self.choose(Destination::Thread(label));
                 }
-                (_, Escape | Quit) => self.mode = Focus::Diff,
+                (_, Escape | Quit) => self.focus = Focus::Diff,
                 _ => {}
             },
             (Focus::Files, _) => self.act_in_files(action),
@@ -86,10 +86,10 @@ impl App {
             }
             Search => {
                 self.query.0.clear();
-                self.mode = Focus::Search;
+                self.focus = Focus::Search;
             }
             Match(direction) => self.search(direction),
-            SwitchFocus => (self.mode, pane.anchor) = (Focus::Files, None),
+            SwitchFocus => (self.focus, pane.selected_from) = (Focus::Files, None),
             Enter => match &pane.section(file).rows[row] {
                 ScreenRow::Header => pane.fold(file, !pane.is_folded(file)),
                 ScreenRow::Gap(lines) => pane.expand(lines.clone()),
@@ -97,16 +97,18 @@ impl App {
                 ScreenRow::Code { .. } => self.comment(Comment),
                 ScreenRow::Remark(_) => {}
             },
-            Escape => (pane.anchor, self.query) = Default::default(),
+            Escape => (pane.selected_from, self.query) = Default::default(),
             Mark => self.mark(file..file + 1),
             Fold => pane.fold(file, !pane.is_folded(file)),
             WholeFile => pane.show_whole_file(!pane.shows_whole_file()),
             OpenFile => {
-                self.mode = Focus::Picker(Picker::default());
-                self.ask(|document| Update::Files(document.all_files().map(file_candidates)));
+                self.focus = Focus::Picker(Picker::default());
+                self.spawn_read(|document| {
+                    Update::Files(document.all_files().map(file_candidates))
+                });
             }
             Blame => self.blame(),
-            NextView => self.next_scope(),
+            NextView => self.next_view(),
             Split => self.splits = Some(!pane.is_split),
             Tree => {
                 self.files.is_flat = !self.files.is_flat;
@@ -114,9 +116,9 @@ impl App {
                 self.files.follow(file);
             }
             ToggleFiles => {
-                (self.shows_files, self.mode) = (Some(self.areas.files.is_empty()), Focus::Diff)
+                (self.shows_files, self.focus) = (Some(self.areas.files.is_empty()), Focus::Diff)
             }
-            Select => pane.anchor = pane.anchor.xor(Some(pane.cursor)),
+            Select => pane.selected_from = pane.selected_from.xor(Some(pane.cursor)),
             Comment | Suggest | CommentOnFile | CommentOnReview => self.comment(action),
             Draft => self.take_up_draft(),
             Handled => match self.handled().first() {
@@ -139,7 +141,7 @@ impl App {
             (_, Across(Back)) if is_folder && !is_closed => files.set_closed(true, document),
             (_, Across(Back)) => files.go_to_parent(),
             (_, SwitchFocus | Escape | Enter | Across(_)) => {
-                return self.mode = Focus::Diff;
+                return self.focus = Focus::Diff;
             }
             (_, Mark) => return self.mark(self.files.item().files.clone()),
             _ => {
@@ -154,7 +156,7 @@ impl App {
         self.pane.jump_to_file(self.files.item().files.start);
     }
 
-    fn next_scope(&mut self) {
+    fn next_view(&mut self) {
         self.wanted.view = Some(match self.wanted.view {
             Some(View::Whole) => View::SinceReview,
             Some(View::SinceReview) => View::Unclaimed,
@@ -167,31 +169,31 @@ impl App {
     fn key_in_search(&mut self, key: &KeyEvent) {
         match keys::name(key).as_str() {
             "Enter" => {
-                self.mode = Focus::Diff;
+                self.focus = Focus::Diff;
                 self.search(Forward);
             }
-            "Esc" | "^C" => (self.mode, self.query) = (Focus::Diff, Default::default()),
-            "Backspace" if self.query.0.is_empty() => self.mode = Focus::Diff,
+            "Esc" | "^C" => (self.focus, self.query) = (Focus::Diff, Default::default()),
+            "Backspace" if self.query.0.is_empty() => self.focus = Focus::Diff,
             _ => _ = type_into(&mut self.query.0, key),
         }
     }
 
     fn search(&mut self, direction: Direction) {
         self.search = (!self.query.0.is_empty()).then(|| Search::new(direction));
-        self.search_on();
+        self.resume_search();
     }
 
     fn list_threads(&mut self) {
         let tab = if self.wanted.with_resolved { TABS.len() - 1 } else { 0 };
         let mut picker = Picker { tab: Some(tab), ..Picker::default() };
         picker.list_threads(&self.pane.document);
-        self.mode = Focus::Picker(picker);
+        self.focus = Focus::Picker(picker);
     }
 
     fn key_in_picker(&mut self, key: &KeyEvent) {
-        let Focus::Picker(picker) = &mut self.mode else { return };
+        let Focus::Picker(picker) = &mut self.focus else { return };
         match (keys::name(key).as_str(), picker.tab) {
-            ("Esc" | "^C", _) => self.mode = Focus::Diff,
+            ("Esc" | "^C", _) => self.focus = Focus::Diff,
             ("Enter", _) => {
                 if let Some(choice) = picker.choice(picker.cursor).cloned() {
                     self.choose(choice);
@@ -211,7 +213,7 @@ impl App {
     }
 
     fn choose(&mut self, destination: Destination) {
-        self.mode = Focus::Diff;
+        self.focus = Focus::Diff;
         if self.go_to(&destination) {
             return;
         }

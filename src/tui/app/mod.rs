@@ -1,4 +1,4 @@
-//! The state of the screen, and what each message does to it.
+//! The state of the screen, and what each update does to it.
 
 mod acts;
 mod drafting;
@@ -14,8 +14,8 @@ use ratatui::layout::{Layout, Rect};
 
 use super::card::Card;
 use super::composer::Composer;
-use super::files::FilesPane;
-use super::input::{BackgroundAnswer, Heard};
+use super::files::FileList;
+use super::input::{BackgroundAnswer, Received};
 use super::keys::{self, KeyAction, key_for};
 use super::pane::DiffPane;
 use super::picker::{Destination, Picker};
@@ -31,7 +31,7 @@ use crate::model::{Label, Round, Status};
 use crate::ops::{self, SavedDraft};
 use crate::text::plural::count;
 
-/// From this width of the terminal the files pane is always there.
+/// From this width of the terminal the file list is always there.
 const WIDE_ENOUGH_FOR_FILES: u16 = 100;
 /// From this width of the diff its sides stand side by side.
 const WIDE_ENOUGH_TO_SPLIT: u16 = 140;
@@ -59,7 +59,7 @@ pub enum Focus {
 pub struct Areas {
     pub title: Rect,
     pub body: Rect,
-    /// Empty when the pane is hidden.
+    /// Empty when the list is hidden.
     pub files: Rect,
     pub diff: Rect,
     pub status: Rect,
@@ -67,8 +67,8 @@ pub struct Areas {
 
 pub struct App {
     pub pane: DiffPane,
-    pub files: FilesPane,
-    pub mode: Focus,
+    pub files: FileList,
+    pub focus: Focus,
     pub composer: Option<Composer>,
     /// Drafts that are not in the box, oldest first.
     pub drafts: Vec<SavedDraft>,
@@ -82,13 +82,13 @@ pub struct App {
     pub request: Option<TerminalRequest>,
     wanted: DocumentRequest,
     worker: Worker,
-    messages: Sender<Update>,
+    updates: Sender<Update>,
     pub search: Option<Search>,
     /// Where to go once the next document has it.
     destination: Option<Destination>,
     /// The thread that the same key again would delete.
     to_delete: Option<Label>,
-    /// Threads that were given a verdict since the sheet was read.
+    /// Threads that were given a verdict since the document was read.
     decided: Vec<Label>,
     /// The person's own choices, which otherwise follow the width.
     shows_files: Option<bool>,
@@ -103,18 +103,18 @@ impl App {
         mut wanted: DocumentRequest,
         colors: Colors,
         background: Option<Background>,
-        messages: Sender<Update>,
+        updates: Sender<Update>,
     ) -> Self {
         wanted.view = Some(document.view);
         let theme = Theme::new(colors, background.unwrap_or(Background::Dark));
-        let sender = messages.clone();
-        let mut files = FilesPane::default();
+        let sender = updates.clone();
+        let mut files = FileList::default();
         files.rebuild(&document);
         let mut app = Self {
             drafts: ops::drafts_left_behind(&document.workspace),
             pane: DiffPane::new(Arc::new(document), theme),
             files,
-            mode: Focus::Diff,
+            focus: Focus::Diff,
             composer: None,
             query: Query::default(),
             notice: None,
@@ -124,7 +124,7 @@ impl App {
             request: None,
             worker: Worker::new(),
             wanted,
-            messages,
+            updates,
             search: None,
             destination: None,
             to_delete: None,
@@ -142,15 +142,15 @@ impl App {
 
     /// Starts watching. The first frame does not wait for this.
     pub fn start(&self) {
-        self.worker.start(&self.pane, self.wanted.clone(), self.messages.clone());
+        self.worker.start(&self.pane, self.wanted.clone(), self.updates.clone());
     }
 
     /// Waits for the writes under way, and returns a failure that nobody has seen.
-    pub fn finish(mut self, messages: &Receiver<Update>) -> Result<()> {
+    pub fn finish(mut self, updates: &Receiver<Update>) -> Result<()> {
         self.worker.finish();
         self.composer.as_mut().map(Composer::save).transpose()?;
-        for message in messages.try_iter() {
-            if let Update::NotPosted(_, error) | Update::Told(Err(error)) = message {
+        for update in updates.try_iter() {
+            if let Update::NotPosted(_, error) | Update::Outcome(Err(error)) = update {
                 return Err(error);
             }
         }
@@ -161,24 +161,24 @@ impl App {
     pub fn after_frame(&mut self) {
         self.highlights.ask();
         if let Some(Err(error)) = self.composer.as_mut().map(Composer::save) {
-            self.tell(Err(error));
+            self.show_outcome(Err(error));
         }
     }
 
-    pub fn tell(&mut self, outcome: Result<String>) {
+    pub fn show_outcome(&mut self, outcome: Result<String>) {
         if !outcome.as_ref().is_ok_and(String::is_empty) {
             self.notice = Some(outcome);
         }
     }
 
     fn say(&mut self, text: impl Into<String>) {
-        self.tell(Ok(text.into()));
+        self.show_outcome(Ok(text.into()));
     }
 
     /// Divides the screen, and scrolls the cursor into view.
     pub fn arrange(&mut self, screen: Rect) {
         let [title, body, status] = Layout::vertical([Length(1), Fill(1), Length(1)]).areas(screen);
-        let is_in_files = matches!(self.mode, Focus::Files);
+        let is_in_files = matches!(self.focus, Focus::Files);
         let mut columns = 0;
         if is_in_files || self.shows_files.unwrap_or(screen.width >= WIDE_ENOUGH_FOR_FILES) {
             columns = (screen.width / 4).clamp(28, 40).min(screen.width / 2);
@@ -208,14 +208,14 @@ impl App {
 
     pub fn input(&mut self, event: Event) {
         match event {
-            Event::Key(key) if key.kind != KeyEventKind::Release => match self.answer.hear(&key) {
-                Heard::Key => {
+            Event::Key(key) if key.kind != KeyEventKind::Release => match self.answer.read(&key) {
+                Received::Key => {
                     (self.notice, self.search) = (None, None);
                     self.pane.is_pointed_at = false;
                     self.key(key);
                 }
-                Heard::PartOfAnswer => {}
-                Heard::Answer(background) => {
+                Received::PartOfAnswer => {}
+                Received::Answer(background) => {
                     let theme = Theme::new(self.colors, background);
                     self.pane.rearrange(|pane| pane.theme = theme);
                 }
@@ -228,26 +228,26 @@ impl App {
         self.arrange(self.areas.title.union(self.areas.status));
     }
 
-    pub fn hear(&mut self, message: Update) {
-        match (message, &mut self.mode) {
+    pub fn update(&mut self, update: Update) {
+        match (update, &mut self.focus) {
             (Update::Loaded { requests, .. }, _) if requests < self.worker.requests => {}
             (Update::Loaded { document: Ok(document), .. }, _) => self.reload(document),
-            (Update::Loaded { document: Err(error), .. }, _) => self.tell(Err(error)),
-            (Update::Files(Err(error)), _) => self.tell(Err(error)),
-            (Update::Told(outcome), _) => self.tell(outcome),
+            (Update::Loaded { document: Err(error), .. }, _) => self.show_outcome(Err(error)),
+            (Update::Files(Err(error)), _) => self.show_outcome(Err(error)),
+            (Update::Outcome(outcome), _) => self.show_outcome(outcome),
             (Update::NotPosted(draft, error), _) => self.take_back(*draft, error),
             (Update::AgentStarted(started), _) => self.follow_agent(*started),
             (Update::AgentEnded(outcome), _) => {
                 self.working = None;
-                self.tell(outcome);
+                self.show_outcome(outcome);
             }
             (Update::ThreadReport(label, report), Focus::Card(card)) if card.label == label => {
-                card.learn(*report)
+                card.set_report(*report)
             }
             (Update::Files(Ok(files)), Focus::Picker(picker)) if picker.tab.is_none() => {
                 picker.offer(files)
             }
-            (Update::Highlighted(chunks), _) => self.highlights.learn(chunks),
+            (Update::Highlighted(chunks), _) => self.highlights.insert(chunks),
             _ => {}
         }
     }
@@ -261,7 +261,7 @@ impl App {
         self.decided.clear();
         self.pane.reload(document.clone());
         self.files.rebuild(&document);
-        match &mut self.mode {
+        match &mut self.focus {
             Focus::Picker(picker) if picker.tab.is_some() => picker.list_threads(&document),
             Focus::Card(card) => {
                 let label = card.label;
@@ -302,15 +302,15 @@ impl App {
         self.worker.show(self.wanted.clone());
     }
 
-    /// Reads something slow from the sheet on screen.
-    fn ask(&self, question: impl FnOnce(&Document) -> Update + Send + 'static) {
-        let (document, messages) = (self.pane.document.clone(), self.messages.clone());
-        std::thread::spawn(move || messages.send(question(&document)).is_ok());
+    /// Reads something slow from the document on screen.
+    fn spawn_read(&self, question: impl FnOnce(&Document) -> Update + Send + 'static) {
+        let (document, updates) = (self.pane.document.clone(), self.updates.clone());
+        std::thread::spawn(move || updates.send(question(&document)).is_ok());
     }
 
-    pub fn search_on(&mut self) {
+    pub fn resume_search(&mut self) {
         let Some(search) = &mut self.search else { return };
-        match search.go_on(&self.query, &mut self.pane) {
+        match search.resume(&self.query, &mut self.pane) {
             SearchOutcome::Unfinished => return,
             SearchOutcome::NotFound => self.say(format!("'{}' is not in this view.", self.query.0)),
             SearchOutcome::Found => {}

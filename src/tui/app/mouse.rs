@@ -9,13 +9,13 @@ use crate::tui::keys::{Direction, KeyAction};
 use crate::tui::pane::section::ScreenRow;
 
 const WHEEL_ROWS: usize = 3;
-/// A click this near the start of a row of the files pane is on its tick.
+/// A click this near the start of a row of the file list is on its tick.
 const TICK_COLUMNS: u16 = 2;
 
 impl App {
     pub fn mouse(&mut self, mouse: MouseEvent) {
         let at = Position::new(mouse.column, mouse.row);
-        let is_on_panes = matches!(self.mode, Focus::Diff | Focus::Files);
+        let is_on_panes = matches!(self.focus, Focus::Diff | Focus::Files);
         match mouse.kind {
             _ if self.composer.is_some() => {}
             MouseEventKind::ScrollDown => self.wheel(at, Direction::Forward),
@@ -28,10 +28,10 @@ impl App {
                     self.click_in_diff(at);
                 }
             }
-            MouseEventKind::Drag(MouseButton::Left) if matches!(self.mode, Focus::Diff) => {
+            MouseEventKind::Drag(MouseButton::Left) if matches!(self.focus, Focus::Diff) => {
                 let pane = &mut self.pane;
                 let row = usize::from(at.y.saturating_sub(self.areas.diff.y));
-                pane.anchor.get_or_insert(pane.cursor);
+                pane.selected_from.get_or_insert(pane.cursor);
                 pane.move_to(pane.step(pane.top, Direction::Forward, row));
             }
             _ => {}
@@ -39,13 +39,13 @@ impl App {
     }
 
     fn wheel(&mut self, at: Position, direction: Direction) {
-        match &mut self.mode {
+        match &mut self.focus {
             Focus::Diff | Focus::Files if self.areas.files.contains(at) => {
-                self.mode = Focus::Files;
+                self.focus = Focus::Files;
                 self.act(KeyAction::Line(direction));
             }
             Focus::Diff | Focus::Files => {
-                self.mode = Focus::Diff;
+                self.focus = Focus::Diff;
                 self.pane.scroll(direction, WHEEL_ROWS);
             }
             Focus::Picker(picker) => picker.go(KeyAction::Line(direction)),
@@ -63,7 +63,7 @@ impl App {
         let Some(item) = self.files.items.get(row) else { return };
         let is_folder = item.is_folder;
         self.pane.jump_to_file(item.files.start);
-        (self.files.cursor, self.mode) = (row, Focus::Files);
+        (self.files.cursor, self.focus) = (row, Focus::Files);
         if at.x - self.areas.files.x <= TICK_COLUMNS {
             self.act(KeyAction::Mark);
         } else if is_folder {
@@ -73,8 +73,8 @@ impl App {
 
     fn click_in_diff(&mut self, at: Position) {
         let (pane, area) = (&mut self.pane, self.areas.diff);
-        self.mode = Focus::Diff;
-        (pane.anchor, pane.is_pointed_at) = (None, true);
+        self.focus = Focus::Diff;
+        (pane.selected_from, pane.is_pointed_at) = (None, true);
         pane.side = if at.x - area.x < area.width / 2 { Side::Old } else { Side::New };
         pane.cursor = pane.step(pane.top, Direction::Forward, usize::from(at.y - area.y));
         if let ScreenRow::Gap(lines) = &pane.section(pane.cursor.file).rows[pane.cursor.row] {

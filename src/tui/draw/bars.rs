@@ -75,7 +75,7 @@ pub fn hints(hints: &[(&str, &str)], room: usize, theme: &Theme) -> Line<'static
 pub fn status(frame: &mut Frame<'_>, app: &App) {
     let (area, theme) = (app.areas.status, &app.pane.theme);
     let room = usize::from(area.width);
-    if let Focus::Search = app.mode {
+    if let Focus::Search = app.focus {
         let typed = Line::from(format!("/{}", fit_path(&app.query.0, room - 2)));
         frame.set_cursor_position((area.x + cells(typed.width()), area.y));
         return frame.render_widget(typed, area);
@@ -85,7 +85,7 @@ pub fn status(frame: &mut Frame<'_>, app: &App) {
         Some(Ok(text)) => (text.clone(), theme.strong),
         Some(Err(error)) => (format!("error: {error}\nhint: {}", error.hint), theme.alarm),
         None if app.composer.is_some() => return,
-        None if matches!(app.mode, Focus::Picker(_) | Focus::Help { .. }) => return,
+        None if matches!(app.focus, Focus::Picker(_) | Focus::Help { .. }) => return,
         None => {
             let help = hints(&[(key_for(KeyAction::Help), "help")], room, theme);
             let keys = keys_here(app).into_iter().map(|(action, what)| (key_for(action), what));
@@ -119,7 +119,7 @@ fn keys_here(app: &App) -> Vec<(KeyAction, &'static str)> {
         keys
     };
     let section = pane.section(pane.cursor.file);
-    let mut keys = match (&app.mode, &section.rows[pane.cursor.row]) {
+    let mut keys = match (&app.focus, &section.rows[pane.cursor.row]) {
         (Focus::Card(card), _) => {
             let more =
                 [(Match(Direction::Forward), "next"), (Enter, "go to it"), (Escape, "close")];
@@ -128,7 +128,7 @@ fn keys_here(app: &App) -> Vec<(KeyAction, &'static str)> {
         (Focus::Files, _) => {
             vec![(Mark, "tick"), (Enter, "open"), (Tree, "tree or flat")]
         }
-        _ if pane.anchor.is_some() => {
+        _ if pane.selected_from.is_some() => {
             return vec![(Comment, "comment"), (Suggest, "suggest"), (Escape, "cancel")];
         }
         (_, ScreenRow::Thread { label, .. }) => {
@@ -145,7 +145,7 @@ fn keys_here(app: &App) -> Vec<(KeyAction, &'static str)> {
     if !app.handled().is_empty() {
         keys.push((Handled, "handled"));
     }
-    keys.push((SwitchFocus, if matches!(app.mode, Focus::Files) { "diff" } else { "files" }));
+    keys.push((SwitchFocus, if matches!(app.focus, Focus::Files) { "diff" } else { "files" }));
     keys.extend([(NextView, "view"), (Submit, "submit"), (Threads, "threads"), (Quit, "quit")]);
     keys
 }

@@ -37,9 +37,9 @@ pub fn pane(frame: &mut Frame<'_>, app: &mut App) {
         box_after = Some(place);
     }
 
-    let has_cursor = !matches!(app.mode, Focus::Files);
+    let has_cursor = !matches!(app.focus, Focus::Files);
     let cursor_side = side.unwrap_or(pane.side);
-    let is_selecting = pane.anchor.is_some();
+    let is_selecting = pane.selected_from.is_some();
     let mut y = 0;
     for place in pane.walk(pane.top, Direction::Forward) {
         let (section, line) = (pane.section(place.file), row_of(area, y));

@@ -1,4 +1,4 @@
-//! The files pane.
+//! The file list.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -25,7 +25,7 @@ pub fn list(buffer: &mut Buffer, app: &mut App) {
     files.top = scrolled(files.top, files.cursor, area.height.into(), files.items.len());
     for (row, item) in files.items[files.top..].iter().take(area.height.into()).enumerate() {
         let (line, is_current) = (row_of(area, row), files.top + row == files.cursor);
-        let has_keys = is_current && matches!(app.mode, Focus::Files);
+        let has_keys = is_current && matches!(app.focus, Focus::Files);
         if is_current {
             buffer.set_style(line, if has_keys { theme.cursor } else { theme.bar.bold() });
         }

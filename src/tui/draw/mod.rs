@@ -19,7 +19,7 @@ pub fn screen(frame: &mut Frame<'_>, app: &mut App) {
     if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
         return frame.render_widget("Too small a window", area);
     }
-    if matches!(app.mode, Focus::Card(_)) {
+    if matches!(app.focus, Focus::Card(_)) {
         panels::card(frame, app);
     } else {
         files::list(frame.buffer_mut(), app);

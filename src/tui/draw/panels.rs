@@ -115,7 +115,7 @@ pub fn composer(frame: &mut Frame<'_>, area: Rect, composer: &Composer, pane: &D
 
 pub fn card(frame: &mut Frame<'_>, app: &mut App) {
     let handled = app.handled();
-    let (Focus::Card(card), pane) = (&mut app.mode, &app.pane) else { return };
+    let (Focus::Card(card), pane) = (&mut app.focus, &app.pane) else { return };
     let (theme, mut area) = (&pane.theme, app.areas.body);
     if let Some(typing) = &app.composer {
         let width = usize::from(area.width).min(WIDEST_BOX);
@@ -154,7 +154,7 @@ pub fn card(frame: &mut Frame<'_>, app: &mut App) {
 }
 
 pub fn picker(frame: &mut Frame<'_>, app: &mut App) {
-    let (Focus::Picker(picker), pane) = (&mut app.mode, &app.pane) else { return };
+    let (Focus::Picker(picker), pane) = (&mut app.focus, &app.pane) else { return };
     let (theme, body) = (&pane.theme, app.areas.body);
     let area = body.centered(Constraint::Max(120), Constraint::Max(30));
     let mut keys = vec![("↑↓", "choose"), ("Enter", "go there"), ("Esc", "close")];
@@ -224,7 +224,7 @@ fn choice_row(
 }
 
 pub fn help(buffer: &mut Buffer, app: &mut App) {
-    let (Focus::Help { top }, theme) = (&mut app.mode, &app.pane.theme) else { return };
+    let (Focus::Help { top }, theme) = (&mut app.focus, &app.pane.theme) else { return };
     let body = app.areas.body;
     let mut columns = vec![Vec::new(); (usize::from(body.width - 4) / HELP_COLUMN).clamp(1, 3)];
     for (name, bindings) in GROUPS {

@@ -43,14 +43,14 @@ impl DiffPane {
         }
     }
 
-    fn rearrange_and(&mut self, change: impl FnOnce(&mut Self), keeps_line_shown: bool) {
+    fn rearrange_and(&mut self, change: impl FnOnce(&mut Self), keeps_line_visible: bool) {
         let cursor = self.bookmark(self.cursor);
-        let start = self.anchor.map(|place| self.bookmark(place));
+        let start = self.selected_from.map(|place| self.bookmark(place));
         let height = self.screen_row(self.cursor).unwrap_or(self.height / 3);
         change(self);
         self.sections.get_mut().clear();
         let mut place = self.find(&cursor);
-        if keeps_line_shown
+        if keeps_line_visible
             && cursor.is_on_code
             && self.section(place.file).rows[place.row].is_gap()
             && let Some((Side::New, line)) = self.line_now(&cursor, place.file)
@@ -59,7 +59,7 @@ impl DiffPane {
             place = self.find(&cursor);
         }
         self.cursor = place;
-        self.anchor = start.map(|it| self.find(&it)).filter(|it| it.file == place.file);
+        self.selected_from = start.map(|it| self.find(&it)).filter(|it| it.file == place.file);
         self.top = self.step(place, Direction::Back, height);
     }
 
@@ -145,6 +145,7 @@ impl DiffPane {
         }
         self.side = seen.side;
         self.jump_to(RowPosition { file, row: self.row_of(file, seen.side, last, 0) });
-        self.anchor = Some(RowPosition { file, row: self.row_of(file, seen.side, first, 0) });
+        self.selected_from =
+            Some(RowPosition { file, row: self.row_of(file, seen.side, first, 0) });
     }
 }

@@ -45,7 +45,7 @@ pub struct DiffPane {
     /// The first row on screen.
     pub top: RowPosition,
     /// The other end of the selection, in the cursor's file.
-    pub anchor: Option<RowPosition>,
+    pub selected_from: Option<RowPosition>,
     /// The side that the cursor is on, where a row has two.
     pub side: Side,
     pub width: usize,
@@ -53,7 +53,7 @@ pub struct DiffPane {
     pub is_split: bool,
     /// The mouse placed the cursor, so the rows must not slide away from under it.
     pub is_pointed_at: bool,
-    /// Ticks that the sheet does not show, each with the content that it is for.
+    /// Ticks that the document does not show, each with the content that it is for.
     ticks: HashMap<RepoPath, (Option<Entry>, ReviewState)>,
     /// Folds by hand. Each lasts until its file's tick changes.
     folds: HashMap<RepoPath, (Option<ReviewState>, bool)>,
@@ -69,7 +69,7 @@ impl DiffPane {
             theme,
             cursor: RowPosition::default(),
             top: RowPosition::default(),
-            anchor: None,
+            selected_from: None,
             side: Side::New,
             width: 0,
             height: 1,
@@ -204,7 +204,7 @@ impl DiffPane {
             (gap.start > 0 || is_last).then(|| gap.start..gap.end.min(gap.start + EXPANSION)),
             (!is_last).then(|| gap.end.saturating_sub(EXPANSION).max(gap.start)..gap.end),
         ];
-        self.anchor = None;
+        self.selected_from = None;
         self.reveal(file, ends.into_iter().flatten());
         // The cursor stays on what is left of the gap, so that the key can be pressed again.
         let is_rest =
@@ -233,7 +233,7 @@ impl DiffPane {
 
     /// The rows from one end of the selection to the other, or the cursor's alone.
     pub fn selected_rows(&self) -> Range<usize> {
-        let other = self.anchor.unwrap_or(self.cursor).row;
+        let other = self.selected_from.unwrap_or(self.cursor).row;
         other.min(self.cursor.row)..other.max(self.cursor.row) + 1
     }
 

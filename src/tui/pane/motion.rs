@@ -52,7 +52,7 @@ impl DiffPane {
 
     /// A selection stays within its file.
     pub fn move_to(&mut self, place: RowPosition) {
-        self.cursor = match self.anchor {
+        self.cursor = match self.selected_from {
             Some(RowPosition { file, .. }) => {
                 place.clamp(RowPosition { file, row: 0 }, self.last_row(file))
             }
@@ -62,7 +62,7 @@ impl DiffPane {
 
     /// Moves, and if the place is off the screen, shows it a third of the way down.
     pub fn jump_to(&mut self, place: RowPosition) {
-        self.anchor = self.anchor.filter(|anchor| anchor.file == place.file);
+        self.selected_from = self.selected_from.filter(|start| start.file == place.file);
         self.cursor = place;
         if self.screen_row(place).is_none_or(|row| row > self.height * 2 / 3) {
             self.top = self.step(place, Back, self.height / 3);
@@ -77,7 +77,7 @@ impl DiffPane {
     }
 
     pub fn jump_to_file(&mut self, file: usize) {
-        self.anchor = None;
+        self.selected_from = None;
         self.cursor = RowPosition { file, row: 0 };
         self.top = self.cursor;
     }
