@@ -136,7 +136,9 @@ fn a_comment_that_cannot_be_saved_is_kept() {
 #[test]
 fn keys_typed_during_a_long_search_wait_for_it() {
     let repo = Sandbox::new();
-    (0..150).for_each(|file| repo.write(format!("{file}.txt"), numbered(400)));
+    for file in 0..150 {
+        repo.write(format!("{file}.txt"), numbered(400));
+    }
     repo.write("last.txt", "hay\nneedle\n");
     repo.screen("").keys("/needle\rcFound\r").sees("Saved R1 on last.txt:2");
 }

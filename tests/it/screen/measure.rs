@@ -26,9 +26,13 @@ fn source(file: usize, is_changed: bool) -> String {
 fn key_latency_and_peak_memory() {
     let repo = Sandbox::new().env("COLORTERM", "truecolor");
     let path = |file: usize| format!("src/part{:02}/file{file:04}.rs", file / 50);
-    (0..FILES).for_each(|file| repo.write(path(file), source(file, false)));
+    for file in 0..FILES {
+        repo.write(path(file), source(file, false));
+    }
     repo.commit("start");
-    (0..FILES).for_each(|file| repo.write(path(file), source(file, true)));
+    for file in 0..FILES {
+        repo.write(path(file), source(file, true));
+    }
     println!("{}", repo.git("diff --shortstat").trim());
 
     let started = Instant::now();

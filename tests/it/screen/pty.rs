@@ -20,7 +20,7 @@ const END_OF_FRAME: &[u8] = b"\x1b[?2026l";
 pub struct Pty {
     pub child: Child,
     master: Option<File>,
-    /// Held open, so that the terminal's settings can be read after the program has ended.
+    /// Kept open, so that the terminal's settings can be read after the program has ended.
     slave: File,
     parser: vt100::Parser,
     /// All that the program has written, and how much of it the emulator has been given.
@@ -123,9 +123,9 @@ impl Pty {
     }
 
     #[track_caller]
-    pub fn until(&mut self, wanted: &str, holds: impl Fn(&Self) -> bool) -> &mut Self {
+    pub fn until(&mut self, wanted: &str, is_met: impl Fn(&Self) -> bool) -> &mut Self {
         let deadline = Instant::now() + PATIENCE;
-        while !holds(self) {
+        while !is_met(self) {
             self.next_frame(deadline, wanted);
         }
         self

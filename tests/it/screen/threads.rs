@@ -28,7 +28,10 @@ fn handled_threads_take_one_key_each() {
         .sees("In English.")
         .keys("U")
         .sees("its region did not change. What did change: src/a.txt,");
-    screen.keys("rNot done.\r").sees("2 open").loses("handled").quit();
+    screen.keys("rNot done.\r").sees("2 open");
+    // The conversation keeps that step, but nothing else may still say so.
+    screen.until("one mention of handled", |screen| screen.text().matches("handled").count() == 1);
+    screen.sees("claude handled it, 2 min ago").quit();
     assert_eq!(repo.labels("--status resolved"), "R1");
     assert_eq!(repo.labels("--status open"), "R2 R3");
     assert_eq!(repo.read("src/b.txt"), "one\ndeux\nthree\n");
