@@ -50,7 +50,7 @@ pub fn review_prompt(
     focus: Option<&str>,
 ) -> Result<Option<String>> {
     let change = analysis::whole_change(workspace)?;
-    analysis::check_paths(workspace, paths, &change)?;
+    analysis::check_paths(workspace, paths, &change.files)?;
     let files = change.narrowed(paths).files;
     if files.is_empty() && paths.is_empty() {
         return Ok(None);

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::compare::{Comparison, compare_trees, file_diffs};
-use super::merge::rebase_tree;
-use super::rebase::{Upstream, base_move};
+use super::compare::{Comparison, compare_trees, compare_with_files, file_diffs};
+use super::merge::Upstream;
+use super::rebase::rebased_snapshot;
 use super::region::{
     RegionDiff, after_version, compare_with_after, compare_with_before, lacks_fix, should_have_fix,
     version_now,
 };
 use crate::error::{Code, Result};
-use crate::model::{Capture, LeftOut, Oid, RepoPath, Thread};
+use crate::model::{Capture, Oid, RepoPath, Thread};
 use crate::text::lines::Text;
 use crate::text::patch::FileDiff;
 use crate::workspace::{BranchState, Workspace};
@@ -45,12 +45,13 @@ impl ThreadChange {
 
 /// Everything between a thread's two snapshots, or from its before snapshot to now.
 pub fn everything_changed(workspace: &Workspace, thread: &Thread) -> Result<Comparison> {
-    between_snapshots(&workspace.state_of(thread)?, thread)?.map(|(all, _)| all).ok_or_else(|| {
-        Code::BadInput.error(
+    let Some((everything, _)) = between_snapshots(&workspace.state_of(thread)?, thread)? else {
+        return Err(Code::BadInput.error(
             format!("`git crit gc` has dropped the snapshots of {}", thread.label),
             format!("see the change to its own lines with `git crit diff {}`", thread.label),
-        )
-    })
+        ));
+    };
+    Ok(everything)
 }
 
 pub fn change_of(
@@ -59,33 +60,29 @@ pub fn change_of(
     path_now: Option<&RepoPath>,
     with_text: bool,
 ) -> Result<ThreadChange> {
-    let is_live = thread.after().is_none();
+    let mut change = ThreadChange { is_live: thread.after().is_none(), ..ThreadChange::default() };
     let Some(path_now) = path_now else {
-        let Some((everything, upstream)) = between_snapshots(state, thread)? else {
-            return Ok(ThreadChange { is_unknown: true, is_live, ..ThreadChange::default() });
-        };
-        return Ok(ThreadChange {
-            files: file_diffs(state.repo, &everything.files)?,
-            is_live,
-            upstream,
-            ..ThreadChange::default()
+        return Ok(match between_snapshots(state, thread)? {
+            Some((all, upstream)) => {
+                ThreadChange { files: file_diffs(state.repo, &all.files)?, upstream, ..change }
+            }
+            None => ThreadChange { is_unknown: true, ..change },
         });
     };
     let compared = compare_fix(state, thread, path_now)?;
-    let mut change =
-        ThreadChange { is_live, upstream: compared.upstream, ..ThreadChange::default() };
+    change.upstream = compared.upstream;
     if !with_text {
         return Ok(change);
     }
     change.files.extend(compared.diff(state.repo)?);
-    if let (Some(region), Some(revision)) = (&compared.region, &compared.revision) {
+    if let (Some(region), Some(texts)) = (&compared.region, &compared.texts) {
         let excerpt = |text: &Text, lines: &Range<usize>| Excerpt {
             start: lines.start,
             text: Text::new(text.excerpt(lines.clone())),
         };
-        change.before = Some(excerpt(&revision.before, &region.before));
-        change.after = Some(excerpt(&revision.after, &region.after));
-        change.files.iter_mut().for_each(|file| *file = file.only(&region.hunks));
+        change.before = Some(excerpt(&texts.before, &region.before));
+        change.after = Some(excerpt(&texts.after, &region.after));
+        change.files = change.files.iter().map(|file| file.only(&region.hunks)).collect();
     }
     Ok(change)
 }
@@ -94,43 +91,39 @@ pub fn change_of(
 pub fn is_changed_now(
     state: &BranchState,
     thread: &Thread,
-    path_now: Option<&RepoPath>,
+    path: Option<&RepoPath>,
 ) -> Result<bool> {
-    match path_now {
-        Some(path) => {
-            Ok(compare_with_before(state, thread, version_now(state, path)?)?.is_changed())
-        }
-        None => differs_now(state, &thread.opening().before, thread.events()[0].head),
-    }
+    let Some(path) = path else {
+        return differs_now(state, &thread.opening().before, thread.opened_on());
+    };
+    Ok(compare_with_before(state, thread, version_now(state, path)?)?.is_changed())
 }
 
 pub fn has_changed_again(
     state: &BranchState,
     thread: &Thread,
-    path_now: Option<&RepoPath>,
+    path: Option<&RepoPath>,
 ) -> Result<bool> {
-    let Some((event, after)) = thread.after_event().filter(|_| state.worktree.is_some()) else {
+    let (Some((event, after)), Some(_)) = (thread.after_event(), state.worktree) else {
         return Ok(false);
     };
-    let is_fixed_elsewhere = !should_have_fix(state.workspace, state.branch.id, thread);
-    let Some(path) = path_now else {
+    let is_fixed_elsewhere = !should_have_fix(state, thread);
+    let Some(path) = path else {
         return Ok(!is_fixed_elsewhere && differs_now(state, &after.capture, event.head)?);
     };
     let now = version_now(state, path)?;
+    let since = compare_with_after(state, thread, now.clone())?;
     // A fix that was made on another branch and has not arrived here is not a second change.
-    Ok(compare_with_after(state, thread, now.clone())?
-        .is_some_and(|since| since.is_changed_within())
+    Ok(since.is_some_and(|since| since.is_changed_within())
         && !(is_fixed_elsewhere && lacks_fix(state, thread, now)?))
 }
 
 fn differs_now(state: &BranchState, then: &Capture, head: Option<Oid>) -> Result<bool> {
-    let now = Capture {
-        snapshot: Some(state.scan()?.snapshot),
-        base: state.base_point()?,
-        ..Capture::default()
+    let Some(old) = rebased_snapshot(state, then, head, state.base_point()?)? else {
+        return Ok(false);
     };
-    Ok(compare_captures(state, then, head, &now, state.scan()?.left_out.clone())?
-        .is_some_and(|(all, _)| !all.files.is_empty()))
+    let now = state.scan()?;
+    Ok(!compare_trees(state.repo, old.tree, now.snapshot, &now.left_out)?.files.is_empty())
 }
 
 /// None if `gc` has dropped either snapshot.
@@ -138,47 +131,22 @@ pub fn between_snapshots(
     state: &BranchState,
     thread: &Thread,
 ) -> Result<Option<(Comparison, Upstream)>> {
-    let (later, left_out) = match thread.after() {
-        Some(after) => (
-            Capture { snapshot: state.workspace.snapshot_of(&after.capture)?, ..after.capture },
-            state.workspace.left_out_of(&after.capture)?,
-        ),
-        None => {
-            let (now, base) = (state.scan()?, state.base_point()?);
-            (Capture { snapshot: Some(now.tree), base, ..Capture::default() }, now.left_out.clone())
-        }
+    let (workspace, after) = (state.workspace, thread.after().map(|after| &after.capture));
+    let base = after.map_or_else(|| state.base_point(), |after| Ok(after.base))?;
+    let old = rebased_snapshot(state, &thread.opening().before, thread.opened_on(), base)?;
+    let Some(old) = old else { return Ok(None) };
+    let Some(after) = after else {
+        return Ok(Some((compare_with_files(state, old.tree)?, old.upstream)));
     };
-    compare_captures(state, &thread.opening().before, thread.events()[0].head, &later, left_out)
-}
-
-fn compare_captures(
-    state: &BranchState,
-    then: &Capture,
-    head: Option<Oid>,
-    later: &Capture,
-    left_out: Vec<LeftOut>,
-) -> Result<Option<(Comparison, Upstream)>> {
-    let (Some(old), Some(new)) = (state.workspace.snapshot_of(then)?, later.snapshot) else {
-        return Ok(None);
-    };
-    let (old, upstream) = match base_move(state, then.base, head, later.base)?
-        .map(|by| rebase_tree(state.repo, old, by))
-        .transpose()?
-    {
-        Some(rebased) if rebased.conflicts.is_empty() => (rebased.tree, Upstream::LeftOut),
-        Some(rebased) => (rebased.tree, Upstream::Conflict),
-        None => (old, Upstream::Unaffected),
-    };
-    Ok(Some((compare_trees(state.repo, old, new, left_out)?, upstream)))
+    let Some(new) = workspace.snapshot_of(after)? else { return Ok(None) };
+    Ok(Some((
+        compare_trees(state.repo, old.tree, new, &workspace.left_out_of(after)?)?,
+        old.upstream,
+    )))
 }
 
 /// From the before snapshot to the after snapshot, or to now if there is none.
-pub fn compare_fix(
-    state: &BranchState,
-    thread: &Thread,
-    path_now: &RepoPath,
-) -> Result<RegionDiff> {
-    let after =
-        after_version(state.workspace, thread)?.map_or_else(|| version_now(state, path_now), Ok)?;
+pub fn compare_fix(state: &BranchState, thread: &Thread, path: &RepoPath) -> Result<RegionDiff> {
+    let after = after_version(state, thread)?.map_or_else(|| version_now(state, path), Ok)?;
     compare_with_before(state, thread, after)
 }

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::compare::ChangedFile;
 use super::region::{RegionDiff, compare_with_after, compare_with_before, version_now};
-use super::renames::current_paths;
+use super::renames::map_threads;
 use crate::error::Result;
 use crate::model::{Intent, Label, RepoPath, Thread};
 use crate::progress::Step;
@@ -43,35 +42,24 @@ fn can_claim(thread: &Thread) -> bool {
 
 /// The claims of this branch's threads on these files.
 pub fn claims_on(workspace: &Workspace, files: &[ChangedFile]) -> Result<Claims> {
-    claims_of(workspace, &claimants(workspace)?, files)
-}
-
-pub fn claimants(workspace: &Workspace) -> Result<Vec<Thread>> {
-    Ok(workspace.threads(|thread| can_claim(thread))?)
-}
-
-pub fn claims_of(
-    workspace: &Workspace,
-    threads: &[Thread],
-    files: &[ChangedFile],
-) -> Result<Claims> {
-    let threads: Vec<&Thread> = threads.iter().filter(|_| !files.is_empty()).collect();
-    let state = workspace.current()?;
+    let mut claims = Claims::default();
+    if files.is_empty() {
+        return Ok(claims);
+    }
+    let (state, threads) = (workspace.current()?, workspace.threads(can_claim)?);
     let wanted: foldhash::HashSet<&RepoPath> = files.iter().map(|file| &file.path).collect();
-    let paths = current_paths(workspace, &threads)?;
     let step = Step::begin("Matching hunks with threads", threads.len());
-    let claim = |(thread, path): (&&Thread, Option<RepoPath>)| {
+    let found = map_threads(&state, &Vec::from_iter(&threads), |thread, path| {
         step.advance();
         let Some(path) = path.filter(|path| wanted.contains(path)) else { return Ok(None) };
-        Ok(claim_of(&state, thread, &path)?.map(|claim| (path, claim)))
-    };
-    let mut claims = Claims::default();
-    for (path, claim) in
-        threads.par_iter().zip(paths).map(claim).collect::<Result<Vec<_>>>()?.into_iter().flatten()
-    {
+        Ok(claim_of(&state, thread, path)?.map(|claim| (path.clone(), claim)))
+    })?;
+    for (path, claim) in found.into_iter().flatten() {
         claims.0.entry(path).or_default().push(claim);
     }
-    claims.0.values_mut().for_each(|claims| claims.sort_by_key(|claim| claim.region.start));
+    for in_file in claims.0.values_mut() {
+        in_file.sort_by_key(|claim| claim.region.start);
+    }
     Ok(claims)
 }
 
@@ -80,9 +68,12 @@ fn claim_of(state: &BranchState, thread: &Thread, path: &RepoPath) -> Result<Opt
     let since = compare_with_after(state, thread, now.clone())?;
     let compared = compare_with_before(state, thread, now)?;
     // Whatever was done to the region after the report is no part of the answer.
-    let is_void = since.as_ref().is_some_and(RegionDiff::is_changed_within)
-        || compared.deletes_more_than_selected();
-    let Some(mut region) = compared.region.filter(|_| !is_void) else { return Ok(None) };
+    if since.as_ref().is_some_and(RegionDiff::is_changed_within)
+        || compared.deletes_more_than_selected()
+    {
+        return Ok(None);
+    }
+    let Some(mut region) = compared.region else { return Ok(None) };
     if let Some(later) = since.and_then(|since| since.region) {
         region.hunks.retain(|hunk| !later.hunks.iter().any(|later| meet(&later.new, &hunk.new)));
     }
@@ -110,10 +101,11 @@ impl Claims {
         let covered_to = near.iter().fold(hunk.new.start, |end, claim| {
             if claim.region.start <= end { end.max(claim.region.end) } else { end }
         });
-        let is_covered = covered_to >= hunk.new.end
-            && hunk.old.len() <= near.iter().map(|claim| claim.lines_before).sum();
-        let mut labels: Vec<Label> =
-            near.iter().filter(|_| is_covered).map(|claim| claim.label).collect();
+        let lines_before: usize = near.iter().map(|claim| claim.lines_before).sum();
+        if covered_to < hunk.new.end || hunk.old.len() > lines_before {
+            return Vec::new();
+        }
+        let mut labels: Vec<Label> = near.iter().map(|claim| claim.label).collect();
         labels.sort();
         labels
     }
@@ -121,12 +113,8 @@ impl Claims {
     /// The part of a file's difference that no thread claims. A rename, a new mode or a binary
     /// change is never claimed.
     pub fn unclaimed(&self, file: &FileDiff) -> Option<FileDiff> {
-        let hunks: Vec<Hunk> = file
-            .hunks
-            .iter()
-            .filter(|hunk| self.answered_by(file, hunk).is_empty())
-            .cloned()
-            .collect();
+        let mut hunks = file.hunks.clone();
+        hunks.retain(|hunk| self.answered_by(file, hunk).is_empty());
         if hunks.len() == file.hunks.len() {
             return Some(file.clone());
         }

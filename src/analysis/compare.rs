@@ -1,17 +1,17 @@
 //! The files that differ between two trees, and their diffs when those are wanted.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::error::{Code, Error, Result};
-use crate::git::{self, Repo};
+use crate::error::{Code, Result};
+use crate::git::{self, Delta, Rename, Repo};
 use crate::model::{Entry, LeftOut, Oid, RepoPath};
 use crate::text::patch::{FileDiff, FileSide};
-use crate::workspace::Workspace;
+use crate::workspace::{BranchState, Workspace};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {
     Added,
@@ -56,8 +56,17 @@ impl ChangedFile {
         }
     }
 
+    pub fn old_path(&self) -> &RepoPath {
+        self.renamed_from.as_ref().unwrap_or(&self.path)
+    }
+
+    /// What is now at each of its paths.
+    pub fn entries_now(&self) -> impl Iterator<Item = (&RepoPath, Option<Entry>)> {
+        self.paths().zip([self.new, None])
+    }
+
     /// Its path, and the one it was renamed from.
-    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+    pub fn paths(&self) -> impl Iterator<Item = &RepoPath> + Clone {
         [&self.path].into_iter().chain(&self.renamed_from)
     }
 
@@ -80,94 +89,71 @@ impl Comparison {
 /// The change under review: from the base to the working tree.
 pub fn whole_change(workspace: &Workspace) -> Result<Comparison> {
     let state = workspace.current()?;
-    let (base, now) = rayon::join(|| state.base().map(|base| base.point.tree), || state.scan());
-    let now = now?;
-    compare_trees(&workspace.repo, base?, now.tree, now.left_out.clone())
+    let (base, _) = rayon::join(|| state.base(), || state.scan());
+    compare_with_files(&state, base?.point.tree)
+}
+
+/// From a tree to the branch's files as they are now.
+pub fn compare_with_files(state: &BranchState, old: Oid) -> Result<Comparison> {
+    let now = state.scan()?;
+    compare_trees(state.repo, old, now.tree, &now.left_out)
 }
 
 /// `left_out` is what the new tree lacks without its having been deleted.
-pub fn compare_trees(
-    repo: &Repo,
-    old: Oid,
-    new: Oid,
-    left_out: Vec<LeftOut>,
-) -> Result<Comparison> {
+pub fn compare_trees(repo: &Repo, old: Oid, new: Oid, left_out: &[LeftOut]) -> Result<Comparison> {
     let mut deltas = repo.diff_trees(old, new)?;
-    deltas.retain(|delta| {
-        delta.new.is_some() || !left_out.iter().any(|item| item.covers(&delta.path))
-    });
+    deltas.retain(|delta| delta.new.is_some() || !is_left_out(left_out, &delta.path));
     let renames = git::find_renames(repo, &deltas)?;
-    let sources: BTreeSet<&RepoPath> = renames.iter().map(|rename| &rename.from).collect();
-    let source_of: foldhash::HashMap<_, _> =
-        renames.iter().map(|rename| (&rename.to, &rename.from)).collect();
-    let old_at = |path: &RepoPath| {
-        deltas
-            .binary_search_by(|delta| delta.path.cmp(path))
-            .ok()
-            .and_then(|position| deltas[position].old)
-    };
-    let files = deltas.iter().filter(|delta| !sources.contains(&delta.path)).map(|delta| {
-        let renamed_from = source_of.get(&delta.path).copied();
-        let old = renamed_from.map_or(delta.old, old_at);
-        ChangedFile {
-            path: delta.path.clone(),
-            renamed_from: renamed_from.cloned(),
-            old,
-            new: delta.new,
-            old_is_left_out: false,
+    let as_file =
+        |Delta { path, old, new }| ChangedFile { old, ..ChangedFile::unchanged(path, new) };
+    let mut files: BTreeMap<RepoPath, ChangedFile> =
+        deltas.into_iter().map(|delta| (delta.path.clone(), as_file(delta))).collect();
+    for Rename { from, to } in renames {
+        if let (Some(source), Some(file)) = (files.remove(&from), files.get_mut(&to)) {
+            (file.renamed_from, file.old) = (Some(from), source.old);
         }
-    });
-    Ok(Comparison { files: files.collect(), left_out })
+    }
+    Ok(Comparison { files: files.into_values().collect(), left_out: left_out.to_vec() })
+}
+
+pub fn is_left_out(left_out: &[LeftOut], path: &RepoPath) -> bool {
+    left_out.iter().any(|item| item.covers(path))
 }
 
 /// Reads the two sides and compares their lines.
 pub fn file_diff(repo: &Repo, file: &ChangedFile) -> Result<FileDiff> {
-    let side = |path: &RepoPath, entry: Option<Entry>, is_left_out: bool| {
-        let read = |entry| {
-            Ok(FileSide {
-                path: path.clone(),
-                entry,
-                text: if is_left_out { None } else { repo.text_of(entry)? },
-            })
-        };
-        entry.map(read).transpose()
+    let side = |path: &RepoPath, entry: Option<Entry>| -> Result<Option<FileSide>> {
+        let Some(entry) = entry else { return Ok(None) };
+        let is_left_out = file.old_is_left_out && Some(entry) == file.old;
+        let text = if is_left_out { None } else { repo.text_of(entry)? };
+        Ok(Some(FileSide { path: path.clone(), entry, text }))
     };
-    let old =
-        side(file.renamed_from.as_ref().unwrap_or(&file.path), file.old, file.old_is_left_out)?;
-    Ok(FileDiff::new(
-        old,
-        side(&file.path, file.new, file.old_is_left_out && file.new == file.old)?,
-    ))
+    Ok(FileDiff::new(side(file.old_path(), file.old)?, side(&file.path, file.new)?))
 }
 
 pub fn file_diffs(repo: &Repo, files: &[ChangedFile]) -> Result<Vec<FileDiff>> {
     files.par_iter().map(|file| file_diff(repo, file)).collect()
 }
 
-/// Refuses a path that is neither in this comparison nor anywhere else, as a likely typo.
-pub fn check_paths(workspace: &Workspace, paths: &[RepoPath], among: &Comparison) -> Result<()> {
-    paths_without(workspace, paths, |path| {
-        among.files.iter().any(|file| file.paths().any(|file| file.is_under(path)))
-    })
-    .map(drop)
-}
-
-/// The named paths for which `has` does not hold. One that does not exist either is a mistake.
-pub fn paths_without(
+/// Returns the named paths that have none of these files. One that does not exist either is
+/// refused, as a likely typo.
+pub fn check_paths(
     workspace: &Workspace,
     paths: &[RepoPath],
-    has: impl Fn(&RepoPath) -> bool,
+    among: &[ChangedFile],
 ) -> Result<Vec<RepoPath>> {
+    let has =
+        |path: &RepoPath| among.iter().flat_map(ChangedFile::paths).any(|file| file.is_under(path));
     let without: Vec<RepoPath> = paths.iter().filter(|path| !has(path)).cloned().collect();
     for path in &without {
         let state = workspace.current()?;
-        let is_on_disk = state.worktree_repo().is_some_and(|repo| git::is_on_disk(repo, path));
-        let is_in = |tree| Ok::<_, Error>(workspace.repo.entry_at(tree, path)?.is_some());
-        if !is_on_disk && !is_in(state.base()?.point.tree)? && !is_in(state.scan()?.tree)? {
-            return Err(Code::BadPath.error(
-                format!("there is no file or folder {path}"),
-                "check the path: `git crit status` lists the changed files",
-            ));
+        let is_in = |tree| state.repo.entry_at(tree, path).map(|entry| entry.is_some());
+        if !state.is_on_disk(path)
+            && !is_in(state.base()?.point.tree)?
+            && !is_in(state.scan()?.tree)?
+        {
+            let hint = "check the path: `git crit status` lists the changed files";
+            return Err(Code::BadPath.error(format!("there is no file or folder {path}"), hint));
         }
     }
     Ok(without)

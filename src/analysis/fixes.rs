@@ -3,10 +3,9 @@
 use rayon::prelude::*;
 
 use super::change::between_snapshots;
+use super::compare::ChangedFile;
 use super::locate::{LocatedThread, locate};
-use super::region::{
-    FileVersion, compare_with_after, lacks_fix, should_have_fix, version_in, version_now,
-};
+use super::region::{compare_with_after, lacks_fix, should_have_fix, version_in, version_now};
 use crate::error::Result;
 use crate::git;
 use crate::model::{Acceptance, BasePoint, Intent, Oid, RepoPath, Thread};
@@ -17,7 +16,7 @@ pub fn may_have_regressed(workspace: &Workspace, thread: &Thread) -> Result<bool
     Ok(thread.opening().path.is_some()
         && thread.is_resolved_with_a_fix()
         && !thread.accepts(Acceptance::Regression)
-        && should_have_fix(workspace, workspace.branch_for(thread)?, thread))
+        && should_have_fix(&workspace.state_of(thread)?, thread))
 }
 
 fn has_fix_reached_base(state: &BranchState, thread: &Thread) -> Result<bool> {
@@ -41,8 +40,7 @@ fn has_fix_reached_base(state: &BranchState, thread: &Thread) -> Result<bool> {
 
 /// Whether the region in this tree is as the after snapshot has it.
 pub fn tree_has_fix(state: &BranchState, thread: &Thread, tree: Oid) -> Result<bool> {
-    let compared =
-        compare_with_after(state, thread, version_in(state.workspace, thread, tree, None)?)?;
+    let compared = compare_with_after(state, thread, version_in(state, thread, tree, None)?)?;
     Ok(thread.after().is_some_and(|after| after.changed)
         && compared.is_some_and(|compared| !compared.is_changed()))
 }
@@ -52,7 +50,7 @@ pub fn may_be_uncommitted(state: &BranchState, thread: &Thread) -> bool {
     state.worktree.is_some()
         && thread.is_resolved_with_a_fix()
         && thread.opening().intent != Intent::Note
-        && should_have_fix(state.workspace, state.branch.id, thread)
+        && should_have_fix(state, thread)
         && !thread.accepts(Acceptance::UncommittedFix)
 }
 
@@ -65,41 +63,19 @@ pub fn uncommitted_fix(
 ) -> Result<Vec<RepoPath>> {
     let Some(path) = path_now else {
         let fix = between_snapshots(state, thread)?.map(|(all, _)| all.files).unwrap_or_default();
-        let entries_in = |tree: Oid| {
-            state.repo.files_at(
-                tree,
-                fix.iter().map(|file| file.renamed_from.as_ref().unwrap_or(&file.path)),
-            )
-        };
+        let entries_in = |tree| state.repo.files_at(tree, fix.iter().map(ChangedFile::old_path));
         let as_before: Vec<_> = fix.iter().map(|file| file.old).collect();
-        let is_uncommitted =
-            entries_in(tree)? == as_before && entries_in(state.scan()?.tree)? != as_before;
-        return Ok(if is_uncommitted {
-            fix.into_iter().map(|file| file.path).collect()
-        } else {
-            Vec::new()
-        });
+        if entries_in(tree)? != as_before || entries_in(state.scan()?.tree)? == as_before {
+            return Ok(Vec::new());
+        }
+        return Ok(fix.into_iter().map(|file| file.path).collect());
     };
     // Upstream's edits are no fix, in the commit any more than in the working tree.
-    let committed = FileVersion {
-        base: state.base_point()?,
-        ..version_in(state.workspace, thread, tree, Some(path))?
-    };
+    let mut committed = version_in(state, thread, tree, Some(path))?;
+    committed.base = state.base_point()?;
     let is_uncommitted = lacks_fix(state, thread, committed)?
         && !lacks_fix(state, thread, version_now(state, path)?)?;
     Ok(if is_uncommitted { vec![path.clone()] } else { Vec::new() })
-}
-
-/// What resolving this resolved thread again would wave through.
-pub fn to_accept(workspace: &Workspace, located: &LocatedThread) -> Result<Option<Acceptance>> {
-    let state = workspace.state_of(&located.thread)?;
-    Ok(if located.regressed {
-        Some(Acceptance::Regression)
-    } else {
-        // Which commit will be pushed is not known here, so any fix may be the uncommitted one.
-
-        may_be_uncommitted(&state, &located.thread).then_some(Acceptance::UncommittedFix)
-    })
 }
 
 /// Works out where these threads are, and whether they have regressed.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::error::Result;
 use crate::model::Thread;
+use crate::workspace::{BranchState, Workspace};
 
 /// Does `work` on the threads that share a key, and returns the results in the threads' order.
 pub fn in_groups<K: Ord, T>(
@@ -23,4 +24,14 @@ pub fn in_groups<K: Ord, T>(
     }
     results.sort_by_key(|(position, _)| *position);
     Ok(results.into_iter().map(|(_, result)| result).collect())
+}
+
+/// Does `work` on the threads of each branch on which some are looked at.
+pub fn by_branch<T>(
+    workspace: &Workspace,
+    threads: &[&Thread],
+    work: impl Fn(&BranchState, &[&Thread]) -> Result<Vec<T>>,
+) -> Result<Vec<T>> {
+    let branch = |thread: &Thread| workspace.branch_for(thread);
+    in_groups(threads, branch, |id, group| work(&workspace.state(id)?, group))
 }

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::groups::in_groups;
+use super::groups::{by_branch, in_groups};
 use super::renames::paths_now;
+use crate::cache::Cache;
 use crate::error::Result;
 use crate::git::{self, FileContent, Repo};
-use crate::model::{Id, Oid, RepoPath, Rounds, Side, Thread};
+use crate::model::{Id, Mode, Oid, Opening, RepoPath, Rounds, Side, Thread};
 use crate::text::anchor::{self, Earlier};
 use crate::text::diff;
 use crate::text::lines::{Text, without_ending};
@@ -29,42 +30,60 @@ pub struct Location {
     pub outdated: bool,
 }
 
-/// Positions in a list of threads, by their file.
-type ByPath<'t> = HashMap<&'t RepoPath, Vec<usize>>;
-
-/// Each thread's place on the branch in scope, or on its own if that one does not have it.
+/// Each thread's place on the current branch, or on its own if that one does not have it.
 pub fn locate(workspace: &Workspace, threads: &[&Thread]) -> Result<Vec<Location>> {
-    in_groups(
-        threads,
-        |thread| workspace.branch_for(thread),
-        |id: Id, group| locate_at(&workspace.state(id)?, group),
-    )
+    by_branch(workspace, threads, locate_at)
 }
 
+/// A pinned thread stays with its round's side as last requested, or else the one it was written on.
 pub fn locate_at(state: &BranchState, threads: &[&Thread]) -> Result<Vec<Location>> {
-    let pinned_tree = pinned_trees(state.workspace, threads)?;
-    let fixed_tree = |thread: &Thread| match (pinned_tree(thread), thread.opening().side) {
-        (Some(tree), _) => Ok(Some(tree)),
-        (None, Side::Old) => {
-            Ok(Some(state.base().map_or(state.repo.empty_tree(), |base| base.point.tree)))
+    let (workspace, rounds) = (state.workspace, Cache::<Id, Arc<Rounds>>::default());
+    locate_on(state, threads, |Opening { branch, pinned, side, .. }| {
+        let Some(pinned) = pinned else { return Ok(None) };
+        let rounds = rounds
+            .get(*branch, || rounds_in(workspace, workspace.store(), *branch).map(Arc::new))?;
+        Ok(pinned.round.and_then(|id| rounds.by_id(id)?.tree(*side)).or(Some(pinned.tree)))
+    })
+}
+
+/// Each thread's place in the tree that is given for it, or with None in the base or the files.
+pub fn locate_on(
+    state: &BranchState,
+    threads: &[&Thread],
+    tree_of: impl Fn(&Opening) -> Result<Option<Oid>>,
+) -> Result<Vec<Location>> {
+    let tree = |thread: &Thread| match tree_of(thread.opening())? {
+        None if thread.opening().side == Side::Old => {
+            Ok(Some(state.base_point()?.map_or(state.repo.empty_tree(), |base| base.tree)))
         }
-        (None, Side::New) => Ok(None),
+        tree => Ok(tree),
     };
-    in_groups(threads, fixed_tree, |tree, group| match tree {
+    in_groups(threads, tree, |tree, group| match tree {
         Some(tree) => locate_in_tree(state.repo, tree, group),
         None => locate_in_files(state, group),
     })
 }
 
+fn locate_in_files(state: &BranchState, threads: &[&Thread]) -> Result<Vec<Location>> {
+    let mut locations = vec![Location::default(); threads.len()];
+    let written_on = threads.iter().map(|thread| thread.opening().path.as_ref()).enumerate();
+    // Most files are where they were, and finding that out needs no walk of the working tree.
+    let missing =
+        place_all(state.repo, threads, written_on, &mut locations, |path| state.read_file(path));
+    let paths = paths_now(state, &Vec::from_iter(missing.iter().map(|&at| threads[at])))?;
+    let moved = missing.into_iter().zip(paths.iter().map(Option::as_ref));
+    place_all(state.repo, threads, moved, &mut locations, |path| state.file_now(path));
+    Ok(locations)
+}
+
 /// Each thread's place in a tree, at the path that it was written on. A pinned one follows a
 /// rename between its own tree and this one.
 pub fn locate_in_tree(repo: &Repo, tree: Oid, threads: &[&Thread]) -> Result<Vec<Location>> {
-    let paths = threads
-        .iter()
-        .map(|thread| thread.opening().old_path.as_ref().or(thread.opening().path.as_ref()));
+    let openings = threads.iter().map(|thread| thread.opening());
+    let paths = openings.map(|opening| opening.old_path.as_ref().or(opening.path.as_ref()));
     let mut locations = vec![Location::default(); threads.len()];
     let read = |path: &RepoPath| git::tree_file(repo, tree, path);
-    let missing = place_all(repo, threads, by_path(paths.enumerate()), &mut locations, read)?;
+    let missing = place_all(repo, threads, paths.enumerate(), &mut locations, read);
     for (location, thread) in locations.iter_mut().zip(threads) {
         location.path.clone_from(&thread.opening().path);
     }
@@ -75,56 +94,44 @@ pub fn locate_in_tree(repo: &Repo, tree: Oid, threads: &[&Thread]) -> Result<Vec
         renames.get(opening.path.as_ref()?).cloned()
     };
     let paths: Vec<Option<RepoPath>> = missing.iter().copied().map(renamed_to).collect();
-    let moved = by_path(missing.into_iter().zip(paths.iter().map(Option::as_ref)));
-    place_all(repo, threads, moved, &mut locations, read)?;
+    let moved = missing.into_iter().zip(paths.iter().map(Option::as_ref));
+    place_all(repo, threads, moved, &mut locations, read);
 
     Ok(locations)
 }
 
-pub fn locate_in_files(state: &BranchState, threads: &[&Thread]) -> Result<Vec<Location>> {
-    let mut locations = vec![Location::default(); threads.len()];
-    let written_on =
-        by_path(threads.iter().map(|thread| thread.opening().path.as_ref()).enumerate());
-    // Most files are where they were, and finding that out needs no walk of the working tree.
-    let mut missing =
-        place_all(state.repo, threads, written_on, &mut locations, |path| state.read_file(path))?;
-    if !missing.is_empty() {
-        missing.sort_unstable();
-        let paths = paths_now(
-            state,
-            &missing.iter().map(|&position| threads[position]).collect::<Vec<_>>(),
-        )?;
-        let moved = by_path(missing.into_iter().zip(paths.iter().map(Option::as_ref)));
-        place_all(state.repo, threads, moved, &mut locations, |path| state.file_now(path))?;
-    }
-    Ok(locations)
-}
-
-/// Fills in the locations, and returns the positions of the threads whose file is not there.
-fn place_all(
+/// Locates the threads at these positions in these files. Returns, in order, the positions of
+/// those whose file is not there.
+fn place_all<'p>(
     repo: &Repo,
     threads: &[&Thread],
-    files: ByPath<'_>,
+    paths: impl Iterator<Item = (usize, Option<&'p RepoPath>)>,
     locations: &mut [Location],
     read: impl Fn(&RepoPath) -> Result<Option<FileContent>> + Sync,
-) -> Result<Vec<usize>> {
-    let files: Vec<_> = files.into_iter().collect();
-    let place = |(path, positions): &(&RepoPath, Vec<usize>)| {
+) -> Vec<usize> {
+    let mut files: HashMap<&RepoPath, Vec<usize>> = HashMap::default();
+    for (position, path) in paths.filter_map(|(position, path)| Some((position, path?))) {
+        files.entry(path).or_default().push(position);
+    }
+    let place = |(path, positions): (&RepoPath, Vec<usize>)| {
         // A file that cannot be read has no text to be on, and must not hide the other threads.
         let file = read(path).unwrap_or(None);
         let group: Vec<&Thread> = positions.iter().map(|&position| threads[position]).collect();
-        (file.is_some(), locate_in_file(repo, path, file.as_ref(), &group))
+        (file.is_some(), positions, locate_in_file(repo, path, file.as_ref(), &group))
     };
-    let placed: Vec<_> = files.par_iter().map(place).collect();
     let mut missing = Vec::new();
-    for ((_, positions), (is_there, found)) in files.iter().zip(placed) {
-        positions
-            .iter()
-            .zip(found)
-            .for_each(|(&position, location)| locations[position] = location);
-        missing.extend(positions.iter().filter(|_| !is_there));
+    for (is_there, positions, found) in
+        Vec::from_iter(files).into_par_iter().map(place).collect::<Vec<_>>()
+    {
+        for (&position, location) in positions.iter().zip(found) {
+            locations[position] = location;
+        }
+        if !is_there {
+            missing.extend(positions);
+        }
     }
-    Ok(missing)
+    missing.sort_unstable();
+    missing
 }
 
 /// Each thread's place in this text, such as an editor's unsaved buffer.
@@ -134,12 +141,7 @@ pub fn locate_in_text(
     text: Arc<Text>,
     threads: &[&Thread],
 ) -> Vec<Location> {
-    locate_in_file(
-        &workspace.repo,
-        path,
-        Some(&FileContent::new(Default::default(), text)),
-        threads,
-    )
+    locate_in_file(&workspace.repo, path, Some(&FileContent::new(Mode::File, text)), threads)
 }
 
 fn locate_in_file(
@@ -171,34 +173,6 @@ fn locate_in_file(
     threads.iter().map(locate).collect()
 }
 
-fn by_path<'t>(paths: impl Iterator<Item = (usize, Option<&'t RepoPath>)>) -> ByPath<'t> {
-    let mut files = ByPath::default();
-    paths
-        .filter_map(|(position, path)| Some((position, path?)))
-        .for_each(|(position, path)| files.entry(path).or_default().push(position));
-    files
-}
-
-/// Gives the tree that a pinned thread stays with: its round's side as last requested, or
-/// else the one it was written on. Each branch's rounds are read once.
-pub fn pinned_trees(
-    workspace: &Workspace,
-    threads: &[&Thread],
-) -> Result<impl Fn(&Thread) -> Option<Oid> + use<>> {
-    let mut rounds = foldhash::HashMap::<Id, Rounds>::default();
-    for opening in threads.iter().map(|thread| thread.opening()) {
-        if opening.pinned.is_some() && !rounds.contains_key(&opening.branch) {
-            rounds.insert(opening.branch, rounds_in(workspace, workspace.store(), opening.branch)?);
-        }
-    }
-    Ok(move |thread: &Thread| {
-        let opening = thread.opening();
-        let pinned = opening.pinned?;
-        let round = pinned.round.and_then(|id| rounds.get(&opening.branch)?.by_id(id));
-        Some(round.and_then(|round| round.tree(opening.side)).unwrap_or(pinned.tree))
-    })
-}
-
 /// A thread, and what is true of it now.
 #[derive(Debug, Clone)]
 pub struct LocatedThread {
@@ -219,18 +193,11 @@ impl LocatedThread {
     pub fn lines_in(&self, file: &FileDiff) -> Option<Range<usize>> {
         let opening = self.thread.opening();
         let text = file.text(opening.side);
-        let lines = self
-            .location
-            .lines
-            .clone()
-            .filter(|lines| lines.end <= text.len() && !file.is_binary())?;
-        let selected = opening
-            .anchor
-            .as_ref()?
-            .text
-            .0
-            .split_inclusive(|&byte| byte == b'\n')
-            .map(without_ending);
+        let (lines, anchor) = (self.location.lines.clone()?, opening.anchor.as_ref()?);
+        if lines.end > text.len() || file.is_binary() {
+            return None;
+        }
+        let selected = anchor.text.0.split_inclusive(|&byte| byte == b'\n').map(without_ending);
         lines.clone().map(|line| text.content(line)).eq(selected).then_some(lines)
     }
 }

@@ -1,21 +1,20 @@
 //! Marks, which are the content of each file as the person read it, as they stand on today's base.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use serde::Serialize;
 
-use super::compare::{ChangedFile, Comparison, whole_change};
-use super::merge::rebase_tree;
+use super::compare::{ChangedFile, Comparison, is_left_out, whole_change};
+use super::merge::{RebasedTree, rebase_tree};
 use super::rebase::base_move;
 use crate::error::Result;
-use crate::git::{self, Repo};
-use crate::model::{
-    BaseMove, LeftOutReason, Mark, Oid, RebasedMark, RebasedMarks, RepoPath, Version,
-};
+use crate::git;
+use crate::model::{LeftOutReason, Mark, RebasedMark, RebasedMarks, RepoPath, Version};
 use crate::workspace::BranchState;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ReviewState {
     Unreviewed,
@@ -26,140 +25,83 @@ pub enum ReviewState {
 
 impl ReviewState {
     pub fn of(file: &ChangedFile, marks: &RebasedMarks) -> Self {
-        let now = [file.new, None];
-        let fresh = file.paths().zip(now).filter_map(|(path, now)| {
-            marks
-                .get(path)
-                .filter(|mark| !mark.is_retired)
-                .map(|mark| mark.expected == now && !mark.has_conflict)
-        });
-        match fresh.collect::<Vec<bool>>()[..] {
-            [] => Self::Unreviewed,
-            ref all if all.len() == file.paths().count() && !all.contains(&false) => Self::Reviewed,
-            _ => Self::Stale,
+        let mark_at = |path: &RepoPath| marks.get(path).filter(|mark| !mark.is_retired);
+        let is_as_marked = |(path, now)| {
+            mark_at(path).is_some_and(|mark| mark.expected == now && !mark.has_conflict)
+        };
+        if file.entries_now().all(is_as_marked) {
+            Self::Reviewed
+        } else if file.paths().any(|path| mark_at(path).is_some()) {
+            Self::Stale
+        } else {
+            Self::Unreviewed
         }
     }
 }
 
-/// Every mark, carried onto today's base.
+/// Every mark, rebased onto today's base.
 pub fn rebased_marks(state: &BranchState) -> Result<Arc<RebasedMarks>> {
     state.marks.get((), || rebase_marks(state).map(Arc::new))
 }
 
 fn rebase_marks(state: &BranchState) -> Result<RebasedMarks> {
-    let base = state.base()?.point;
-    let mut by_move: BTreeMap<Option<BaseMove>, Vec<&Mark>> = BTreeMap::new();
+    let (repo, base) = (state.repo, state.base()?.point);
+    let mut by_move: BTreeMap<_, Vec<&Mark>> = BTreeMap::new();
     for mark in &state.progress()?.marks {
-        by_move
-            .entry(base_move(state, Some(mark.base), mark.head, Some(base))?)
-            .or_default()
-            .push(mark);
+        let by = base_move(state, Some(mark.base), mark.head, Some(base))?;
+        by_move.entry((by, mark.base.commit)).or_default().push(mark);
     }
-    let mut rebased_marks = RebasedMarks::new();
-    for (by, marks) in by_move {
-        let rebase = |by: BaseMove| {
-            let edit =
-                marks.iter().map(|mark| (&mark.path, mark.content.map(Version::entry))).collect();
-            rebase_tree(state.repo, state.repo.edit_tree(by.from, &edit)?, by)
-        };
-        let rebased = by.map(rebase).transpose()?;
-        let paths: Vec<&RepoPath> = marks
-            .iter()
-            .map(|mark| {
-                rebased
-                    .as_ref()
-                    .and_then(|rebased| rebased.moved.get(&mark.path))
-                    .unwrap_or(&mark.path)
-            })
-            .collect();
-        let expected = match &rebased {
-            Some(rebased) => state.repo.files_at(rebased.tree, paths.iter().copied())?,
-            None => marks.iter().map(|mark| mark.content.map(Version::entry)).collect(),
-        };
-        let in_base = state.repo.files_at(base.tree, paths.iter().copied())?;
-        let history = base_history(state.repo, &marks, base.commit)?;
-        for (((mark, path), expected), in_base) in
-            marks.iter().zip(paths).zip(expected).zip(in_base)
+    let mut all = RebasedMarks::new();
+    for ((by, since), marks) in by_move {
+        let contents: Vec<_> = marks.iter().map(|mark| mark.content.map(Version::entry)).collect();
+        let mut paths: Vec<&RepoPath> = marks.iter().map(|mark| &mark.path).collect();
+        // A mark stays retired when the base moves on past its content.
+        let mut had_in_base = HashSet::default();
+        if let Some(tip) = base.commit
+            && since != base.commit
         {
-            let content = mark.content.map(Version::entry);
-            let is_retired = expected == in_base
-                || history.contains(&(
-                    mark.base.commit,
-                    mark.path.clone(),
-                    content.map(|entry| entry.id),
-                ));
-            let mark = RebasedMark {
+            had_in_base.extend(git::contents_since(repo, &paths, since, tip)?);
+        }
+        let (mut rebased, mut expected) = (RebasedTree::unaffected(base.tree), contents.clone());
+        if let Some(by) = by {
+            let edit = paths.iter().copied().zip(contents.clone()).collect();
+            rebased = rebase_tree(repo, repo.edit_tree(by.from, &edit)?, by)?;
+            paths = paths.into_iter().map(|path| rebased.moved.get(path).unwrap_or(path)).collect();
+            expected = repo.files_at(rebased.tree, paths.clone())?;
+        }
+        let in_base = repo.files_at(base.tree, paths.clone())?;
+        for (at, mark) in marks.into_iter().enumerate() {
+            let (path, content, expected) = (paths[at], contents[at], expected[at]);
+            let marked = (mark.path.clone(), content.map(|entry| entry.id));
+            let rebased_mark = RebasedMark {
                 stored_at: mark.path.clone(),
                 expected,
-                is_left_out: mark.content.is_some_and(|content| content.left_out)
-                    && expected == content,
-                has_conflict: rebased
-                    .as_ref()
-                    .is_some_and(|rebased| rebased.conflicts.contains(path)),
-                is_retired,
+                is_left_out: expected == content && mark.content.is_some_and(|it| it.left_out),
+                has_conflict: rebased.conflicts.contains(path),
+                is_retired: expected == in_base[at] || had_in_base.contains(&marked),
                 at: mark.at,
             };
-            rebased_marks.insert(path.clone(), mark);
+            all.insert(path.clone(), rebased_mark);
         }
     }
-    Ok(rebased_marks)
+    Ok(all)
 }
 
-/// The contents that the marked files have had in the base since each mark's own base. A mark
-/// stays retired when the base moves on past its content.
-fn base_history(repo: &Repo, marks: &[&Mark], base: Option<Oid>) -> Result<History> {
-    let mut by_base: BTreeMap<Option<Oid>, Vec<&RepoPath>> = BTreeMap::new();
-    marks
-        .iter()
-        .filter(|mark| mark.base.commit != base)
-        .for_each(|mark| by_base.entry(mark.base.commit).or_default().push(&mark.path));
-    let mut history = History::default();
-    for (since, paths) in by_base {
-        let Some(base) = base else { break };
-        history.extend(
-            git::contents_since(repo, &paths, since, base)?
-                .into_iter()
-                .map(|(path, blob)| (since, path, blob)),
-        );
+/// The whole change, and what must not drop out of sight: marked files that were put back, and
+/// dirty submodules.
+pub fn files_to_review(state: &BranchState) -> Result<Comparison> {
+    let Comparison { mut files, left_out } = whole_change(state.workspace)?;
+    let marks = rebased_marks(state)?;
+    let marked =
+        marks.keys().filter(|path| !marks[path].is_retired && !is_left_out(&left_out, path));
+    let dirty = left_out.iter().filter(|item| item.reason == LeftOutReason::DirtySubmodule);
+    let mut more: BTreeSet<&RepoPath> = marked.chain(dirty.map(|item| &item.path)).collect();
+    for path in files.iter().flat_map(ChangedFile::paths) {
+        more.remove(path);
     }
-    Ok(history)
-}
-
-/// The base that a mark was made on, its path, and a content that the base has had there since.
-type History = foldhash::HashSet<(Option<Oid>, RepoPath, Option<Oid>)>;
-
-pub fn files_to_review(state: &BranchState, marks: &RebasedMarks) -> Result<Comparison> {
-    with_marked_files(state, whole_change(state.workspace)?, marks)
-}
-
-/// Adds what must not drop out of sight: marked files that were put back, and dirty submodules.
-pub fn with_marked_files(
-    state: &BranchState,
-    mut change: Comparison,
-    marks: &RebasedMarks,
-) -> Result<Comparison> {
-    let listed: foldhash::HashSet<&RepoPath> =
-        change.files.iter().flat_map(ChangedFile::paths).collect();
-    let marked = marks
-        .iter()
-        .filter(|(path, mark)| {
-            !mark.is_retired && !change.left_out.iter().any(|item| item.covers(path))
-        })
-        .map(|(path, _)| path);
-    let dirty = change
-        .left_out
-        .iter()
-        .filter(|item| item.reason == LeftOutReason::DirtySubmodule)
-        .map(|item| &item.path);
-    let paths: std::collections::BTreeSet<&RepoPath> =
-        marked.chain(dirty).filter(|path| !listed.contains(path)).collect();
-    let entries = state.repo.files_at(state.scan()?.tree, paths.iter().copied())?;
-    let more: Vec<ChangedFile> = paths
-        .into_iter()
-        .zip(entries)
-        .map(|(path, entry)| ChangedFile::unchanged(path.clone(), entry))
-        .collect();
-    change.files.extend(more);
-    change.files.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(change)
+    for (path, entry) in more.iter().zip(state.repo.files_at(state.scan()?.tree, more.clone())?) {
+        files.push(ChangedFile::unchanged((*path).clone(), entry));
+    }
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(Comparison { files, left_out })
 }

@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::Serialize;
+
 use crate::error::Result;
 use crate::git::{self, Delta, Kind, Repo};
 use crate::model::{BaseMove, Entry, Oid, RepoPath};
@@ -11,10 +13,17 @@ use crate::text::merge;
 /// A tree with upstream's edits in it.
 pub struct RebasedTree {
     pub tree: Oid,
+    pub upstream: Upstream,
     /// Files left as they were, because upstream's edits collide with theirs.
     pub conflicts: BTreeSet<RepoPath>,
     /// Files that upstream renamed: old path to new.
     pub moved: BTreeMap<RepoPath, RepoPath>,
+}
+
+impl RebasedTree {
+    pub fn unaffected(tree: Oid) -> Self {
+        Self { tree, upstream: Upstream::Unaffected, conflicts: [].into(), moved: [].into() }
+    }
 }
 
 pub fn rebase_tree(repo: &Repo, tree: Oid, by: BaseMove) -> Result<RebasedTree> {
@@ -72,7 +81,8 @@ pub fn rebase_tree(repo: &Repo, tree: Oid, by: BaseMove) -> Result<RebasedTree> 
         conflicts.extend(displaced.into_iter().map(|delta| delta.path));
         result = edited(&merged)?;
     }
-    Ok(RebasedTree { tree: result, conflicts, moved })
+    let upstream = if conflicts.is_empty() { Upstream::LeftOut } else { Upstream::Conflict };
+    Ok(RebasedTree { tree: result, upstream, conflicts, moved })
 }
 
 fn merge_entries(repo: &Repo, old: Entry, ours: Entry, new: Entry) -> Result<Option<Entry>> {
@@ -89,8 +99,19 @@ fn merge_entries(repo: &Repo, old: Entry, ours: Entry, new: Entry) -> Result<Opt
     else {
         return Ok(None);
     };
-    merge::merge(&old, &ours, &new)
-        .filter(|merged| merged.conflicts.is_empty())
-        .map(|merged| Ok(Entry { id: repo.in_memory(Kind::Blob, merged.text.bytes())?, mode }))
-        .transpose()
+    let clean = merge::merge(&old, &ours, &new).filter(|merged| merged.conflicts.is_empty());
+    let Some(merged) = clean else { return Ok(None) };
+    Ok(Some(Entry { id: repo.in_memory(Kind::Blob, merged.text.bytes())?, mode }))
+}
+
+/// What became of upstream's edits, after a rebase or a merge from the base.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Upstream {
+    /// None of them is in the way.
+    #[default]
+    Unaffected,
+    LeftOut,
+    /// They conflict with the reviewed text, so the plain difference is shown.
+    Conflict,
 }

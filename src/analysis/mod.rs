@@ -20,22 +20,21 @@ pub use change::{
     Excerpt, ThreadChange, between_snapshots, change_of, compare_fix, everything_changed,
     has_changed_again, is_changed_now,
 };
-pub use claims::{Claims, claimants, claims_of, claims_on};
+pub use claims::{Claims, claims_on};
 pub use compare::{
     ChangeKind, ChangedFile, Comparison, check_paths, compare_trees, diff_of, file_diff,
-    file_diffs, paths_without, whole_change,
+    file_diffs, is_left_out, whole_change,
 };
 pub use fixes::{
-    locate_threads, may_be_uncommitted, may_have_regressed, to_accept, tree_has_fix,
-    uncommitted_fix,
+    locate_threads, may_be_uncommitted, may_have_regressed, tree_has_fix, uncommitted_fix,
 };
 pub use generated::are_generated;
-pub use groups::in_groups;
+pub use groups::by_branch;
 pub use inheritance::threads_left_behind;
 pub use locate::{LocatedThread, Location, locate, locate_in_text, locate_in_tree, replacement};
-pub use marks::{ReviewState, files_to_review, rebased_marks, with_marked_files};
-pub use rebase::Upstream;
+pub use marks::{ReviewState, files_to_review, rebased_marks};
+pub use merge::{Upstream, rebase_tree};
 pub use region::{compare_with_before, version_in};
-pub use renames::{current_paths, paths_now};
+pub use renames::{map_threads, paths_now};
 pub use sides::{Sides, compare_sides, new_tree, place_on, sides_of_thread, unchanged_on};
-pub use unread::{SinceReview, since_review, unread_change};
+pub use unread::{SinceReview, is_marked, since_review, unread_change};

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use serde::Serialize;
 
-use super::merge::rebase_tree;
+use super::merge::{RebasedTree, rebase_tree};
 use crate::error::Result;
 use crate::git::{self, Repo};
-use crate::model::{BaseMove, BasePoint, Oid, RepoPath};
+use crate::model::{BaseMove, BasePoint, Capture, Oid, RepoPath};
 use crate::text::diff;
 use crate::text::lines::Text;
 use crate::text::merge::{self, Merged};
@@ -112,10 +111,8 @@ pub fn rebase_text(
             .repo
             .cached_file_at(tree, paths[0])?
             .or(workspace.repo.cached_file_at(tree, paths[1])?);
-        Ok(entry
-            .map(|entry| workspace.kept_file(entry.into()))
-            .transpose()?
-            .and_then(|file| file.text))
+        let Some(entry) = entry else { return Ok(None) };
+        Ok(workspace.kept_file(entry.into())?.text)
     };
     let (old, new) = (read(by.from)?, read(by.to)?);
     if old == new {
@@ -125,14 +122,15 @@ pub fn rebase_text(
     Ok(merge::merge(&diff::in_endings_of(text, &old), text, &diff::in_endings_of(text, &new)))
 }
 
-/// What became of upstream's edits, after a rebase or a merge from the base.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Upstream {
-    /// None of them is in the way.
-    #[default]
-    Unaffected,
-    LeftOut,
-    /// They conflict with the reviewed text, so the plain difference is shown.
-    Conflict,
+/// A capture's snapshot with what upstream did up to a later base. `head` is the commit that was
+/// checked out with it. None if `gc` has dropped the snapshot.
+pub fn rebased_snapshot(
+    state: &BranchState,
+    then: &Capture,
+    head: Option<Oid>,
+    later: Option<BasePoint>,
+) -> Result<Option<RebasedTree>> {
+    let Some(tree) = state.workspace.snapshot_of(then)? else { return Ok(None) };
+    let by = base_move(state, then.base, head, later)?;
+    by.map_or(Ok(RebasedTree::unaffected(tree)), |by| rebase_tree(state.repo, tree, by)).map(Some)
 }

@@ -4,17 +4,18 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::rebase::{Upstream, base_move, rebase_text};
+use super::merge::Upstream;
+use super::rebase::{base_move, rebase_text};
 use crate::error::Result;
 use crate::git::{self, FileContent, Repo};
-use crate::model::{BasePoint, Branch, Capture, Entry, Id, Mode, Oid, RepoPath, Thread, Version};
+use crate::model::{BasePoint, Capture, Entry, Mode, Oid, RepoPath, Thread};
 use crate::text::diff::{self, Hunk};
 use crate::text::lines::Text;
 use crate::text::patch::{FileDiff, FileSide};
 use crate::text::region::{Region, TextDiff, touching};
-use crate::workspace::{BranchState, Workspace};
+use crate::workspace::BranchState;
 
-/// A thread's file at one moment.
+/// A thread's file as it was, or is.
 #[derive(Clone)]
 pub struct FileVersion {
     pub path: RepoPath,
@@ -23,12 +24,12 @@ pub struct FileVersion {
     pub head: Option<Oid>,
 }
 
-/// Two moments of a file, compared.
+/// Two versions of a file, compared.
 pub struct RegionDiff {
     before: FileVersion,
     after: FileVersion,
     /// None if either side has no lines.
-    pub revision: Option<Arc<TextDiff>>,
+    pub texts: Option<Arc<TextDiff>>,
     /// None for a whole file.
     pub region: Option<Region>,
     selected: Option<Range<usize>>,
@@ -41,26 +42,37 @@ impl FileVersion {
         static NO_LINES: std::sync::LazyLock<Arc<Text>> = std::sync::LazyLock::new(Arc::default);
         self.file.as_ref().map_or(Some(NO_LINES.clone()), |file| file.lines().cloned())
     }
+
+    /// As one side of a diff, whose lines these are if it has any.
+    fn side(&self, repo: &Repo, lines: Option<&Arc<Text>>) -> Result<Option<FileSide>> {
+        let Some(file) = &self.file else { return Ok(None) };
+        // A patch of lines names no ids, so they are not worth a hash of the file for each thread.
+        let mut entry = Entry { id: Oid::UNKNOWN, mode: file.mode };
+        if lines.is_none() || file.mode == Mode::Submodule {
+            entry = git::version_in_memory(repo, file)?.entry();
+        }
+        Ok(Some(FileSide {
+            path: self.path.clone(),
+            entry,
+            text: lines.or(file.text.as_ref()).cloned(),
+        }))
+    }
 }
 
 impl RegionDiff {
     pub fn is_changed(&self) -> bool {
-        let (before, after) = (&self.before.file, &self.after.file);
-        match (&self.region, &self.revision) {
-            (Some(region), _) => region.is_changed(),
-            (None, _)
-                if before.as_ref().map(|file| file.mode)
-                    != after.as_ref().map(|file| file.mode) =>
-            {
-                true
-            }
-            (None, _) if self.before.path != self.after.path => true,
-            (None, Some(revision)) => !revision.hunks.is_empty(),
-            (None, None) => before
-                .as_ref()
-                .zip(after.as_ref())
-                .is_some_and(|(before, after)| !before.has_content_of(after)),
+        if let Some(region) = &self.region {
+            return region.is_changed();
         }
+        let mode = |version: &FileVersion| version.file.as_ref().map(|file| file.mode);
+        let has_other_content = match (&self.texts, &self.before.file, &self.after.file) {
+            (Some(texts), ..) => !texts.hunks.is_empty(),
+            (None, Some(before), Some(after)) => !before.has_content_of(after),
+            _ => false,
+        };
+        has_other_content
+            || mode(&self.before) != mode(&self.after)
+            || self.before.path != self.after.path
     }
 
     /// Whether more happened than an edit to a neighbouring line, which may be another thread's fix.
@@ -82,8 +94,8 @@ impl RegionDiff {
 
     /// Whether the file is gone, though only some of its lines were selected.
     pub fn deletes_more_than_selected(&self) -> bool {
-        let (Some(revision), Some(lines)) = (&self.revision, &self.selected) else { return false };
-        self.after.file.is_none() && lines.len() < revision.before.len()
+        let (Some(texts), Some(lines)) = (&self.texts, &self.selected) else { return false };
+        self.after.file.is_none() && lines.len() < texts.before.len()
     }
 
     /// Both whole versions, with only the region's hunks. None if nothing changed.
@@ -91,70 +103,37 @@ impl RegionDiff {
         if !self.is_changed() {
             return Ok(None);
         }
-        let side = |version: &FileVersion, text: Option<&Arc<Text>>| {
-            let side = |file: &FileContent| {
-                // A patch of lines names no ids, so they are not worth a hash of the file for each thread.
-                let entry = if text.is_some() && file.mode != Mode::Submodule {
-                    Entry { id: Oid::UNKNOWN, mode: file.mode }
-                } else {
-                    git::version_in_memory(repo, file)?.entry()
-                };
-                Ok(FileSide {
-                    path: version.path.clone(),
-                    entry,
-                    text: text.or(file.text.as_ref()).cloned(),
-                })
-            };
-            version.file.as_ref().map(side).transpose()
-        };
-        let revision = self.revision.as_ref();
-        let old: Option<FileSide> = side(&self.before, revision.map(|revision| &revision.before))?;
-        let mut new: Option<FileSide> =
-            side(&self.after, revision.map(|revision| &revision.after))?;
+        let texts = self.texts.as_deref();
+        let old = self.before.side(repo, texts.map(|texts| &texts.before))?;
+        let mut new = self.after.side(repo, texts.map(|texts| &texts.after))?;
         // A rename or a new mode is no part of some lines' change.
         if let (Some(old), Some(new), Some(_)) = (&old, &mut new, &self.region) {
             (new.path, new.entry.mode) = (old.path.clone(), old.entry.mode);
         }
-        let hunks = self
-            .region
-            .as_ref()
-            .map(|region| &region.hunks)
-            .or(revision.map(|revision| &revision.hunks));
+        let of_region = self.region.as_ref().map(|region| &region.hunks);
+        let hunks = of_region.or(texts.map(|texts| &texts.hunks));
         Ok(Some(FileDiff { old, new, hunks: hunks.cloned().unwrap_or_default() }))
-    }
-
-    /// The region's lines afterwards.
-    pub fn after_lines(&self) -> Option<Range<usize>> {
-        self.region.as_ref().map(|region| region.after.clone())
     }
 }
 
 pub fn version_now(state: &BranchState, path: &RepoPath) -> Result<FileVersion> {
-    Ok(FileVersion {
-        path: path.clone(),
-        file: state.file_now(path)?,
-        base: state.base_point()?,
-        head: state.head,
-    })
+    let (file, base) = (state.file_now(path)?, state.base_point()?);
+    Ok(FileVersion { path: path.clone(), file, base, head: state.head })
 }
 
 fn stored_version(
-    workspace: &Workspace,
+    state: &BranchState,
     path: Option<&RepoPath>,
     capture: &Capture,
     head: Option<Oid>,
 ) -> Result<FileVersion> {
-    let file = capture.file.map(|version| workspace.kept_file(version)).transpose()?;
+    let file = capture.file.map(|version| state.workspace.kept_file(version)).transpose()?;
     Ok(FileVersion { path: path.cloned().unwrap_or_default(), file, base: capture.base, head })
 }
 
-pub fn after_version(workspace: &Workspace, thread: &Thread) -> Result<Option<FileVersion>> {
-    thread
-        .after_event()
-        .map(|(event, after)| {
-            stored_version(workspace, thread.latest_path(), &after.capture, event.head)
-        })
-        .transpose()
+pub fn after_version(state: &BranchState, thread: &Thread) -> Result<Option<FileVersion>> {
+    let Some((event, after)) = thread.after_event() else { return Ok(None) };
+    stored_version(state, thread.latest_path(), &after.capture, event.head).map(Some)
 }
 
 /// The thread's region, from its before version to a later one.
@@ -164,20 +143,13 @@ pub fn compare_with_before(
     later: FileVersion,
 ) -> Result<RegionDiff> {
     let opening = thread.opening();
-    let before = stored_version(
-        state.workspace,
-        opening.path.as_ref(),
-        &opening.before,
-        thread.events()[0].head,
-    )?;
+    let before = stored_version(state, opening.path.as_ref(), &opening.before, thread.opened_on())?;
     let mut selected = opening.anchor.as_ref().map(|anchor| anchor.range());
     if let (Some(lines), Some(blob)) = (&selected, opening.counted_in) {
         // Lines of another version: the region is whatever stood in their place.
-        let counted =
-            state.workspace.kept_file(Version::from(Entry::file(blob)))?.text.unwrap_or_default();
-        selected = before
-            .lines()
-            .map(|text| diff::follow(&diff::content_hunks(&counted, &text), lines.clone()));
+        let counted = state.workspace.kept_file(Entry::file(blob).into())?.text.unwrap_or_default();
+        let hunks = before.lines().map(|text| diff::content_hunks(&counted, &text));
+        selected = hunks.map(|hunks| diff::follow(&hunks, lines.clone()));
     }
     compare_versions(state, before, selected, later)
 }
@@ -188,8 +160,9 @@ pub fn compare_with_after(
     thread: &Thread,
     later: FileVersion,
 ) -> Result<Option<RegionDiff>> {
-    let Some(after) = after_version(state.workspace, thread)? else { return Ok(None) };
-    let fixed = compare_with_before(state, thread, after.clone())?.after_lines();
+    let Some(after) = after_version(state, thread)? else { return Ok(None) };
+    let fixed =
+        compare_with_before(state, thread, after.clone())?.region.map(|region| region.after);
     compare_versions(state, after, fixed, later).map(Some)
 }
 
@@ -200,14 +173,10 @@ fn compare_versions(
     after: FileVersion,
 ) -> Result<RegionDiff> {
     let compare = |before: FileVersion, selected: Option<Range<usize>>, upstream: Upstream| {
-        let revision = before
-            .lines()
-            .zip(after.lines())
-            .map(|(old, new)| state.workspace.text_diff(old, new))
-            .transpose()?;
-        let region =
-            revision.as_ref().zip(selected.clone()).map(|(revision, lines)| revision.region(lines));
-        Ok(RegionDiff { before, after: after.clone(), revision, region, selected, upstream })
+        let sides = before.lines().zip(after.lines());
+        let texts = sides.map(|(old, new)| state.workspace.text_diff(old, new)).transpose()?;
+        let region = texts.as_ref().zip(selected.clone()).map(|(texts, lines)| texts.region(lines));
+        Ok(RegionDiff { before, after: after.clone(), texts, region, selected, upstream })
     };
     let plain: RegionDiff = compare(before.clone(), selected.clone(), Upstream::Unaffected)?;
     let (Some(file), Some(text)) = (&before.file, before.lines()) else { return Ok(plain) };
@@ -239,13 +208,12 @@ fn compare_versions(
 
 /// Whether this branch should have what the after snapshot has. A fix made on another branch
 /// counts only if this one was cut afterwards.
-pub fn should_have_fix(workspace: &Workspace, branch: Id, thread: &Thread) -> bool {
-    let Some((event, after)) = thread.after_event() else { return false };
-    let was_cut_later = |branch: &Branch| {
-        branch.recorded_at > event.at
-            && branch.inherits.iter().any(|from| from.branch == after.branch)
+pub fn should_have_fix(state: &BranchState, thread: &Thread) -> bool {
+    let (Some((event, after)), branch) = (thread.after_event(), &state.branch) else {
+        return false;
     };
-    after.branch == branch || workspace.branch_by_id(branch).is_some_and(was_cut_later)
+    let is_heir = branch.inherits.iter().any(|from| from.branch == after.branch);
+    after.branch == branch.id || (is_heir && branch.recorded_at > event.at)
 }
 
 /// Whether the region is as it was before the fix. If the fix rewrote the selected lines, it is
@@ -255,29 +223,23 @@ pub fn lacks_fix(state: &BranchState, thread: &Thread, version: FileVersion) -> 
     if !compared.is_changed() || compared.is_changed_within() {
         return Ok(!compared.is_changed());
     }
-    let fix = after_version(state.workspace, thread)?
-        .map(|after| compare_with_before(state, thread, after));
-    Ok(fix.transpose()?.is_some_and(|fix| fix.alters_selection()))
+    let Some(after) = after_version(state, thread)? else { return Ok(false) };
+    Ok(compare_with_before(state, thread, after)?.alters_selection())
 }
 
 /// The thread's file in a tree, at its latest path or else its first.
 pub fn version_in(
-    workspace: &Workspace,
+    state: &BranchState,
     thread: &Thread,
     tree: Oid,
     also_at: Option<&RepoPath>,
 ) -> Result<FileVersion> {
-    let mut version = FileVersion {
-        path: thread.opening().path.clone().unwrap_or_default(),
-        file: None,
-        base: None,
-        head: None,
-    };
-    for path in also_at.into_iter().chain(thread.latest_path()).chain(&thread.opening().path) {
-        if let Some(entry) = workspace.repo.cached_file_at(tree, path)? {
-            (version.path, version.file) = (path.clone(), Some(workspace.kept_file(entry.into())?));
-            break;
+    let (first, version) =
+        (&thread.opening().path, |path, file| FileVersion { path, file, base: None, head: None });
+    for path in also_at.into_iter().chain(thread.latest_path()).chain(first) {
+        if let Some(entry) = state.repo.cached_file_at(tree, path)? {
+            return Ok(version(path.clone(), Some(state.workspace.kept_file(entry.into())?)));
         }
     }
-    Ok(version)
+    Ok(version(first.clone().unwrap_or_default(), None))
 }

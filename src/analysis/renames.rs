@@ -1,12 +1,14 @@
 //! Where each thread's file is now, through renames.
 
-use foldhash::HashMap;
+use std::sync::Arc;
 
-use super::groups::in_groups;
+use foldhash::HashMap;
+use rayon::prelude::*;
+
 use crate::error::Result;
 use crate::git;
 use crate::model::{Entry, Oid, RepoPath, Thread};
-use crate::workspace::{BranchState, Workspace};
+use crate::workspace::BranchState;
 
 /// Where each thread's file is now: where it was, unless it has been renamed.
 pub fn paths_now(state: &BranchState, threads: &[&Thread]) -> Result<Vec<Option<RepoPath>>> {
@@ -19,25 +21,17 @@ pub fn paths_now(state: &BranchState, threads: &[&Thread]) -> Result<Vec<Option<
                 return Ok(Some(path.clone()));
             }
         }
-        let after = thread
-            .after()
-            .map(|after| (&after.capture, thread.latest_path().unwrap_or(written_on)));
+        let after = thread.after().map(|after| &after.capture).zip(thread.latest_path());
         for (capture, path) in after.into_iter().chain([(&thread.opening().before, written_on)]) {
-            let Some(key) = capture.file.map(|file| (path.clone(), file.blob)) else {
-                continue;
-            };
-            if !answers.contains_key(&key) {
-                let then = state
-                    .workspace
-                    .snapshot_of(capture)?
-                    .or(state.base_point()?.map(|base| base.tree));
-                for (from, entry, to) in then
-                    .map(|then| missing_files(state, then, thread.events()[0].head))
-                    .transpose()?
-                    .into_iter()
-                    .flatten()
-                {
-                    answers.extend((from == *path).then(|| (key.clone(), to.clone())));
+            let Some(key) = capture.file.map(|file| (path.clone(), file.blob)) else { continue };
+            if !answers.contains_key(&key)
+                && let snapshot = state.workspace.snapshot_of(capture)?
+                && let Some(then) = snapshot.or(state.base_point()?.map(|base| base.tree))
+            {
+                for (from, entry, to) in missing_files(state, then, thread.opened_on())? {
+                    if from == *path {
+                        answers.insert(key.clone(), to.clone());
+                    }
                     answers.entry((from, entry.id)).or_insert(to);
                 }
             }
@@ -58,7 +52,7 @@ fn missing_files(
 ) -> Result<Vec<(RepoPath, Entry, Option<RepoPath>)>> {
     let now = state.scan()?;
     let renames = git::renames_between(state.repo, then, now.tree)?;
-    let mut fates = Vec::new();
+    let mut missing = Vec::new();
     for delta in state.repo.diff_trees(then, now.tree)? {
         let (Some(entry), None) = (delta.old, delta.new) else { continue };
         let mut to = renames.get(&delta.path).cloned();
@@ -66,41 +60,36 @@ fn missing_files(
             // A file that was rewritten after `git mv` is still recognisable in the index.
             to = git::renames_between(state.repo, then, now.staged)?.get(&delta.path).cloned();
         }
-        fates.push((delta.path, entry, to));
+        missing.push((delta.path, entry, to));
     }
     // And one that was rewritten after a committed rename is recognisable in that commit.
     let lost: Vec<&RepoPath> =
-        fates.iter().filter(|(.., to)| to.is_none()).map(|(path, ..)| path).collect();
+        missing.iter().filter(|(.., to)| to.is_none()).map(|(path, ..)| path).collect();
     if let Some(tip) = state.head.filter(|tip| Some(*tip) != head && !lost.is_empty()) {
         let mut committed: HashMap<RepoPath, RepoPath> = HashMap::default();
         for commit in git::commits_deleting(state.repo, &lost, head, tip)? {
             let parent = git::tree_of(state.repo, git::parents_of(state.repo, commit)?.pop())?;
-            committed.extend(
-                git::renames_between(state.repo, parent, git::tree_of(state.repo, Some(commit))?)?
-                    .as_ref()
-                    .clone(),
-            );
+            let tree = git::tree_of(state.repo, Some(commit))?;
+            committed.extend(Arc::unwrap_or_clone(git::renames_between(state.repo, parent, tree)?));
         }
-        for (path, _, to) in fates.iter_mut().filter(|(.., to)| to.is_none()) {
+        for (path, _, to) in missing.iter_mut().filter(|(.., to)| to.is_none()) {
             let Some(renamed) = committed.remove(path) else { continue };
             *to = state.repo.file_at(now.tree, &renamed)?.map(|_| renamed);
         }
     }
-    Ok(fates)
+    Ok(missing)
 }
 
-/// Where each thread's file is now. If any thread needs the working tree walked, that happens
-/// here, once, and not in each of the parallel steps that follow.
-pub fn current_paths(workspace: &Workspace, threads: &[&Thread]) -> Result<Vec<Option<RepoPath>>> {
-    in_groups(
-        threads,
-        |thread| workspace.branch_for(thread),
-        |id, group| {
-            let state = workspace.state(id)?;
-            if group.iter().any(|thread| thread.opening().path.is_none()) {
-                state.scan()?;
-            }
-            paths_now(&state, group)
-        },
-    )
+/// Does `work` on each thread and the path that its file has now, in parallel. If any thread needs
+/// the working tree walked, that happens first, once.
+pub fn map_threads<T: Send>(
+    state: &BranchState,
+    threads: &[&Thread],
+    work: impl Fn(&Thread, Option<&RepoPath>) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let paths = paths_now(state, threads)?;
+    if paths.contains(&None) {
+        state.scan()?;
+    }
+    threads.par_iter().zip(&paths).map(|(thread, path)| work(thread, path.as_ref())).collect()
 }

@@ -1,10 +1,8 @@
 //! The two sides of what is reviewed, and the files and threads between them.
 
-use super::compare::{ChangedFile, Comparison, compare_trees, whole_change};
-use super::groups::in_groups;
-use super::locate::{LocatedThread, locate_in_files, locate_in_tree};
+use super::compare::{ChangedFile, Comparison, compare_trees, compare_with_files, whole_change};
+use super::locate::{LocatedThread, locate_on};
 use crate::error::Result;
-use crate::git;
 use crate::model::{Id, Oid, Pinned, RepoPath, Round, Side, Thread, Version};
 use crate::workspace::{Workspace, rounds_in};
 
@@ -48,11 +46,8 @@ impl Sides {
 pub fn compare_sides(workspace: &Workspace, sides: &Sides) -> Result<Comparison> {
     match (sides.old, sides.new) {
         (None, _) => whole_change(workspace),
-        (Some(old), Some(new)) => compare_trees(&workspace.repo, old, new, Vec::new()),
-        (Some(old), None) => {
-            let now = workspace.current()?.scan()?;
-            compare_trees(&workspace.repo, old, now.tree, now.left_out.clone())
-        }
+        (Some(old), Some(new)) => compare_trees(&workspace.repo, old, new, &[]),
+        (Some(old), None) => compare_with_files(&workspace.current()?, old),
     }
 }
 
@@ -63,8 +58,7 @@ pub fn unchanged_on(workspace: &Workspace, sides: &Sides, path: RepoPath) -> Res
         Some(tree) => workspace.repo.file_at(tree, &path)?.map(Version::from),
         // A file that cannot be read must not hide its threads.
         None => {
-            let file = workspace.current()?.file_now(&path).unwrap_or(None);
-            file.map(|file| git::version_in_memory(&workspace.repo, &file)).transpose()?
+            workspace.version_of(workspace.current()?.file_now(&path).unwrap_or(None).as_ref())?
         }
     };
     let old_is_left_out = version.is_some_and(|version| version.left_out);
@@ -77,20 +71,15 @@ pub fn new_tree(workspace: &Workspace, sides: &Sides) -> Result<Oid> {
 
 /// Moves each thread to where its text is on these sides, for showing it with their diff.
 pub fn place_on(workspace: &Workspace, sides: &Sides, threads: &mut [LocatedThread]) -> Result<()> {
-    let state = workspace.current()?;
-    let is_placed =
-        |located: &LocatedThread| sides.old.is_none() && located.thread.opening().pinned.is_none();
-    let mut threads: Vec<&mut LocatedThread> =
-        threads.iter_mut().filter(|located| !is_placed(located)).collect();
-    let locations = in_groups(
-        &threads.iter().map(|located| &located.thread).collect::<Vec<&Thread>>(),
-        |thread| Ok((sides.tree(thread.opening().side), thread.opening().side == Side::Old)),
-        |(tree, is_old), group| match (tree, is_old) {
-            (Some(tree), _) => locate_in_tree(&workspace.repo, tree, group),
-            (None, true) => locate_in_tree(&workspace.repo, state.base()?.point.tree, group),
-            (None, false) => locate_in_files(&state, group),
-        },
-    )?;
-    threads.iter_mut().zip(locations).for_each(|(located, location)| located.location = location);
+    let moves = |located: &&mut LocatedThread| {
+        sides.old.is_some() || located.thread.opening().pinned.is_some()
+    };
+    let moving: Vec<&mut LocatedThread> = threads.iter_mut().filter(moves).collect();
+    let plain: Vec<&Thread> = moving.iter().map(|located| &located.thread).collect();
+    let locations =
+        locate_on(&workspace.current()?, &plain, |opening| Ok(sides.tree(opening.side)))?;
+    for (located, location) in moving.into_iter().zip(locations) {
+        located.location = location;
+    }
     Ok(())
 }

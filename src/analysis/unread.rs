@@ -1,17 +1,15 @@
 //! What changed since the person last looked.
 
-use std::collections::BTreeSet;
-
-use super::compare::{ChangedFile, Comparison, compare_trees, paths_without};
+use super::compare::{ChangedFile, Comparison, check_paths, compare_with_files};
 use super::marks::{ReviewState, files_to_review, rebased_marks};
-use super::merge::rebase_tree;
+use super::merge::{RebasedTree, Upstream, rebase_tree};
 use super::rebase::base_move;
 use crate::error::Result;
 use crate::git::TreeEdit;
 use crate::model::{RebasedMark, RebasedMarks, RepoPath, ReviewPoint};
 use crate::workspace::{BranchState, Workspace};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct SinceReview {
     pub comparison: Comparison,
     /// What files without a mark were compared with. None if it was the base.
@@ -31,77 +29,53 @@ pub struct SinceReview {
 /// Compares each file at or below these paths with its mark, or else with the review point.
 pub fn since_review(workspace: &Workspace, paths: &[RepoPath]) -> Result<SinceReview> {
     let state = workspace.current()?;
-    let marks = rebased_marks(&state)?;
-    let mut since = unread_change(&state, &marks)?;
-    let whole = files_to_review(&state, &marks)?.files;
-    paths_without(workspace, paths, |path| {
-        whole
-            .iter()
-            .chain(&since.comparison.files)
-            .any(|file| file.paths().any(|file| file.is_under(path)))
-    })?;
+    let (marks, mut since) = (rebased_marks(&state)?, unread_change(&state)?);
+    let mut whole = files_to_review(&state)?.files;
+    check_paths(workspace, paths, &[&whole[..], &since.comparison.files].concat())?;
     since.comparison = since.comparison.narrowed(paths);
     since.conflicts.retain(|path| path.is_selected_by(paths));
-    since.against_marks = since
-        .comparison
-        .files
-        .iter()
-        .filter(|file| file.paths().any(|path| marks.contains_key(path)))
-        .count();
-    since.never_marked = whole
-        .iter()
-        .filter(|file| {
-            file.is_selected_by(paths) && ReviewState::of(file, &marks) == ReviewState::Unreviewed
-        })
-        .count();
-    let conflicted = whole.into_iter().filter(|file| since.conflicts.contains(&file.path));
+    whole.retain(|file| file.is_selected_by(paths));
+    let files = &since.comparison.files;
+    since.against_marks = files.iter().filter(|file| is_marked(file, &marks)).count();
+    let states = whole.iter().map(|file| ReviewState::of(file, &marks));
+    since.never_marked = states.filter(|state| *state == ReviewState::Unreviewed).count();
+    whole.retain(|file| since.conflicts.contains(&file.path));
     // The later entry counts, and it is the one that was shown.
-    since.to_mark = conflicted.chain(since.comparison.files.iter().cloned()).collect();
+    since.to_mark = [&whole[..], files].concat();
     Ok(since)
 }
 
-pub fn unread_change(state: &BranchState, marks: &RebasedMarks) -> Result<SinceReview> {
-    let base = state.base()?.point;
-    let review_point = state.progress()?.review_point;
-    let mut reviewed = review_point.and_then(|point| point.capture.snapshot).unwrap_or(base.tree);
-    let mut conflicts = BTreeSet::new();
-    let by = review_point
-        .map(|point| base_move(state, point.capture.base, point.head, Some(base)))
-        .transpose()?
-        .flatten();
-    if let Some(by) = by {
-        let rebased = rebase_tree(state.repo, reviewed, by)?;
-        (reviewed, conflicts) = (rebased.tree, rebased.conflicts);
+pub fn is_marked(file: &ChangedFile, marks: &RebasedMarks) -> bool {
+    file.paths().any(|path| marks.contains_key(path))
+}
+
+pub fn unread_change(state: &BranchState) -> Result<SinceReview> {
+    let (base, review_point) = (state.base()?.point, state.progress()?.review_point);
+    let mut read = RebasedTree::unaffected(base.tree);
+    if let Some(ReviewPoint { capture, head, .. }) = review_point {
+        read.tree = capture.snapshot.unwrap_or(base.tree);
+        if let Some(by) = base_move(state, capture.base, head, Some(base))? {
+            read = rebase_tree(state.repo, read.tree, by)?;
+        }
     }
-    let mut edit = TreeEdit::default();
     // A retired mark still says what was read, unless the review point is later or there is none.
     let counts = |mark: &RebasedMark| {
         !mark.is_retired || review_point.is_some_and(|point| point.at <= mark.at)
     };
+    let (marks, mut edit) = (rebased_marks(state)?, TreeEdit::default());
     for (path, mark) in marks.iter().filter(|(_, mark)| counts(mark)) {
         edit.set(path, mark.expected);
-        conflicts.remove(path);
-        conflicts.extend(mark.has_conflict.then(|| path.clone()));
+        read.conflicts.remove(path);
+        if mark.has_conflict {
+            read.conflicts.insert(path.clone());
+        }
     }
-    let now = state.scan()?;
-    let mut comparison = compare_trees(
-        state.repo,
-        state.repo.edit_tree(reviewed, &edit)?,
-        now.tree,
-        now.left_out.clone(),
-    )?;
+    let mut comparison = compare_with_files(state, state.repo.edit_tree(read.tree, &edit)?)?;
     for file in &mut comparison.files {
-        file.old_is_left_out = marks
-            .get(file.renamed_from.as_ref().unwrap_or(&file.path))
-            .is_some_and(|mark| mark.is_left_out && counts(mark));
+        file.old_is_left_out =
+            marks.get(file.old_path()).is_some_and(|it| it.is_left_out && counts(it));
     }
-    Ok(SinceReview {
-        comparison,
-        review_point,
-        against_marks: 0,
-        to_mark: Vec::new(),
-        never_marked: 0,
-        is_rebased: by.is_some(),
-        conflicts: conflicts.into_iter().collect(),
-    })
+    let (is_rebased, conflicts) =
+        (read.upstream != Upstream::Unaffected, Vec::from_iter(read.conflicts));
+    Ok(SinceReview { comparison, review_point, is_rebased, conflicts, ..SinceReview::default() })
 }

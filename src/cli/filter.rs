@@ -77,30 +77,21 @@ impl FilterArgs {
     ) -> Result<Option<Vec<Thread>>> {
         let is_bulk = all || self.narrows() || !words.paths.is_empty();
         if is_bulk != words.threads.is_empty() {
-            let message = if is_bulk {
-                "threads were both named and filtered".to_owned()
-            } else {
-                format!("nothing says which threads to {verb}")
-            };
-            return Err(Code::Usage.error(message,
-                format!(
-                    "name them, as in `git crit {verb} R1 R2`, or pick them with paths, --status or --all"
-                ),
-            ));
+            let lack = format!("nothing says which threads to {verb}");
+            let message = if is_bulk { "threads were both named and filtered" } else { &lack };
+            let others = "or pick them with paths, --status or --all";
+            let hint = format!("name them, as in `git crit {verb} R1 R2`, {others}");
+            return Err(Code::Usage.error(message, hint));
+        } else if !is_bulk {
+            return Ok(None);
         }
         let filter = self.filter(words.paths.clone(), all);
-        let picked = || {
-            let listed = ops::list(workspace, &filter)?.threads;
-            if listed.is_empty() {
-                analysis::check_paths(workspace, &words.paths, &Default::default())?;
-            }
-            Ok(listed
-                .into_iter()
-                .map(|located| located.thread)
-                .filter(|thread| filter.takes_status(thread.status()))
-                .collect())
-        };
-        is_bulk.then(picked).transpose()
+        let listed = ops::list(workspace, &filter)?.threads;
+        if listed.is_empty() {
+            analysis::check_paths(workspace, &words.paths, &[])?;
+        }
+        let threads = listed.into_iter().map(|located| located.thread);
+        Ok(Some(threads.filter(|thread| filter.takes_status(thread.status())).collect()))
     }
 }
 
@@ -133,7 +124,16 @@ impl ThreadsAndPaths {
     }
 }
 
-/// The labels of the threads with these names, which must exist.
-pub fn labels(workspace: &Workspace, names: &[String]) -> Result<Vec<Label>> {
-    Ok(ops::threads_named(workspace, names)?.iter().map(|thread| thread.label).collect())
+#[derive(Args)]
+pub struct ThreadNames {
+    /// Labels or id prefixes
+    #[arg(value_name = "THREAD", required = true)]
+    threads: Vec<String>,
+}
+
+impl ThreadNames {
+    /// The threads must exist.
+    pub fn labels(&self, workspace: &Workspace) -> Result<Vec<Label>> {
+        Ok(ops::threads_named(workspace, &self.threads)?.iter().map(|it| it.label).collect())
+    }
 }

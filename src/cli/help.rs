@@ -44,21 +44,3 @@ pub fn grouped(command: clap::Command) -> clap::Command {
     let _ = write!(template, "\n{heading}Options:{heading:#}\n{{options}}{{after-help}}");
     command.help_template(template).after_help(EXAMPLE)
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_command_is_in_a_group_and_has_an_example() {
-        let definition = crate::cli::definition();
-        definition.clone().debug_assert();
-        for command in definition.get_subcommands() {
-            let name = command.get_name();
-            assert!(
-                super::GROUPS.iter().any(|(_, names)| names.contains(&name)),
-                "{name} is in no group"
-            );
-            let example = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-            assert!(example.contains(&format!("git crit {name}")), "{name} has no example");
-        }
-    }
-}

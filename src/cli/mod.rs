@@ -65,14 +65,10 @@ fn run(arguments: &[OsString]) -> ExitCode {
     });
     let cli = match parsed {
         Ok(cli) => cli,
-        Err(refusal) => {
-            return refuse(&refusal, arguments.iter().any(|argument| argument == "--json"));
-        }
+        Err(refusal) => return refuse(&refusal, arguments.contains(&"--json".into())),
     };
-    let out = Output::new(
-        cli.common.json,
-        if cli.common.no_color { Some(ColorChoice::Never) } else { cli.common.color },
-    );
+    let color = if cli.common.no_color { Some(ColorChoice::Never) } else { cli.common.color };
+    let out = Output::new(cli.common.json, color);
     let mut invocation = Invocation { context: Context::default(), out, definition };
     let result = environment::context(&cli.common).and_then(|context| {
         invocation.context = context;
@@ -90,10 +86,8 @@ fn refuse(refusal: &clap::Error, wants_json: bool) -> ExitCode {
     let text = refusal.to_string();
     let mut paragraphs = text.trim_start_matches("error: ").split("\n\n").map(str::trim);
     let message = paragraphs.next().unwrap_or_default();
-    let advice: Vec<&str> = paragraphs
-        .filter(|paragraph| !paragraph.starts_with("For more information"))
-        .map(|tip| tip.trim_start_matches("tip: "))
-        .collect();
-    let hint = [&advice[..], &["add -h to see the options and an example"]].concat().join("\n");
+    let advice = paragraphs.filter(|paragraph| !paragraph.starts_with("For more information"));
+    let tips: String = advice.map(|tip| format!("{}\n", tip.trim_start_matches("tip: "))).collect();
+    let hint = tips + "add -h to see the options and an example";
     Output::new(wants_json, None).finish(Err(Code::Usage.error(message, hint)))
 }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitCode, Stdio};
+use std::sync::Arc;
 
 use clap::ColorChoice;
 use serde::Serialize;
@@ -11,14 +12,23 @@ use serde::Serialize;
 use super::environment::variable;
 use super::palette::Palette;
 use super::progress;
-use crate::document::{self, Envelope};
+use crate::document::{self, Envelope, VERSION};
 use crate::error::{Error, Result};
 use crate::model::{LeftOut, RepoPath};
+use crate::ops::ThreadReport;
+use crate::text::plural::some_of;
 use crate::text::safe;
 use crate::workspace::{Workspace, typed_path};
 
 /// How much is gathered before it is written.
 const CHUNK: usize = 1 << 16;
+
+#[derive(Serialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    more: T,
+}
 
 pub struct Output {
     pub is_json: bool,
@@ -50,14 +60,9 @@ impl Output {
     }
 
     pub fn follow_settings(&mut self, workspace: &Workspace) {
-        self.folder = typed_path(workspace, ".")
-            .map(|folder| folder.as_path().to_owned())
-            .unwrap_or_default();
+        self.folder = typed_path(workspace, ".").unwrap_or_default().as_path().to_owned();
         let is_on = |keys: &[&str]| {
-            let set = keys
-                .iter()
-                .find_map(|key| workspace.git_setting(key))
-                .map(|value| value.to_lowercase());
+            let set = keys.iter().find_map(|key| Some(workspace.git_setting(key)?.to_lowercase()));
             match (self.color, set.as_deref()) {
                 (Some(ColorChoice::Always), _) => true,
                 (Some(ColorChoice::Never), _)
@@ -74,13 +79,11 @@ impl Output {
 
     /// The columns that a table may fill. Piped output is never cut.
     pub fn width(&self) -> Option<usize> {
+        if !self.is_terminal {
+            return None;
+        }
         let measured = || terminal_size::terminal_size().map(|(width, _)| usize::from(width.0));
-        self.is_terminal.then(|| {
-            variable("COLUMNS")
-                .and_then(|columns| columns.parse().ok())
-                .or_else(measured)
-                .unwrap_or(80)
-        })
+        Some(variable("COLUMNS").and_then(|it| it.parse().ok()).or_else(measured).unwrap_or(80))
     }
 
     /// A path as it would be typed here.
@@ -95,25 +98,18 @@ impl Output {
         if self.is_json || !io::stdout().is_terminal() {
             return Ok(());
         }
-        let Some(pager) =
-            workspace.git_program("GIT_PAGER")?.filter(|pager| !pager.is_empty() && pager != "cat")
-        else {
+        let pager = workspace.git_program("GIT_PAGER")?.unwrap_or_default();
+        if pager.is_empty() || pager == "cat" {
             return Ok(());
-        };
+        }
         progress::stop();
         let mut command = Command::new("sh");
         command.args(["-c", &pager]).stdin(Stdio::piped());
         // The same defaults as git's: keep colours, and quit at once if one screen is enough.
-        command.envs(
-            [("LESS", "FRX"), ("LV", "-c")]
-                .into_iter()
-                .filter(|(name, _)| std::env::var_os(name).is_none()),
-        );
-        self.pager = Some(
-            command
-                .spawn()
-                .map_err(|cause| Error::io(format_args!("start the pager '{pager}'"), &cause))?,
-        );
+        let defaults = [("LESS", "FRX"), ("LV", "-c")].into_iter();
+        command.envs(defaults.filter(|(name, _)| std::env::var_os(name).is_none()));
+        let failed = |cause| Error::io(format_args!("start the pager '{pager}'"), &cause);
+        self.pager = Some(command.spawn().map_err(failed)?);
         Ok(())
     }
 
@@ -122,6 +118,12 @@ impl Output {
         let _ = writeln!(self.buffer, "{line}");
         if self.buffer.len() >= CHUNK {
             self.flush();
+        }
+    }
+
+    pub fn lines(&mut self, lines: impl IntoIterator<Item = impl Display>) {
+        for line in lines {
+            self.line(line);
         }
     }
 
@@ -136,18 +138,30 @@ impl Output {
 
     /// Indented for a person, and on one line for a program.
     pub fn json(&mut self, value: &impl Serialize) {
-        let encoded = if self.is_terminal {
-            serde_json::to_vec_pretty(value)
-        } else {
-            serde_json::to_vec(value)
-        };
-        self.bytes(&safe::json(encoded.expect("views are plain data")));
+        let encode = if self.is_terminal { serde_json::to_vec_pretty } else { serde_json::to_vec };
+        self.bytes(&safe::json(encode(value).expect("views are plain data")));
         self.bytes(b"\n");
     }
 
     /// `{"version", "branch"}`, and the fields of `more`.
     pub fn answer(&mut self, workspace: &Workspace, more: impl Serialize) {
         self.json(&Envelope::of(workspace, more));
+    }
+
+    /// `{"version"}`, and the fields of `more`, for an answer that is about no branch.
+    pub fn versioned(&mut self, more: impl Serialize) {
+        self.json(&Versioned { version: VERSION, more });
+    }
+
+    /// The first few of these paths.
+    pub fn some_paths(&self, paths: &[RepoPath]) -> String {
+        some_of(paths.iter().map(|path| self.path(path)))
+    }
+
+    pub fn note_warnings(&mut self, report: &ThreadReport) {
+        for warning in document::warning_texts(report, |path| self.path(path)) {
+            self.note(warning);
+        }
     }
 
     pub fn note_left_out(&mut self, left_out: &[LeftOut]) {
@@ -208,17 +222,13 @@ impl Output {
         self.flush();
         if let Some(mut pager) = self.pager.take() {
             // Ctrl-C is the pager's to answer: if we left first, the shell would take the terminal from it.
-            let _ = signal_hook::flag::register(
-                signal_hook::consts::SIGINT,
-                std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
-            );
+            let _ = signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::default());
             let _ = pager.wait();
         }
         let unwritten =
             self.failure.take().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe);
-        let Some(error) =
-            result.err().or(unwritten.map(|cause| Error::io("write the output", &cause)))
-        else {
+        let unwritten = unwritten.map(|cause| Error::io("write the output", &cause));
+        let Some(error) = result.err().or(unwritten) else {
             return ExitCode::from(u8::from(self.is_answer_no));
         };
         if self.is_json {
@@ -227,7 +237,9 @@ impl Output {
             let _ = io::stderr().write_all(&[&encoded[..], b"\n"].concat());
         } else {
             say("error: ", &error.message);
-            error.hint.lines().for_each(|line| say("hint: ", line));
+            for line in error.hint.lines() {
+                say("hint: ", line);
+            }
         }
         ExitCode::from(2)
     }

@@ -38,8 +38,10 @@ impl DocumentFile {
 
     /// None for a file that is on neither side.
     pub fn diff(&self, workspace: &Workspace) -> Result<Option<FileDiff>> {
-        let is_there = self.change.old.or(self.change.new).is_some();
-        is_there.then(|| analysis::file_diff(&workspace.repo, &self.change)).transpose()
+        if self.change.old.is_none() && self.change.new.is_none() {
+            return Ok(None);
+        }
+        analysis::file_diff(&workspace.repo, &self.change).map(Some)
     }
 }
 
@@ -74,11 +76,8 @@ pub fn add_threads(
         files.push(DocumentFile::plain(analysis::unchanged_on(workspace, sides, path)?));
     }
     files.sort_by(|a, b| a.change.path.cmp(&b.change.path));
-    let old_paths = files
-        .iter()
-        .zip(0..)
-        .filter_map(|(file, at)| Some((file.change.renamed_from.clone()?, at)));
-    let renamed: HashMap<RepoPath, usize> = old_paths.collect();
+    let old_path = |(file, at): (&DocumentFile, _)| Some((file.change.renamed_from.clone()?, at));
+    let renamed: HashMap<RepoPath, usize> = files.iter().zip(0..).filter_map(old_path).collect();
     for (thread, path) in paths_of(threads).enumerate() {
         if let Some(position) = position_in(files, &path).ok().or(renamed.get(&path).copied()) {
             files[position].threads.push(thread);
@@ -104,12 +103,7 @@ pub fn with_marks(
         let same =
             found.map(|position| &whole[position]).filter(|same| same.file.new == change.new);
         let review = Some(same.map_or(ReviewState::Unreviewed, |same| same.review));
-        DocumentFile {
-            review,
-            is_generated,
-            is_current: same.is_some(),
-            ..DocumentFile::plain(change)
-        }
+        DocumentFile { change, review, is_generated, is_current: same.is_some(), threads: vec![] }
     };
     changes.into_iter().zip(generated).map(file).collect()
 }

@@ -72,11 +72,10 @@ pub fn steps_after_status(
         steps.push(NextStep::Send);
     }
     steps.extend(ops::snapshots_slowing_fetch(workspace)?.map(NextStep::Gc));
-    steps.extend(
-        open.map(|round| {
-            NextStep::Submit((rounds.current() != Some(round)).then_some(round.number))
-        }),
-    );
+    if let Some(round) = open {
+        let is_current = rounds.current() == Some(round);
+        steps.push(NextStep::Submit(if is_current { None } else { Some(round.number) }));
+    }
     Ok(steps)
 }
 
@@ -85,8 +84,10 @@ pub fn step_after_submit(submitted: &Submitted) -> Option<NextStep> {
         None
     } else if submitted.open.is_empty() {
         Some(NextStep::ResolveToApprove(submitted.handled.clone()))
+    } else if submitted.waiting.is_empty() {
+        Some(NextStep::StartAgent)
     } else {
-        submitted.waiting.is_empty().then_some(NextStep::StartAgent)
+        None
     }
 }
 
@@ -96,7 +97,8 @@ pub fn step_after_wait(verdict: Option<Verdict>, threads: &[LocatedThread]) -> O
     match (verdict, first_waiting(threads)) {
         (None, _) => Some(NextStep::WaitAgain),
         (_, Some(first)) => Some(NextStep::HandleAndRequest { first, was_approved }),
-        (_, None) => (!was_approved).then_some(NextStep::RequestAgain),
+        _ if was_approved => None,
+        _ => Some(NextStep::RequestAgain),
     }
 }
 
@@ -113,8 +115,5 @@ pub fn step_for_blocker(blocker: &Blocker, actor: &Author) -> GateStep {
 }
 
 fn first_waiting(threads: &[LocatedThread]) -> Option<Label> {
-    threads
-        .iter()
-        .find(|located| located.thread.waits_on_agent())
-        .map(|located| located.thread.label)
+    Some(threads.iter().find(|located| located.thread.waits_on_agent())?.thread.label)
 }

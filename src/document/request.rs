@@ -53,11 +53,8 @@ impl SourceChoice {
                 let (rounds, name) =
                     (read_rounds(workspace)?.rounds, ops::source_name(workspace, source));
                 let round = rounds.iter().filter(is_unfinished).find(|round| round.source == name);
-                return Ok((
-                    round.cloned(),
-                    ops::sides_of_source(workspace, source)?,
-                    name.to_string(),
-                ));
+                let sides = ops::sides_of_source(workspace, source)?;
+                return Ok((round.cloned(), sides, name.to_string()));
             }
         };
         let name = round.as_ref().map(|round| round.source.to_string()).unwrap_or_default();

@@ -46,11 +46,13 @@ impl Document {
         let has_source = sides.old.is_some();
         let is_asked_for = !matches!(request.source, SourceChoice::LatestRound)
             || round.as_ref().is_some_and(|round| round.verdict().is_none());
-        let view = match request.view.or(is_asked_for.then_some(View::Source)) {
-            Some(View::Source) if !has_source => View::Whole,
-            view => view.unwrap_or(View::Whole),
-        };
-        let StatusReport { base, files: whole, mut left_out, listing } = ops::status(&workspace)?;
+        let mut view =
+            request.view.unwrap_or(if is_asked_for { View::Source } else { View::Whole });
+        if view == View::Source && !has_source {
+            view = View::Whole;
+        }
+        let StatusReport { base, files: whole, mut left_out, listing } =
+            ops::status(&workspace, &Sides::default())?;
         let mut threads = listing.threads;
         if request.with_resolved {
             threads = ops::list(&workspace, &Filter { all: true, ..Filter::default() })?.threads;
@@ -155,16 +157,14 @@ impl Document {
 
     /// The round that a submit from this view is for. None leaves the choice to `submit`.
     pub fn round_to_submit(&self) -> Result<Option<u32>> {
-        match &self.round {
-            Some(round) if self.view == View::Source || round.old.is_none() => {
-                Ok(Some(round.number))
-            }
-            None if self.view == View::Source => Err(Code::Usage.error(
-                format!("no round asks for a review of {}", self.title),
-                "switch to the whole change to submit that",
-            )),
-            _ => Ok(None),
+        if self.view != View::Source {
+            return Ok(self.round.as_ref().filter(|round| round.old.is_none()).map(|it| it.number));
         }
+        let Some(round) = &self.round else {
+            let message = format!("no round asks for a review of {}", self.title);
+            return Err(Code::Usage.error(message, "switch to the whole change to submit that"));
+        };
+        Ok(Some(round.number))
     }
 
     pub fn report(&self, label: Label) -> Result<Option<ThreadReport>> {

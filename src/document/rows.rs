@@ -112,9 +112,8 @@ pub fn rows<'t>(
         rows.push(Row::Block(Box::new(block)));
         for line in lines {
             if line.is_changed && !is_in_hunk {
-                rows.extend(
-                    hunks.next().map(answers).filter(|labels| !labels.is_empty()).map(Row::Answers),
-                );
+                let labels = hunks.next().map(answers).filter(|labels| !labels.is_empty());
+                rows.extend(labels.map(Row::Answers));
             }
             is_in_hunk = line.is_changed;
             rows.push(Row::Line(line));
@@ -150,8 +149,6 @@ pub fn lines_around(
         };
         past(start)..past(end)
     };
-    Some((
-        Block { old: range(Side::Old), new: range(Side::New), hunks: block.hunks.clone() },
-        all[start..end].to_vec(),
-    ))
+    let shown = Block { old: range(Side::Old), new: range(Side::New), hunks: block.hunks.clone() };
+    Some((shown, all[start..end].to_vec()))
 }

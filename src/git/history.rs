@@ -49,11 +49,8 @@ pub fn peel_to_commit(repo: &Repo, id: Oid) -> Result<Option<Oid>> {
 /// A commit's tree, or the empty tree for none.
 pub fn tree_of(repo: &Repo, commit: Option<Oid>) -> Result<Oid> {
     let Some(commit) = commit else { return Ok(repo.empty_tree()) };
-    repo.with(|repo| Ok(Oid(repo.find_commit(commit.0)?.tree_id()?.detach()))).map_err(cannot::<
-        gix::Error,
-    >(
-        format_args!("read commit {commit}"),
-    ))
+    let tree = repo.with(|repo| Ok(Oid(repo.find_commit(commit.0)?.tree_id()?.detach())));
+    tree.map_err(cannot::<gix::Error>(format_args!("read commit {commit}")))
 }
 
 /// The first parent first.

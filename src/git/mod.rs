@@ -30,7 +30,7 @@ pub use history::{
 };
 pub use refs::Head;
 pub use reftable::ReflogEntry;
-pub use renames::{find_renames, renames_between};
+pub use renames::{Rename, find_renames, renames_between};
 pub use repo::{Kind, Repo};
 pub use rules::{attribute_flags, is_tracked, match_patterns, with_ignore_rules};
 pub use scan::untracked::UntrackedLimits;

@@ -54,7 +54,7 @@ impl Operation for ListThreads {
         let (threads, next_page) =
             page_of(&workspace, &listing.threads, self.page.as_deref(), self.limit, PAGE_BYTES)?;
         let hint = if listing.threads.is_empty() {
-            analysis::check_paths(&workspace, &filter.paths, &Default::default())?;
+            analysis::check_paths(&workspace, &filter.paths, &[])?;
             let roots = worktrees_with_threads(&workspace)?;
             let roots: Vec<String> = roots.iter().map(|root| root.display().to_string()).collect();
             if roots.is_empty() {

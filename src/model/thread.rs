@@ -2,7 +2,7 @@
 
 use super::author::{Author, AuthorKind};
 use super::event::{Acceptance, Action, After, Event, Intent, Opening, Status, StatusChange};
-use super::ids::{Id, Label, Time};
+use super::ids::{Id, Label, Oid, Time};
 use super::path::RepoPath;
 
 #[derive(Debug, Clone)]
@@ -69,6 +69,11 @@ impl Thread {
         }
     }
 
+    /// The commit that was checked out when it was written.
+    pub fn opened_on(&self) -> Option<Oid> {
+        self.events[0].head
+    }
+
     pub fn author(&self) -> &Author {
         &self.events[0].author
     }
@@ -86,7 +91,12 @@ impl Thread {
     }
 
     pub fn is_blocking(&self) -> bool {
-        self.is_unresolved() && self.opening().intent != Intent::Note
+        self.is_live() && self.opening().intent != Intent::Note
+    }
+
+    /// Neither resolved nor deleted.
+    pub fn is_live(&self) -> bool {
+        self.is_unresolved() && !self.is_deleted()
     }
 
     pub fn is_deleted(&self) -> bool {

@@ -33,8 +33,9 @@ pub fn in_working_tree(
     workspace: &Workspace,
     mut threads: Vec<LocatedThread>,
 ) -> Vec<LocatedThread> {
-    let old = threads.iter_mut().filter(|located| located.thread.opening().side == Side::Old);
-    old.for_each(|located| located.location.lines = None);
+    for located in threads.iter_mut().filter(|located| located.thread.opening().side == Side::Old) {
+        located.location.lines = None;
+    }
     unpin(workspace, &mut threads);
     threads
 }
@@ -59,11 +60,13 @@ pub fn follow_into<'s>(
     buffer: Arc<Text>,
     threads: impl IntoIterator<Item = &'s mut LocatedThread>,
 ) {
-    let mut movable: Vec<&mut LocatedThread> =
+    let movable: Vec<&mut LocatedThread> =
         threads.into_iter().filter(|located| located.thread.opening().side == Side::New).collect();
     let plain: Vec<&Thread> = movable.iter().map(|located| &located.thread).collect();
     let locations = analysis::locate_in_text(workspace, path, buffer, &plain);
-    movable.iter_mut().zip(locations).for_each(|(located, location)| located.location = location);
+    for (located, location) in movable.into_iter().zip(locations) {
+        located.location = location;
+    }
 }
 
 /// Handles those of these threads whose suggestion an editor has made and then saved.
@@ -73,13 +76,8 @@ pub fn handle_applied(workspace: &mut Workspace, labels: &[Label]) -> Result<()>
     let mut applied = Vec::new();
     for report in reports(workspace, analysis::locate_threads(workspace, threads)?)? {
         let (thread, change) = (&report.located.thread, &report.change);
-        let wanted: Vec<&[u8]> = thread
-            .opening()
-            .suggestion
-            .iter()
-            .flat_map(|text| text.lines())
-            .map(str::as_bytes)
-            .collect();
+        let suggestion = thread.opening().suggestion.as_deref().unwrap_or_default();
+        let wanted: Vec<&[u8]> = suggestion.lines().map(str::as_bytes).collect();
         let there: Vec<&[u8]> =
             change.after.iter().flat_map(|after| after.text.contents()).collect();
         let is_there = if wanted.is_empty() {
@@ -87,7 +85,9 @@ pub fn handle_applied(workspace: &mut Workspace, labels: &[Label]) -> Result<()>
         } else {
             there.windows(wanted.len()).any(|lines| lines == wanted)
         };
-        applied.extend((change.is_changed() && is_there).then_some(thread.label));
+        if change.is_changed() && is_there {
+            applied.push(thread.label);
+        }
     }
     if !applied.is_empty() {
         handle(workspace, &applied, "Applied the suggestion in an editor.", false)?;

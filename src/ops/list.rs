@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::model::{AuthorKind, Id, Intent, RepoPath, Status, Thread};
 use crate::workspace::Workspace;
 
-/// Which threads to take. The default is the unresolved ones of the branch in scope.
+/// Which threads to take. The default is the unresolved ones of the current branch.
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
     pub statuses: Vec<Status>,
@@ -49,17 +49,13 @@ impl Filter {
 
     fn takes_content(&self, thread: &Thread, lowercase_grep: Option<&str>) -> bool {
         let has = |wanted: &str| {
-            let selected = thread
-                .opening()
-                .anchor
-                .as_ref()
-                .map(|anchor| String::from_utf8_lossy(&anchor.text.0));
-            let mut texts = thread
-                .comments()
-                .map(|comment| comment.body)
+            let anchor = thread.opening().anchor.as_ref();
+            let selected = anchor.map(|anchor| String::from_utf8_lossy(&anchor.text.0));
+            let bodies = thread.comments().map(|comment| comment.body);
+            bodies
                 .chain(thread.summary())
-                .chain(selected.as_deref());
-            texts.any(|text| text.to_lowercase().contains(wanted))
+                .chain(selected.as_deref())
+                .any(|text| text.to_lowercase().contains(wanted))
         };
         (self.intents.is_empty() || self.intents.contains(&thread.opening().intent))
             && self.author.is_none_or(|kind| thread.author().kind == kind)
@@ -85,19 +81,19 @@ pub fn list_candidates(workspace: &Workspace, filter: &Filter) -> Result<(Vec<Th
     let branch = workspace.branch();
     let passed_over = Mutex::new(Listing::default());
     let wanted = |thread: &Thread| {
-        let is_in_scope = filter.all_branches || branch.has(thread);
+        let is_on_listed_branch = filter.all_branches || branch.has(thread);
         let has_status = filter.takes_status(thread.status())
             // One that cannot be told stays in, and its error comes when it is located.
 || (filter.statuses.is_empty() && analysis::may_have_regressed(workspace, thread).unwrap_or(true));
         let is_listed_kind = thread.is_deleted() == filter.deleted;
-        let is_wanted = is_in_scope
+        let is_wanted = is_on_listed_branch
             && is_listed_kind
             && has_status
             && filter.takes_content(thread, grep.as_deref());
         if !is_wanted && is_listed_kind && !filter.deleted {
             let mut counts = passed_over.lock().expect("counting does not panic");
-            counts.hidden += usize::from(is_in_scope);
-            if !is_in_scope && thread.is_unresolved() {
+            counts.hidden += usize::from(is_on_listed_branch);
+            if !is_on_listed_branch && thread.is_unresolved() {
                 *counts.elsewhere.entry(thread.opening().branch).or_default() += 1;
             }
         }

@@ -54,10 +54,10 @@ pub fn log(workspace: &Workspace, labels: &[Label]) -> Result<Vec<LogLine>> {
         [] => workspace.threads(|_| true)?,
         _ => stored_threads(workspace, labels)?,
     };
-    let mut entries: Vec<LogLine> = threads
-        .iter()
-        .flat_map(|thread| thread.events().iter().map(move |event| entry(thread, event)))
-        .collect();
+    let mut entries = Vec::new();
+    for thread in &threads {
+        entries.extend(thread.events().iter().map(|event| entry(thread, event)));
+    }
     if labels.is_empty() {
         entries.extend(read_rounds(workspace)?.rounds.iter().flat_map(round_entries));
     }
@@ -90,9 +90,7 @@ fn entry(thread: &Thread, event: &Event) -> LogLine {
             (action, None, change.summary.as_ref())
         }
     };
-    let number = comment
-        .and_then(|id| thread.all_comments().find(|comment| comment.id == id))
-        .map(|comment| comment.number);
+    let number = thread.all_comments().find(|it| Some(it.id) == comment).map(|it| it.number);
     LogLine {
         at: event.at,
         author: event.author.clone(),

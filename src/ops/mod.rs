@@ -52,12 +52,10 @@ pub use rounds::submit::{Submitted, submit};
 pub use rounds::wait::{Feedback, Wait, wait};
 pub use rounds::waiters::waiting_for;
 pub use select::{
-    CommentRef, comment_named, label_of, may_name_thread, stored_threads, threads_labelled,
-    threads_named,
+    CommentRef, comment_named, comments_named, label_of, labels_of, locate_named, may_name_thread,
+    stored_threads, threads_labelled, threads_named,
 };
-pub use status::{
-    FileStatus, StatusReport, ThreadSummary, reviewed_count, status, status_of, thread_summary,
-};
+pub use status::{FileStatus, StatusReport, ThreadSummary, reviewed_count, status, thread_summary};
 pub use upkeep::gc::{Collected, DEFAULT_AGE_DAYS, GcOptions, gc};
 pub use upkeep::purge::purge;
 pub use upkeep::repair::{Repaired, repair, start_over};

@@ -18,12 +18,8 @@ use crate::workspace::Workspace;
 
 /// Returns the thread that the draft started or went into.
 pub fn post(workspace: &mut Workspace, draft: &Draft) -> Result<Vec<LocatedThread>> {
-    let mut new = NewThread {
-        intent: draft.intent,
-        body: draft.body.clone(),
-        suggestion: draft.suggestion.clone(),
-        ..NewThread::default()
-    };
+    let Draft { intent, body, suggestion, .. } = draft.clone();
+    let mut new = NewThread { intent, body, suggestion, ..NewThread::default() };
     match &draft.subject {
         &DraftTarget::Reply(label) => return reply(workspace, &[label], &draft.body),
         &DraftTarget::Edit { label, comment } => {
@@ -31,18 +27,17 @@ pub fn post(workspace: &mut Workspace, draft: &Draft) -> Result<Vec<LocatedThrea
         }
         _ if draft.branch != workspace.branch().name => {
             let name = draft.branch.as_deref().unwrap_or("a detached HEAD");
-            return Err(Code::Conflict.error(
-                format!("this comment was begun on {name}"),
-                "switch back to save it: the draft is kept",
-            ));
+            let hint = "switch back to save it: the draft is kept";
+            return Err(Code::Conflict.error(format!("this comment was begun on {name}"), hint));
         }
         DraftTarget::WholeReview => {}
         DraftTarget::File { path, pinned } => {
             new.path = Some(path.clone());
-            let pinned =
-                pinned.filter(|pinned| entry_in(&workspace.repo, pinned.tree, path).is_some());
-            new.counted =
-                pinned.map_or(CountedIn::Worktree, |pinned| CountedIn::Pinned(pinned, Side::New));
+            if let Some(pinned) = *pinned
+                && entry_in(&workspace.repo, pinned.tree, path).is_some()
+            {
+                new.counted = CountedIn::Pinned(pinned, Side::New);
+            }
         }
         DraftTarget::Lines(seen) => {
             let (counted, lines) = counted_lines(workspace, seen)?;
@@ -117,5 +112,5 @@ fn pin_displayed(workspace: &Workspace, seen: &DisplayedLines) -> Result<Pinned>
 
 /// A tree that was only ever in memory, such as the index's, may be gone.
 fn entry_in(repo: &Repo, tree: Oid, path: &RepoPath) -> Option<Entry> {
-    repo.has_object(tree).then(|| repo.file_at(tree, path).ok()?).flatten()
+    if repo.has_object(tree) { repo.file_at(tree, path).ok()? } else { None }
 }

@@ -1,7 +1,7 @@
 //! Replies, and editing, deleting and restoring what was said.
 
 use super::message::check_message;
-use super::select::{CommentRef, stored_threads, threads_labelled};
+use super::select::{CommentRef, no_such_comment, stored_threads, threads_labelled, was_deleted};
 use crate::analysis::{self, LocatedThread};
 use crate::error::{Code, Error, Result};
 use crate::model::{Action, Comment, Id, Label, Thread};
@@ -20,18 +20,14 @@ pub fn reply(
     })
 }
 
-/// The text that [`edit`](Self::edit) would replace, if the speaker may edit it.
+/// The text that [`edit`] would replace, if the speaker may edit it.
 pub fn editable_text(workspace: &Workspace, target: CommentRef) -> Result<String> {
     let threads = threads_labelled(workspace, &[target.label])?;
     let comment = own_comment(workspace, &threads[0], target.comment, "edit")?;
     if comment.deleted {
-        Err(Code::UnknownThread.error(
-            format!("{}.{} was deleted", target.label, comment.number),
-            format!("bring it back with `git crit restore {}.{}`", target.label, comment.number),
-        ))
-    } else {
-        Ok(comment.body.to_owned())
+        return Err(was_deleted(format_args!("{}.{}", target.label, comment.number)));
     }
+    Ok(comment.body.to_owned())
 }
 
 pub fn edit(
@@ -42,10 +38,9 @@ pub fn edit(
     let body = check_message("comment", body)?;
     change_threads(workspace, "edit", &[target.label], |transaction, thread| {
         if editable_text(transaction.workspace, target)? == body {
-            Ok(())
-        } else {
-            transaction.act(thread, Action::Edit { comment: target.comment, body: body.clone() })
+            return Ok(());
         }
+        transaction.act(thread, Action::Edit { comment: target.comment, body: body.clone() })
     })
 }
 
@@ -66,9 +61,9 @@ fn set_deleted(
     let verb = if deleted { "delete" } else { "restore" };
     let labels: Vec<Label> = targets.iter().map(|target| target.label).collect();
     let mut comments: foldhash::HashMap<Label, Vec<Id>> = Default::default();
-    targets
-        .iter()
-        .for_each(|target| comments.entry(target.label).or_default().push(target.comment));
+    for target in targets {
+        comments.entry(target.label).or_default().push(target.comment);
+    }
     let threads = transact(workspace, verb, |transaction| {
         let mut threads = stored_threads(transaction.workspace, &labels)?;
         for thread in &mut threads {
@@ -76,15 +71,10 @@ fn set_deleted(
                 if comment == thread.id() {
                     check_no_person_wrote(transaction.workspace, thread, verb)?;
                 }
+                let action =
+                    if deleted { Action::Delete { comment } } else { Action::Restore { comment } };
                 if own_comment(transaction.workspace, thread, comment, verb)?.deleted != deleted {
-                    transaction.act(
-                        thread,
-                        if deleted {
-                            Action::Delete { comment }
-                        } else {
-                            Action::Restore { comment }
-                        },
-                    )?;
+                    transaction.act(thread, action)?;
                 }
             }
         }
@@ -114,34 +104,24 @@ fn own_comment<'t>(
     id: Id,
     verb: &str,
 ) -> Result<Comment<'t>> {
-    let comment = thread.all_comments().find(|comment| comment.id == id).ok_or_else(|| {
-        Code::UnknownThread.error(
-            format!("{} has no comment {id}", thread.label),
-            format!("see its comments with `git crit show {}`", thread.label),
-        )
-    })?;
+    let label = thread.label;
+    let comment = thread.all_comments().find(|comment| comment.id == id);
+    let comment = comment.ok_or_else(|| no_such_comment(label, id))?;
     if workspace.actor().is_agent() && !comment.author.is_agent() {
-        Err(not_the_agents(thread, verb))
-    } else {
-        Ok(comment)
+        return Err(not_the_agents(label, verb));
     }
+    Ok(comment)
 }
 
 /// An agent may close or remove a whole thread only if no person has spoken in it.
 pub fn check_no_person_wrote(workspace: &Workspace, thread: &Thread, verb: &str) -> Result<()> {
     if workspace.actor().is_agent() && thread.has_a_persons_words() {
-        Err(not_the_agents(thread, verb))
-    } else {
-        Ok(())
+        return Err(not_the_agents(thread.label, verb));
     }
+    Ok(())
 }
 
-fn not_the_agents(thread: &Thread, verb: &str) -> Error {
-    Code::NotAllowed.error(
-        format!("an agent cannot {verb} what a person wrote in {}", thread.label),
-        format!(
-            "report what you did with `git crit handle {} -m SUMMARY`, and the reviewer decides",
-            thread.label
-        ),
-    )
+fn not_the_agents(label: Label, verb: &str) -> Error {
+    Code::NotAllowed.error(format!("an agent cannot {verb} what a person wrote in {label}"),
+        format!("report what you did with `git crit handle {label} -m SUMMARY`, and the reviewer decides"))
 }

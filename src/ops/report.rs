@@ -43,10 +43,10 @@ fn reports_with(
     threads: Vec<LocatedThread>,
     with_text: bool,
 ) -> Result<Vec<ThreadReport>> {
-    let paths = analysis::current_paths(
-        workspace,
-        &threads.iter().map(|located| &located.thread).collect::<Vec<_>>(),
-    )?;
+    let plain: Vec<&Thread> = threads.iter().map(|located| &located.thread).collect();
+    let paths = analysis::by_branch(workspace, &plain, |state, group| {
+        analysis::map_threads(state, group, |_, path| Ok(path.cloned()))
+    })?;
     // Threads that were written and handled together have the same two snapshots.
     let changed_files = Cache::<_, _>::default();
     let step = Step::begin("Comparing snapshots", threads.len());
@@ -62,10 +62,9 @@ fn reports_with(
             if !after.changed && thread.handling().is_some() {
                 changed_elsewhere =
                     changed_files.get((before.snapshot, after.capture.snapshot), || {
-                        let everything = analysis::between_snapshots(&state, thread)?
-                            .into_iter()
-                            .flat_map(|(all, _)| all.files);
-                        Ok(everything.map(|file| file.path).collect())
+                        let files =
+                            analysis::between_snapshots(&state, thread)?.map(|(all, _)| all.files);
+                        Ok(files.into_iter().flatten().map(|file| file.path).collect())
                     })?;
             }
         }

@@ -3,13 +3,13 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::comment::place::is_text_on_disk;
 use super::message::check_message;
 use super::reply::{change_threads, check_no_person_wrote};
 use super::select::threads_labelled;
 use crate::analysis::{self, LocatedThread};
 use crate::error::{Code, Error, Result};
-use crate::git;
-use crate::model::{Acceptance, Action, After, Capture, Label, Mode, Status, StatusChange, Thread};
+use crate::model::{Acceptance, Action, After, Capture, Label, Status, StatusChange, Thread};
 use crate::workspace::{BranchState, Workspace};
 
 /// The threads as they are afterwards.
@@ -37,16 +37,9 @@ pub fn handle(
     let afters = take_after_snapshots(workspace, &threads.iter().collect::<Vec<_>>())?;
     let threads = change_threads(workspace, "handle", labels, |transaction, thread| {
         check_not_resolved(thread)?;
-        let after = afters[&thread.label].clone().ok();
-        transaction.set_status(
-            thread,
-            StatusChange {
-                summary: Some(summary.clone()),
-                declined,
-                after,
-                ..StatusChange::to(Status::Handled)
-            },
-        )
+        let (summary, after) = (Some(summary.clone()), afters[&thread.label].clone().ok());
+        let change = StatusChange { summary, declined, after, ..StatusChange::to(Status::Handled) };
+        transaction.set_status(thread, change)
     })?;
     Ok(StatusUpdates { threads, without_snapshot: failures(afters), accepted: Vec::new() })
 }
@@ -62,15 +55,16 @@ pub fn resolve(
     threads.iter().try_for_each(|thread| check_may_resolve(workspace, thread))?;
     let (unresolved, resolved): (Vec<Thread>, Vec<Thread>) =
         threads.into_iter().partition(Thread::is_unresolved);
-    let afters = take_after_snapshots(
-        workspace,
-        &unresolved.iter().filter(|thread| thread.after().is_none()).collect::<Vec<_>>(),
-    )?;
+    let unhandled = unresolved.iter().filter(|thread| thread.after().is_none());
+    let afters = take_after_snapshots(workspace, &Vec::from_iter(unhandled))?;
     let mut accepted = HashMap::default();
-    for located in analysis::locate_threads(workspace, resolved)? {
-        accepted.extend(
-            analysis::to_accept(workspace, &located)?.map(|what| (located.thread.label, what)),
-        );
+    for LocatedThread { thread, regressed, .. } in analysis::locate_threads(workspace, resolved)? {
+        if regressed {
+            accepted.insert(thread.label, Acceptance::Regression);
+        } else if analysis::may_be_uncommitted(&workspace.state_of(&thread)?, &thread) {
+            // Which commit will be pushed is not known here, so any fix may be the uncommitted one.
+            accepted.insert(thread.label, Acceptance::UncommittedFix);
+        }
     }
     let threads = change_threads(workspace, "resolve", labels, |transaction, thread| {
         check_may_resolve(transaction.workspace, thread)?;
@@ -81,14 +75,11 @@ pub fn resolve(
         if !thread.is_unresolved() && accepts.is_none() {
             return Ok(());
         }
-        let after = afters
-            .get(&thread.label)
-            .filter(|_| thread.after().is_none())
-            .and_then(|after| after.clone().ok());
-        transaction.set_status(
-            thread,
-            StatusChange { after, accepts, ..StatusChange::to(Status::Resolved) },
-        )
+        let mut change = StatusChange { accepts, ..StatusChange::to(Status::Resolved) };
+        if thread.after().is_none() {
+            change.after = afters.get(&thread.label).and_then(|after| after.clone().ok());
+        }
+        transaction.set_status(thread, change)
     })?;
     let accepted = labels.iter().filter_map(|label| accepted.remove_entry(label)).collect();
     Ok(StatusUpdates { threads, without_snapshot: failures(afters), accepted })
@@ -111,21 +102,17 @@ pub fn reopen(
 
 /// One snapshot in each worktree that has some of these threads.
 pub fn take_after_snapshots(workspace: &Workspace, threads: &[&Thread]) -> Result<AfterSnapshots> {
-    let afters = analysis::in_groups(
-        threads,
-        |thread| workspace.branch_for(thread),
-        |id, group| {
-            Ok(match after_snapshots_in(&workspace.state(id)?, group) {
-                Ok(afters) => afters.into_iter().map(Ok).collect(),
-                Err(cause) => vec![Err(cause); group.len()],
-            })
-        },
-    )?;
+    let afters = analysis::by_branch(workspace, threads, |state, group| {
+        Ok(match after_snapshots_in(state, group) {
+            Ok(afters) => afters.into_iter().map(Ok).collect(),
+            Err(cause) => vec![Err(cause); group.len()],
+        })
+    })?;
     Ok(threads.iter().map(|thread| thread.label).zip(afters).collect())
 }
 
 fn after_snapshots_in(state: &BranchState, threads: &[&Thread]) -> Result<Vec<After>> {
-    let worktree = state.require_worktree()?;
+    state.require_worktree()?;
     let paths = analysis::paths_now(state, threads)?;
     let (mut versions, mut as_read) = (HashMap::default(), Vec::new());
     for path in paths.iter().flatten() {
@@ -133,22 +120,19 @@ fn after_snapshots_in(state: &BranchState, threads: &[&Thread]) -> Result<Vec<Af
             continue;
         }
         let file = state.file_now(path)?;
-        versions.insert(
-            path,
-            file.as_ref().map(|file| git::version_in_memory(state.repo, file)).transpose()?,
-        );
-        let is_on_disk = git::is_on_disk(worktree, path);
-        as_read.extend(
-            file.filter(|file| is_on_disk && file.text.is_some() && file.mode != Mode::Submodule)
-                .map(|file| (path.clone(), file)),
-        );
+        versions.insert(path, state.workspace.version_of(file.as_ref())?);
+        if let Some(file) = file
+            && is_text_on_disk(state, path, &file)
+        {
+            as_read.push((path.clone(), file));
+        }
     }
     let (capture, _) = state.capture(&as_read)?;
     let after = |(thread, path): (&&Thread, &Option<_>)| {
         Ok(After {
             branch: state.branch.id,
             capture: Capture { file: path.as_ref().and_then(|path| versions[path]), ..capture },
-            moved_to: path.clone().filter(|_| *path != thread.opening().path),
+            moved_to: if *path == thread.opening().path { None } else { path.clone() },
             changed: analysis::is_changed_now(state, thread, path.as_ref())?,
         })
     };

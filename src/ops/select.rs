@@ -1,5 +1,8 @@
 //! Finds the threads and comments that someone named.
 
+use std::fmt::Display;
+
+use crate::analysis::{self, LocatedThread};
 use crate::error::{Code, Error, Result};
 use crate::model::{Id, Label, Thread};
 use crate::workspace::Workspace;
@@ -21,28 +24,36 @@ pub fn may_name_thread(word: &str) -> bool {
 
 /// The threads with these labels or id prefixes, in the order given, each once.
 pub fn threads_named(workspace: &Workspace, names: &[impl AsRef<str>]) -> Result<Vec<Thread>> {
-    let labels: Vec<Label> =
-        names.iter().map(|name| label_of(workspace, name.as_ref())).collect::<Result<_>>()?;
-    threads_labelled(workspace, &labels)
+    threads_labelled(workspace, &labels_of(workspace, names)?)
+}
+
+/// [`threads_named`], each with its place now.
+pub fn locate_named(workspace: &Workspace, names: &[String]) -> Result<Vec<LocatedThread>> {
+    analysis::locate_threads(workspace, threads_named(workspace, names)?)
+}
+
+pub fn labels_of(workspace: &Workspace, names: &[impl AsRef<str>]) -> Result<Vec<Label>> {
+    names.iter().map(|name| label_of(workspace, name.as_ref())).collect()
+}
+
+pub fn comments_named(workspace: &Workspace, names: &[String]) -> Result<Vec<CommentRef>> {
+    names.iter().map(|name| comment_named(workspace, name)).collect()
 }
 
 /// The threads with these labels, in the order given, each once. None may be deleted.
 pub fn threads_labelled(workspace: &Workspace, labels: &[Label]) -> Result<Vec<Thread>> {
     let threads = stored_threads(workspace, labels)?;
-    match threads.iter().find(|thread| thread.is_deleted()) {
-        Some(Thread { label, .. }) => Err(Code::UnknownThread.error(
-            format!("{label} was deleted"),
-            format!("bring it back with `git crit restore {label}`"),
-        )),
-        None => Ok(threads),
+    if let Some(thread) = threads.iter().find(|thread| thread.is_deleted()) {
+        return Err(was_deleted(thread.label));
     }
+    Ok(threads)
 }
 
 /// Deleted threads too.
 pub fn stored_threads(workspace: &Workspace, labels: &[Label]) -> Result<Vec<Thread>> {
     let mut found = workspace.store().labelled(&workspace.repo, labels)?;
     match labels.iter().find(|label| !found.contains_key(label)) {
-        Some(label) => Err(unknown(&label.to_string())),
+        Some(label) => Err(unknown(label)),
         None => Ok(labels.iter().filter_map(|label| found.remove(label)).collect()),
     }
 }
@@ -57,12 +68,7 @@ pub fn comment_named(workspace: &Workspace, name: &str) -> Result<CommentRef> {
     let Ok(label) = thread.parse() else { return by_id_prefix(workspace, name, true) };
     let threads = stored_threads(workspace, &[label])?;
     let found = threads[0].all_comments().find(|comment| number.parse() == Ok(comment.number));
-    found.map(|comment| CommentRef { label, comment: comment.id }).ok_or_else(|| {
-        Code::UnknownThread.error(
-            format!("{label} has no comment {number}"),
-            format!("see its comments with `git crit show {label}`"),
-        )
-    })
+    Ok(CommentRef { label, comment: found.ok_or_else(|| no_such_comment(label, number))?.id })
 }
 
 fn by_id_prefix(workspace: &Workspace, prefix: &str, replies_too: bool) -> Result<CommentRef> {
@@ -82,10 +88,8 @@ fn by_id_prefix(workspace: &Workspace, prefix: &str, replies_too: bool) -> Resul
         [found] => Ok(found),
         ref several => {
             let labels: Vec<String> = several.iter().map(|found| found.label.to_string()).collect();
-            Err(Code::UnknownThread.error(
-                format!("'{prefix}' starts the ids of {}", labels.join(", ")),
-                "give the label, or more of the id",
-            ))
+            let message = format!("'{prefix}' starts the ids of {}", labels.join(", "));
+            Err(Code::UnknownThread.error(message, "give the label, or more of the id"))
         }
     }
 }
@@ -95,9 +99,17 @@ fn is_id_prefix(word: &str) -> bool {
         && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-fn unknown(name: &str) -> Error {
-    Code::UnknownThread.error(
-        format!("there is no thread '{name}'"),
-        "name a thread by its label, such as R1: `git crit list --all` shows them",
-    )
+fn unknown(name: impl Display) -> Error {
+    let hint = "name a thread by its label, such as R1: `git crit list --all` shows them";
+    Code::UnknownThread.error(format!("there is no thread '{name}'"), hint)
+}
+
+pub fn no_such_comment(label: Label, comment: impl Display) -> Error {
+    let hint = format!("see its comments with `git crit show {label}`");
+    Code::UnknownThread.error(format!("{label} has no comment {comment}"), hint)
+}
+
+pub fn was_deleted(name: impl Display) -> Error {
+    let hint = format!("bring it back with `git crit restore {name}`");
+    Code::UnknownThread.error(format!("{name} was deleted"), hint)
 }

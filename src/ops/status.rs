@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::gate::check::blocks_a_push;
 use super::list::{Filter, Listing, complete_listing, list_candidates};
-use crate::analysis::{self, ChangedFile, Comparison, ReviewState, Sides, SinceReview};
+use crate::analysis::{self, ChangedFile, Comparison, ReviewState, Sides};
 use crate::error::Result;
-use crate::model::{Label, LeftOut, RepoPath, Status};
+use crate::model::{Label, LeftOut, RepoPath, Status, Thread};
 use crate::workspace::{Base, BranchState, Workspace};
 
 #[derive(Debug, Clone)]
@@ -27,140 +27,93 @@ pub struct StatusReport {
     pub listing: Listing,
 }
 
-/// What the snapshots say of the agent's reports.
-#[derive(Debug, Default, serde::Serialize, schemars::JsonSchema)]
+/// What the snapshots say of the agent's reports. `docs/json.md` explains each field.
+#[derive(Debug, Default, serde::Serialize)]
 pub struct ThreadSummary {
-    /// Threads that wait for an answer.
     pub open: Vec<Label>,
-    /// Threads that wait for the reviewer's verdict.
     pub handled: Vec<Label>,
-    /// Handled threads on which no change was meant.
     pub declined: Vec<Label>,
-    /// Requests for a change that were handled, not declined, with no change in their region.
     pub handled_without_change: Vec<Label>,
-    /// Handled threads whose region has changed again since.
     pub changed_since_handled: Vec<Label>,
-    /// Resolved threads whose fix has been undone.
     pub regressed: Vec<Label>,
-    /// How many threads hold a push.
     pub blocking: usize,
-    /// Hunks since the review that no thread asked for. It is 0 until something has been reviewed.
     pub unclaimed_hunks: usize,
 }
 
-pub fn status(workspace: &Workspace) -> Result<StatusReport> {
-    let state = workspace.current()?;
+/// A file counts as read only if the new side has the very content that was marked.
+pub fn status(workspace: &Workspace, sides: &Sides) -> Result<StatusReport> {
+    let (state, filter) = (workspace.current()?, Filter::default());
+    let compare = || match sides.old {
+        Some(_) => analysis::compare_sides(workspace, sides),
+        None => analysis::files_to_review(&state),
+    };
     // Reading the index keeps only one core busy, so the store is read meanwhile.
-    let filter = Filter::default();
-    let (change, candidates) =
-        rayon::join(|| analysis::whole_change(workspace), || list_candidates(workspace, &filter));
-    let Comparison { files, left_out } = change?;
-    let marks = analysis::rebased_marks(&state)?;
-    let files = analysis::with_marked_files(
-        &state,
-        Comparison { files, left_out: left_out.clone() },
-        &marks,
-    )?
-    .files;
-    let listing = complete_listing(workspace, &filter, candidates?)?;
+    let (change, candidates) = rayon::join(compare, || list_candidates(workspace, &filter));
+    let (Comparison { files, left_out }, marks) = (change?, analysis::rebased_marks(&state)?);
+    let mut listing = complete_listing(workspace, &filter, candidates?)?;
+    if sides.old.is_some() {
+        analysis::place_on(workspace, sides, &mut listing.threads)?;
+    }
     let mut threads: HashMap<&RepoPath, usize> = HashMap::default();
-    for located in listing.threads.iter().filter(|located| located.thread.is_unresolved()) {
-        located.location.path.iter().for_each(|path| *threads.entry(path).or_default() += 1);
+    let unresolved = listing.threads.iter().filter(|located| located.thread.is_unresolved());
+    for path in unresolved.flat_map(|located| &located.location.path) {
+        *threads.entry(path).or_default() += 1;
     }
     let status = |file: ChangedFile| FileStatus {
         review: ReviewState::of(&file, &marks),
         threads: file.paths().filter_map(|path| threads.get(path)).sum(),
         file,
     };
-    Ok(StatusReport {
-        base: state.base()?.clone(),
-        files: files.into_iter().map(status).collect(),
-        left_out,
-        listing,
-    })
+    let files = files.into_iter().map(status).collect();
+    Ok(StatusReport { base: workspace.base()?, files, left_out, listing })
 }
 
 /// How many files are reviewed, and how many there are.
 pub fn reviewed_count(workspace: &Workspace) -> Result<(usize, usize)> {
     let state = workspace.current()?;
-    let marks = analysis::rebased_marks(&state)?;
-    let files = analysis::files_to_review(&state, &marks)?.files;
-    Ok((
-        files.iter().filter(|file| ReviewState::of(file, &marks) == ReviewState::Reviewed).count(),
-        files.len(),
-    ))
+    let (marks, files) =
+        (analysis::rebased_marks(&state)?, analysis::files_to_review(&state)?.files);
+    let is_reviewed = |file: &&ChangedFile| ReviewState::of(file, &marks) == ReviewState::Reviewed;
+    Ok((files.iter().filter(is_reviewed).count(), files.len()))
 }
 
 /// Checks the agent's reports against the snapshots.
 pub fn thread_summary(workspace: &Workspace, status: &StatusReport) -> Result<ThreadSummary> {
     let state = workspace.current()?;
-    let mut summary = ThreadSummary::default();
-    let mut handled = Vec::new();
-    for located in &status.listing.threads {
-        let (thread, label) = (&located.thread, located.thread.label);
-        summary.blocking += usize::from(blocks_a_push(workspace, thread));
-        match thread.status() {
-            Status::Open => summary.open.push(label),
-            Status::Resolved => summary.regressed.push(label),
-            Status::Handled => handled.push(thread),
-        }
-    }
-    let paths = analysis::current_paths(workspace, &handled)?;
-    let changed_again: Vec<bool> = handled
-        .par_iter()
-        .zip(&paths)
-        .map(|(thread, path)| analysis::has_changed_again(&state, thread, path.as_ref()))
-        .collect::<Result<_>>()?;
-    for (thread, changed_again) in handled.into_iter().zip(changed_again) {
-        summary.handled.push(thread.label);
-        summary.declined.extend(thread.is_declined().then_some(thread.label));
-        summary
-            .handled_without_change
-            .extend(thread.lacks_requested_change().then_some(thread.label));
-        summary.changed_since_handled.extend(changed_again.then_some(thread.label));
-    }
-    summary.unclaimed_hunks = unclaimed_hunks(&state)?;
-    Ok(summary)
+    let threads = status.listing.threads.iter().map(|located| &located.thread);
+    let with_status = |status| threads.clone().filter(move |thread| thread.status() == status);
+    let label = |thread: &Thread| thread.label;
+    let handled = with_status(Status::Handled);
+    let changed_again =
+        analysis::map_threads(&state, &Vec::from_iter(handled.clone()), |thread, path| {
+            Ok(analysis::has_changed_again(&state, thread, path)?.then_some(thread.label))
+        })?;
+    Ok(ThreadSummary {
+        open: with_status(Status::Open).map(label).collect(),
+        declined: handled.clone().filter(|thread| thread.is_declined()).map(label).collect(),
+        handled_without_change: handled
+            .clone()
+            .filter(|thread| thread.lacks_requested_change())
+            .map(label)
+            .collect(),
+        handled: handled.map(label).collect(),
+        changed_since_handled: changed_again.into_iter().flatten().collect(),
+        regressed: with_status(Status::Resolved).map(label).collect(),
+        blocking: threads.clone().filter(|thread| blocks_a_push(workspace, thread)).count(),
+        unclaimed_hunks: unclaimed_hunks(&state)?,
+    })
 }
 
 fn unclaimed_hunks(state: &BranchState) -> Result<usize> {
-    let marks = analysis::rebased_marks(state)?;
-    let (since, claimants) = rayon::join(
-        || analysis::unread_change(state, &marks),
-        || analysis::claimants(state.workspace),
-    );
-    let SinceReview { comparison: Comparison { mut files, .. }, review_point, .. } = since?;
-    if review_point.is_none() {
-        files.retain(|file| file.paths().any(|path| marks.contains_key(path)));
+    let (marks, since) = (analysis::rebased_marks(state)?, analysis::unread_change(state)?);
+    let mut files = since.comparison.files;
+    if since.review_point.is_none() {
+        files.retain(|file| analysis::is_marked(file, &marks));
     }
-    let claims = analysis::claims_of(state.workspace, &claimants?, &files)?;
+    let claims = analysis::claims_on(state.workspace, &files)?;
     let count = |file: &ChangedFile| {
-        Ok(claims
-            .unclaimed(&analysis::file_diff(state.repo, file)?)
-            .map_or(0, |rest| rest.hunks.len().max(1)))
+        let rest = claims.unclaimed(&analysis::file_diff(state.repo, file)?);
+        Ok(rest.map_or(0, |rest| rest.hunks.len().max(1)))
     };
     files.par_iter().map(count).sum()
-}
-
-/// Like [`status`](Self::status), for the files of a source. A file counts as read only if
-/// the source has the very content that was marked.
-pub fn status_of(workspace: &Workspace, sides: &Sides) -> Result<StatusReport> {
-    let mut status = status(workspace)?;
-    if sides.old.is_none() {
-        return Ok(status);
-    }
-    let Comparison { files, left_out } = analysis::compare_sides(workspace, sides)?;
-    analysis::place_on(workspace, sides, &mut status.listing.threads)?;
-    let marks = analysis::rebased_marks(&workspace.current()?)?;
-    let mut threads = foldhash::HashMap::<&RepoPath, usize>::default();
-    for located in status.listing.threads.iter().filter(|located| located.thread.is_unresolved()) {
-        located.location.path.iter().for_each(|path| *threads.entry(path).or_default() += 1);
-    }
-    let file_status = |file: ChangedFile| FileStatus {
-        review: ReviewState::of(&file, &marks),
-        threads: file.paths().filter_map(|path| threads.get(path)).sum(),
-        file,
-    };
-    let files = files.into_iter().map(file_status).collect();
-    Ok(StatusReport { files, left_out, ..status })
 }

@@ -36,8 +36,9 @@ pub fn kept(id: Oid) -> RepoPath {
 }
 
 /// The files in a branch's folder that this version knows, and `gc` may drop with the branch.
-pub const BRANCH_FILES: [&str; 3] = [READING, ROUNDS, "imports.json"];
-pub const READING: &str = "reading.json";
+pub const BRANCH_FILES: [&str; 3] = [PROGRESS, ROUNDS, IMPORTS];
+pub const PROGRESS: &str = "reading.json";
+const IMPORTS: &str = "imports.json";
 pub const ROUNDS: &str = "rounds.json";
 
 /// The folder of everything that belongs to one branch and goes with it.
@@ -46,7 +47,11 @@ pub fn branch(branch: Id) -> RepoPath {
 }
 
 pub fn progress(id: Id) -> RepoPath {
-    branch(id).join(READING.as_bytes())
+    branch(id).join(PROGRESS.as_bytes())
+}
+
+pub fn imports(id: Id) -> RepoPath {
+    branch(id).join(IMPORTS.as_bytes())
 }
 
 pub fn rounds(id: Id) -> RepoPath {

@@ -14,7 +14,7 @@ pub struct Base {
     pub source: BaseSource,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum BaseSource {
     /// `--base`
@@ -82,12 +82,11 @@ fn merge_base_for(repo: &Repo, query: &BaseQuery<'_>, head: Oid) -> Result<Optio
     let Some(set) = set else { return nearest(repo, head, &tips, BaseSource::DefaultBranch) };
     if tips.is_empty() {
         let key = stacked_on.as_ref().and(own_key.as_deref()).unwrap_or("crit.base");
-        let commit = git::try_commit(repo, set)?.ok_or_else(|| {
-            Code::BadConfig.error(
-                format!("the base '{set}' does not name a commit"),
-                format!("fetch it, or name another with `git config {key} BRANCH`"),
-            )
-        })?;
+        let Some(commit) = git::try_commit(repo, set)? else {
+            let message = format!("the base '{set}' does not name a commit");
+            let hint = format!("fetch it, or name another with `git config {key} BRANCH`");
+            return Err(Code::BadConfig.error(message, hint));
+        };
         tips.push((set.to_owned(), commit));
     }
     named_base(repo, head, set, &tips, BaseSource::Setting).map(Some)
@@ -101,11 +100,10 @@ fn named_base(
     tips: &[(String, Oid)],
     source: BaseSource,
 ) -> Result<Base> {
-    nearest(repo, head, tips, source)?.ok_or_else(|| {
-        Code::BadRevision.error(format!("the base '{name}' has no commit in common with this branch"),
-            "name another base; in a shallow clone, fetch more history with `git fetch --deepen=100`",
-        )
-    })
+    let message = format!("the base '{name}' has no commit in common with this branch");
+    let hint =
+        "name another base; in a shallow clone, fetch more history with `git fetch --deepen=100`";
+    nearest(repo, head, tips, source)?.ok_or_else(|| Code::BadRevision.error(message, hint))
 }
 
 fn nearest(
@@ -133,15 +131,12 @@ fn tip_of(repo: &Repo, full_name: &str) -> Result<Option<(String, Oid)>> {
 pub fn default_branch_names(repo: &Repo) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for remote in repo.remote_names() {
-        let target = repo.symbolic_target(&format!("refs/remotes/{remote}/HEAD"))?;
-        names.extend(target.and_then(|target| {
-            Some(target.strip_prefix(&format!("refs/remotes/{remote}/"))?.to_owned())
-        }));
+        let folder = format!("refs/remotes/{remote}/");
+        let target = repo.symbolic_target(&format!("{folder}HEAD"))?.unwrap_or_default();
+        names.extend(target.strip_prefix(&folder).map(str::to_owned));
     }
-    for usual in ["main".to_owned(), "master".to_owned()]
-        .into_iter()
-        .chain(repo.config_string("init.defaultBranch"))
-    {
+    let configured = repo.config_string("init.defaultBranch");
+    for usual in ["main", "master"].map(String::from).into_iter().chain(configured) {
         if !names.contains(&usual) {
             names.push(usual);
         }

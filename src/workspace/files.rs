@@ -45,9 +45,13 @@ impl<'w> BranchState<'w> {
             self.workspace.files.scans.set(position, scan.clone());
         }
         let listed = serde_json::to_vec(&scan.left_out).expect("paths and reasons are plain data");
-        let left_out = (!scan.left_out.is_empty()).then(|| self.repo.in_memory(Kind::Blob, listed));
+        let left_out = if scan.left_out.is_empty() {
+            None
+        } else {
+            Some(self.repo.in_memory(Kind::Blob, listed)?)
+        };
         // A base that is set wrongly must not cost a comment.
-        let (left_out, base) = (left_out.transpose()?, self.base_point()?);
+        let base = self.base_point()?;
         Ok((Capture { snapshot: Some(scan.snapshot), left_out, base, file: None }, scan))
     }
 
@@ -56,6 +60,10 @@ impl<'w> BranchState<'w> {
             (self.workspace.settings().untracked, &self.progress()?.always_kept);
         let options = ScanOptions { head: self.head, limits, always_kept, as_read, will_save };
         git::scan_worktree(self.require_worktree()?, &options).map(Arc::new)
+    }
+
+    pub fn is_on_disk(&self, path: &RepoPath) -> bool {
+        self.worktree_repo().is_some_and(|worktree| git::is_on_disk(worktree, path))
     }
 
     /// The file at a path now, read afresh. It does not look for a file that is not on disk.
@@ -93,6 +101,11 @@ impl Workspace {
     pub(crate) fn left_out_of(&self, capture: &Capture) -> Result<Vec<LeftOut>> {
         let listed = capture.left_out.map(|id| self.repo.try_read(id)).transpose()?.flatten();
         Ok(listed.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default())
+    }
+
+    /// The id of this content, which stays in memory unless the store is told to keep it.
+    pub(crate) fn version_of(&self, file: Option<&FileContent>) -> Result<Option<Version>> {
+        file.map(|file| git::version_in_memory(&self.repo, file)).transpose()
     }
 
     /// Content that the store keeps.

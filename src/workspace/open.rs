@@ -6,6 +6,7 @@ use super::context::Context;
 use super::opened::{LeftBehind, Workspace};
 use super::tracking::find_current_branch;
 use crate::error::{Code, Result};
+use crate::model::Thread;
 
 pub fn open_with(context: &Context, left_behind: LeftBehind) -> Result<Workspace> {
     let mut workspace = Workspace::new(context, left_behind)?;
@@ -32,35 +33,23 @@ pub fn in_worktree(workspace: &Workspace, name: &str) -> Result<Workspace> {
     }
     let roots = workspace.repo.worktrees().filter_map(|worktree| worktree.workdir());
     let roots: Vec<String> = roots.map(|root| root.display().to_string()).collect();
-    Err(Code::BadPath.error(
-        format!("'{name}' is not a worktree of this repository"),
-        format!("give one of these: {}", roots.join(", ")),
-    ))
+    let hint = format!("give one of these: {}", roots.join(", "));
+    Err(Code::BadPath.error(format!("'{name}' is not a worktree of this repository"), hint))
 }
 
 /// The other worktrees that have unresolved threads.
 pub fn worktrees_with_threads(workspace: &Workspace) -> Result<Vec<PathBuf>> {
     let others = workspace.repo.worktrees().filter_map(|worktree| worktree.workdir());
-    let others: Vec<&Path> =
+    let mut others: Vec<&Path> =
         others.filter(|root| Some(*root) != workspace.repo.workdir()).collect();
     if others.is_empty() {
         return Ok(Vec::new());
     }
-    let unresolved = workspace
-        .store()
-        .threads(&workspace.repo, |thread| thread.is_unresolved() && !thread.is_deleted())?
-        .threads;
+    let unresolved = workspace.store().threads(&workspace.repo, Thread::is_live)?.threads;
+    let has_some = |other: Workspace| unresolved.iter().any(|thread| other.branch().has(thread));
     // One that cannot be opened must not hide the rest.
-    let has_some = |root: &&Path| {
-        open_at(workspace, root)
-            .is_ok_and(|other| unresolved.iter().any(|thread| other.branch().has(thread)))
-    };
-    Ok(others
-        .into_iter()
-        .filter(|_| !unresolved.is_empty())
-        .filter(has_some)
-        .map(Path::to_owned)
-        .collect())
+    others.retain(|root| !unresolved.is_empty() && open_at(workspace, root).is_ok_and(has_some));
+    Ok(others.into_iter().map(Path::to_owned).collect())
 }
 
 fn open_at(workspace: &Workspace, root: &Path) -> Result<Workspace> {

@@ -102,9 +102,8 @@ impl Workspace {
         if !self.actor.is_agent() {
             return Ok(());
         }
-        Err(Code::NotAllowed.error(format!("an agent cannot {doing}"),
-            "that is the reviewer's step: report your work with `git crit handle THREAD -m SUMMARY`",
-        ))
+        let hint = "that is the reviewer's step: report your work with `git crit handle THREAD -m SUMMARY`";
+        Err(Code::NotAllowed.error(format!("an agent cannot {doing}"), hint))
     }
 
     pub fn settings(&self) -> &Settings {

@@ -11,22 +11,16 @@ use crate::model::RepoPath;
 /// A typed path, which is absolute or relative to the current folder. It need not exist,
 /// and may be in quotes, as unusual paths are printed.
 pub fn typed_path(workspace: &Workspace, typed: impl AsRef<Path>) -> Result<RepoPath> {
-    let unquoted = RepoPath::unquoted(typed.as_ref().as_os_str().as_bytes())
-        .filter(|_| workspace.context().folder.join(&typed).symlink_metadata().is_err());
-    let typed = unquoted.as_ref().map_or(typed.as_ref(), RepoPath::as_path);
-    match workspace.repo.workdir() {
-        Some(root)
-            if std::fs::canonicalize(&workspace.context().folder)
-                .is_ok_and(|folder| folder.starts_with(root)) =>
-        {
-            path_inside(workspace, &workspace.context().folder, typed)
-        }
-        _ => path_inside(
-            workspace,
-            workspace.repo.workdir().unwrap_or(workspace.repo.git_dir()),
-            typed,
-        ),
+    let (repo, folder, typed) = (&workspace.repo, &workspace.context().folder, typed.as_ref());
+    let root = repo.workdir().unwrap_or(repo.git_dir());
+    let is_inside = |root| std::fs::canonicalize(folder).is_ok_and(|it| it.starts_with(root));
+    let from = if repo.workdir().is_some_and(is_inside) { folder } else { root };
+    if let Some(unquoted) = RepoPath::unquoted(typed.as_os_str().as_bytes())
+        && folder.join(typed).symlink_metadata().is_err()
+    {
+        return path_inside(workspace, from, unquoted.as_path());
     }
+    path_inside(workspace, from, typed)
 }
 
 pub fn typed_paths(workspace: &Workspace, typed: &[impl AsRef<Path>]) -> Result<Vec<RepoPath>> {
@@ -42,14 +36,14 @@ fn path_inside(workspace: &Workspace, from: &Path, typed: &Path) -> Result<RepoP
     let root = workspace.repo.workdir().unwrap_or(workspace.repo.git_dir());
     let full = resolve_folders(&from.join(typed));
     let bad = |why: &str| {
-        Code::BadPath.error(
-            format!("'{}' {why}", typed.display()),
-            format!("give a path in the working tree at {}", root.display()),
-        )
+        let hint = format!("give a path in the working tree at {}", root.display());
+        Code::BadPath.error(format!("'{}' {why}", typed.display()), hint)
     };
-    let is_root = || std::fs::canonicalize(&full).is_ok_and(|real| real == root);
-    let relative = full.strip_prefix(root).ok().or_else(|| is_root().then_some(Path::new("")));
-    let relative = relative.ok_or_else(|| bad("is outside the repository"))?;
+    let relative = match full.strip_prefix(root) {
+        Ok(relative) => relative,
+        Err(_) if std::fs::canonicalize(&full).is_ok_and(|real| real == root) => Path::new(""),
+        Err(_) => return Err(bad("is outside the repository")),
+    };
     if relative.iter().any(|name| name.eq_ignore_ascii_case(".git")) {
         return Err(bad("is inside git's own folder"));
     } else if relative.as_os_str().as_bytes().contains(&0) {
@@ -61,17 +55,12 @@ fn path_inside(workspace: &Workspace, from: &Path, typed: &Path) -> Result<RepoP
             && !is_tracked_folder(&workspace.repo, folder)
     });
     if let Some(nested) = nested {
-        return Err(Code::BadPath.error(
-            format!(
-                "'{}' is in {}, a submodule or nested repository with a review of its own",
-                typed.display(),
-                nested.display()
-            ),
-            format!(
-                "run git crit there: `git -C {} crit`",
-                shell_words::quote(&root.join(nested).to_string_lossy())
-            ),
-        ));
+        let what = "a submodule or nested repository with a review of its own";
+        let message = format!("'{}' is in {}, {what}", typed.display(), nested.display());
+        let there = shell_words::quote(&root.join(nested).to_string_lossy()).into_owned();
+        return Err(
+            Code::BadPath.error(message, format!("run git crit there: `git -C {there} crit`"))
+        );
     }
     git::respell_path(&workspace.repo, &RepoPath::new(relative.as_os_str().as_bytes()))
 }

@@ -5,7 +5,7 @@ use crate::error::{Code, Result};
 use crate::model::{Id, Round, Rounds};
 use crate::store::{Store, layout};
 
-/// The rounds of the branch in scope. A new branch starts with none.
+/// The rounds of the current branch. A new branch starts with none.
 pub fn read_rounds(workspace: &Workspace) -> Result<Rounds> {
     rounds_in(workspace, workspace.store(), workspace.branch().id)
 }
@@ -18,16 +18,13 @@ pub fn rounds_in(workspace: &Workspace, store: Store, branch: Id) -> Result<Roun
 pub fn find_round(workspace: &Workspace, number: Option<u32>) -> Result<Round> {
     let mut rounds = read_rounds(workspace)?.rounds.into_iter();
     let branch = workspace.branch().title();
-    match number {
-        None => rounds.next_back().ok_or_else(|| {
-            Code::BadInput
-                .error(format!("there is no round on {branch}"), "open one with `git crit request`")
-        }),
-        Some(number) => rounds.find(|round| round.number == number).ok_or_else(|| {
-            Code::BadInput.error(
-                format!("there is no round {number} on {branch}"),
-                "see the rounds with `git crit rounds`",
-            )
-        }),
-    }
+    let (found, which, hint) = match number {
+        None => (rounds.next_back(), String::new(), "open one with `git crit request`"),
+        Some(number) => (
+            rounds.find(|round| round.number == number),
+            format!(" {number}"),
+            "see the rounds with `git crit rounds`",
+        ),
+    };
+    found.ok_or_else(|| Code::BadInput.error(format!("there is no round{which} on {branch}"), hint))
 }

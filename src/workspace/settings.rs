@@ -50,17 +50,12 @@ impl Settings {
                 Some("open") => GatePolicy::Open,
                 Some(_) => return Err(repo.bad_setting("crit.gate", "unresolved or open")),
             };
-        let generated = repo.config_strings("crit.generated");
+        let words =
+            |values: Vec<String>| values.join(" ").split_whitespace().map(String::from).collect();
         Ok(Self {
             base: repo.config_string("crit.base").or(team.base).filter(|base| !base.is_empty()),
             gate,
-            generated: generated.map_or(team.generated, |patterns| {
-                patterns
-                    .iter()
-                    .flat_map(|value| value.split_whitespace())
-                    .map(str::to_owned)
-                    .collect()
-            }),
+            generated: repo.config_strings("crit.generated").map_or(team.generated, words),
             agents_may_resolve: repo.config_bool("crit.agentsMayResolve")?.unwrap_or(false),
             untracked: UntrackedLimits {
                 file_bytes: repo.config_number("crit.maxFileSize")?.unwrap_or(8 * MIB),
@@ -80,16 +75,13 @@ fn team_defaults(repo: &Repo) -> Result<TeamDefaults> {
         file = git::tree_file(repo, git::tree_of(repo, repo.head()?.commit)?, &path)?;
     }
     let Some(file) = file else { return Ok(TeamDefaults::default()) };
+    let hint = "correct the file: it is UTF-8 TOML and may set base, gate and generated";
     let bad = |cause: &str| {
-        Code::BadConfig.error(
-            format!("cannot use {TEAM_FILE}: {}", cause.trim_end()),
-            "correct the file: it is UTF-8 TOML and may set base, gate and generated",
-        )
+        Code::BadConfig.error(format!("cannot use {TEAM_FILE}: {}", cause.trim_end()), hint)
     };
-    let text = file
-        .text
-        .filter(|_| file.mode.is_regular_file())
-        .ok_or_else(|| bad("it is not an ordinary text file"))?;
+    let (Some(text), true) = (file.text, file.mode.is_regular_file()) else {
+        return Err(bad("it is not an ordinary text file"));
+    };
     let text = decode(text.bytes()).ok_or_else(|| bad("it is not UTF-8"))?;
     toml::from_str(&text).map_err(|cause| bad(&cause.to_string()))
 }

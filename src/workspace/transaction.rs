@@ -28,7 +28,7 @@ pub fn transact<T>(
         workspace.set_store(Store::open(&workspace.repo)?);
         find_all_branches(workspace)?;
         let mut transaction = Transaction {
-            workspace: workspace,
+            workspace,
             changes: Changes::new(&workspace.repo, workspace.store())?,
             now: workspace.context().now(),
             forgotten_branches: Vec::new(),
@@ -90,10 +90,10 @@ impl Transaction<'_> {
     }
 
     pub fn reopen(&mut self, thread: &mut Thread) -> Result<()> {
-        match thread.status() {
-            Status::Open => Ok(()),
-            _ => self.set_status(thread, StatusChange::to(Status::Open)),
+        if thread.status() == Status::Open {
+            return Ok(());
         }
+        self.set_status(thread, StatusChange::to(Status::Open))
     }
 
     /// Changes the current branch's marks, review point or starting base. Call it once.

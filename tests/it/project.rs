@@ -1,4 +1,4 @@
-//! What the README promises.
+//! What the README and the help promise.
 
 use std::path::Path;
 
@@ -52,4 +52,17 @@ fn without_ids_and_times(text: &str) -> String {
             ![is_id, is_time].iter().any(|varies| varies(piece.trim_end_matches([' ', ')', '\n'])))
         })
         .collect()
+}
+
+#[test]
+fn the_help_lists_every_command_and_each_has_an_example() {
+    let (definition, help) =
+        (git_crit::cli::definition(), Sandbox::without_repo().crit("-h").stdout);
+    definition.clone().debug_assert();
+    for command in definition.get_subcommands() {
+        let name = command.get_name();
+        assert!(help.contains(&format!("\n  {name} ")), "{name} is in no group");
+        let example = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        assert!(example.contains(&format!("git crit {name}")), "{name} has no example");
+    }
 }

@@ -1,7 +1,7 @@
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::filter::labels;
+use crate::cli::filter::ThreadNames;
 use crate::cli::invocation::Invocation;
 use crate::cli::output::Output;
 use crate::cli::render::diff::Printer;
@@ -18,9 +18,8 @@ use crate::workspace::Workspace;
   git crit apply R3 --dry-run
   git crit apply R3 R4")]
 pub struct ApplyArgs {
-    /// Labels or id prefixes
-    #[arg(value_name = "THREAD", required = true)]
-    threads: Vec<String>,
+    #[command(flatten)]
+    threads: ThreadNames,
     /// Print the patch, and change nothing
     #[arg(short = 'n', long)]
     dry_run: bool,
@@ -28,7 +27,7 @@ pub struct ApplyArgs {
 
 pub fn run(arguments: ApplyArgs, invocation: &mut Invocation) -> Result<()> {
     let mut workspace = invocation.open()?;
-    let labels = labels(&workspace, &arguments.threads)?;
+    let labels = arguments.threads.labels(&workspace)?;
     let applied = ops::apply(&mut workspace, &labels, arguments.dry_run)?;
     report(&mut invocation.out, &workspace, &applied, arguments.dry_run);
     Ok(())
@@ -42,15 +41,15 @@ pub fn report(out: &mut Output, workspace: &Workspace, rewritten: &Rewritten, dr
         threads::json(out, workspace, &rewritten.threads, more);
     } else if dry_run {
         let mut printer = Printer::new(Default::default());
-        rewritten.files.iter().for_each(|file| printer.file(out, file, None));
+        for file in &rewritten.files {
+            printer.file(out, file, None);
+        }
     } else {
         threads::changed(out, workspace, &rewritten.threads);
         for Replaced { path, blob } in &rewritten.replaced {
             let (path, Some(blob)) = (out.path(path), blob) else { continue };
-            let target = shell_words::quote(&path);
-            out.hint(format!(
-                "get the earlier {path} back with `git cat-file blob {blob} > {target}`"
-            ));
+            let command = format!("git cat-file blob {blob} > {}", shell_words::quote(&path));
+            out.hint(format!("get the earlier {path} back with `{command}`"));
         }
     }
 }

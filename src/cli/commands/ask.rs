@@ -10,7 +10,7 @@ use crate::cli::message::MessageArgs;
 use crate::cli::render::threads;
 use crate::document;
 use crate::error::Result;
-use crate::text::plural::{count, some_of};
+use crate::text::plural::count;
 use crate::workspace::typed_paths;
 
 /// Have your agent review the change or some files, and leave threads
@@ -31,9 +31,8 @@ pub fn run(arguments: AskArgs, invocation: &mut Invocation) -> Result<()> {
     let workspace = invocation.open()?;
     let out = &mut invocation.out;
     let paths = typed_paths(&workspace, &arguments.paths)?;
-    let Some(prompt) =
-        agent::review_prompt(&workspace, &paths, arguments.focus.given()?.as_deref())?
-    else {
+    let focus = arguments.focus.given()?;
+    let Some(prompt) = agent::review_prompt(&workspace, &paths, focus.as_deref())? else {
         if out.is_json {
             threads::json(out, &workspace, &[], json!({ "agent": null }));
         }
@@ -50,22 +49,14 @@ pub fn run(arguments: AskArgs, invocation: &mut Invocation) -> Result<()> {
     let ended = agent.run();
     let Asked { workspace, threads: located, changed_files } = before.compare()?;
     if !changed_files.is_empty() {
-        out.warn(format!(
-            "{} changed while {} was reviewing: {}",
-            count(changed_files.len(), "file"),
-            agent.name,
-            some_of(changed_files.iter().map(|path| out.path(path)))
-        ));
+        let (files, which) = (count(changed_files.len(), "file"), out.some_paths(&changed_files));
+        out.warn(format!("{files} changed while {} was reviewing: {which}", agent.name));
     }
     ended?;
     if out.is_json {
         let changed: Vec<String> = changed_files.iter().map(document::path_text).collect();
-        threads::json(
-            out,
-            &workspace,
-            &located,
-            json!({ "agent": agent.name, "changed_files": changed }),
-        );
+        let more = json!({ "agent": agent.name, "changed_files": changed });
+        threads::json(out, &workspace, &located, more);
     } else {
         out.note(format!("{} left {}.", agent.name, count(located.len(), "thread")));
         threads::list(out, &workspace, &located, false);

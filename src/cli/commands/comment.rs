@@ -14,7 +14,7 @@ use crate::cli::source::RoundArg;
 use crate::document;
 use crate::error::Result;
 use crate::model::{Intent, Side};
-use crate::ops::{self, CountedIn, NewThread, Selection};
+use crate::ops::{self, CountedIn, NewThread};
 use crate::text::lines::lossy;
 use crate::workspace::{Workspace, find_round};
 
@@ -67,11 +67,8 @@ pub struct CommentArgs {
 
 pub fn run(arguments: CommentArgs, invocation: &mut Invocation) -> Result<()> {
     let mut workspace = invocation.open()?;
-    let intent = match (arguments.question, arguments.note) {
-        (true, _) => Intent::Question,
-        (_, true) => Intent::Note,
-        _ => Intent::Change,
-    };
+    let unless_question = if arguments.note { Intent::Note } else { Intent::Change };
+    let intent = if arguments.question { Intent::Question } else { unless_question };
     let round = arguments.round.round(&workspace)?;
     let sides = round.as_ref().map(Sides::from).unwrap_or_default();
     let opened = if arguments.batch {
@@ -85,25 +82,16 @@ pub fn run(arguments: CommentArgs, invocation: &mut Invocation) -> Result<()> {
             None if arguments.target.is_some() => CountedIn::side_of(&sides, Side::New),
             None => CountedIn::Worktree,
         };
-        let (path, lines) = arguments
-            .target
-            .map(|target| ops::typed_target(&workspace, &target, &counted))
-            .transpose()?
-            .unzip();
-        let selection = Selection { lines: lines.flatten(), matching: arguments.matching };
-        let new = NewThread {
-            path,
-            selection,
-            counted,
-            intent,
-            suggestion: arguments.suggest,
-            ..NewThread::default()
-        };
-        // The review remembers the file that it reads for the form, so the comment goes on those lines.
+        let mut new = NewThread { counted, intent, ..NewThread::default() };
+        (new.suggestion, new.selection.matching) = (arguments.suggest, arguments.matching);
+        if let Some(target) = arguments.target {
+            let (path, lines) = ops::typed_target(&workspace, &target, &new.counted)?;
+            (new.path, new.selection.lines) = (Some(path), lines);
+        }
+        // The workspace remembers the file that it reads for the form, so the comment goes on those lines.
         let form = |workspace: &Workspace| {
-            let lines = ops::check_target(workspace, &new)?
-                .map(|anchor| lossy(&anchor.text.0))
-                .unwrap_or_default();
+            let lines =
+                ops::check_target(workspace, &new)?.map_or(String::new(), |it| lossy(&it.text.0));
             let place =
                 new.path.as_ref().map_or("the whole review".to_owned(), ToString::to_string);
             Ok((String::new(), format!("A comment on {place}\n\n{}", lines.replace("\r\n", "\n"))))
@@ -114,20 +102,13 @@ pub fn run(arguments: CommentArgs, invocation: &mut Invocation) -> Result<()> {
     };
     let out = &mut invocation.out;
     if out.is_json {
-        threads::json(
-            out,
-            &workspace,
-            &opened.threads,
-            json!({ "left_out": document::left_out_views(&opened.left_out) }),
-        );
+        let more = json!({ "left_out": document::left_out_views(&opened.left_out) });
+        threads::json(out, &workspace, &opened.threads, more);
         return Ok(());
     }
     for located in &opened.threads {
-        out.line(format!(
-            "{}  {}",
-            paint(out.palette.label, located.thread.label),
-            threads::place(out, located)
-        ));
+        let label = paint(out.palette.label, located.thread.label);
+        out.line(format!("{label}  {}", threads::place(out, located)));
     }
     out.note_left_out(&opened.left_out);
     let is_on_lines = opened.threads.iter().any(|located| located.location.lines.is_some());
@@ -137,10 +118,8 @@ pub fn run(arguments: CommentArgs, invocation: &mut Invocation) -> Result<()> {
         && current.new.is_some()
         && current.submission_in_force().is_none()
     {
-        out.hint(format!(
-            "the lines were counted in the working tree; --round counts them in {}",
-            current.source
-        ));
+        let what = "the lines were counted in the working tree";
+        out.hint(format!("{what}; --round counts them in {}", current.source));
     }
     Ok(())
 }

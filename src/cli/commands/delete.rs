@@ -6,6 +6,7 @@ use crate::cli::filter::{FilterArgs, ThreadsAndPaths};
 use crate::cli::invocation::Invocation;
 use crate::cli::render::threads;
 use crate::error::Result;
+use crate::model::Thread;
 use crate::ops::{self, CommentRef};
 
 /// Delete threads or single replies; restore undoes it
@@ -28,25 +29,20 @@ pub struct DeleteArgs {
 pub fn run(arguments: DeleteArgs, invocation: &mut Invocation) -> Result<()> {
     let mut workspace = invocation.open()?;
     let words = ThreadsAndPaths::sort(&workspace, &arguments.targets)?;
-    let targets: Vec<CommentRef> =
-        match arguments.filter.pick(&workspace, &words, arguments.all, "delete")? {
-            Some(picked) => picked
-                .iter()
-                .map(|thread| CommentRef { label: thread.label, comment: thread.id() })
-                .collect(),
-            None => words
-                .threads
-                .iter()
-                .map(|name| ops::comment_named(&workspace, name))
-                .collect::<Result<_>>()?,
-        };
+    let whole = |thread: &Thread| CommentRef { label: thread.label, comment: thread.id() };
+    let targets = match arguments.filter.pick(&workspace, &words, arguments.all, "delete")? {
+        Some(picked) => picked.iter().map(whole).collect(),
+        None => ops::comments_named(&workspace, &words.threads)?,
+    };
     let deleted = ops::delete(&mut workspace, &targets)?;
     let out = &mut invocation.out;
     threads::changed(out, &workspace, &deleted);
-    match (targets.is_empty(), words.threads.is_empty()) {
-        (true, _) => out.note("No threads to delete."),
-        (_, true) => out.hint("undo this with `git crit restore` and their labels"),
-        _ => out.hint(format!("undo this with `git crit restore {}`", words.threads.join(" "))),
+    if targets.is_empty() {
+        out.note("No threads to delete.");
+    } else if words.threads.is_empty() {
+        out.hint("undo this with `git crit restore` and their labels");
+    } else {
+        out.hint(format!("undo this with `git crit restore {}`", words.threads.join(" ")));
     }
     Ok(())
 }

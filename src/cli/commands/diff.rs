@@ -10,7 +10,7 @@ use crate::cli::output::Output;
 use crate::cli::render::diff::{FormArgs, Printer, each_diff, readable};
 use crate::cli::render::threads;
 use crate::cli::source::{RoundArg, SourceArgs};
-use crate::document::{self, PlacedThread};
+use crate::document::{self, DocumentFile, PlacedThread};
 use crate::error::{Code, Result};
 use crate::ops::{self, Filter};
 use crate::workspace::Workspace;
@@ -43,34 +43,25 @@ pub fn run(arguments: DiffArgs, invocation: &mut Invocation) -> Result<()> {
     let words = ThreadsAndPaths::sort(&workspace, &arguments.targets)?;
     let round = arguments.round.round(&workspace)?;
     if !words.threads.is_empty() && (round.is_some() || arguments.source.is_given()) {
-        return Err(Code::Usage.error(
-            "a thread's change runs between its own snapshots, whatever the source",
-            "name either threads or a source",
-        ));
+        let message = "a thread's change runs between its own snapshots, whatever the source";
+        return Err(Code::Usage.error(message, "name either threads or a source"));
     } else if !words.threads.is_empty() {
         return of_threads(&mut invocation.out, &workspace, &words, &arguments);
     } else if arguments.all {
-        return Err(
-            Code::Usage.error("--all needs a thread", "name one, as in `git crit diff R1 --all`")
-        );
+        let hint = "name one, as in `git crit diff R1 --all`";
+        return Err(Code::Usage.error("--all needs a thread", hint));
     }
     let sides = match &round {
         Some(round) => Sides::from(round),
         None => ops::sides_of_source(&workspace, &arguments.source.source()?)?,
     };
     let change = analysis::compare_sides(&workspace, &sides)?;
-    analysis::check_paths(&workspace, &words.paths, &change)?;
-    let mut listing =
-        ops::list(&workspace, &Filter { paths: words.paths.clone(), ..Filter::default() })?;
-    analysis::place_on(&workspace, &sides, &mut listing.threads)?;
-    with_threads(
-        &mut invocation.out,
-        &workspace,
-        &sides,
-        change.narrowed(&words.paths),
-        &listing.threads,
-        arguments.form,
-    )
+    analysis::check_paths(&workspace, &words.paths, &change.files)?;
+    let change = change.narrowed(&words.paths);
+    let filter = Filter { paths: words.paths, ..Filter::default() };
+    let mut threads = ops::list(&workspace, &filter)?.threads;
+    analysis::place_on(&workspace, &sides, &mut threads)?;
+    with_threads(&mut invocation.out, &workspace, &sides, change, &threads, arguments.form)
 }
 
 fn of_threads(
@@ -79,10 +70,7 @@ fn of_threads(
     words: &ThreadsAndPaths,
     arguments: &DiffArgs,
 ) -> Result<()> {
-    let mut reports = ops::reports(
-        workspace,
-        analysis::locate_threads(workspace, ops::threads_named(workspace, &words.threads)?)?,
-    )?;
+    let mut reports = ops::reports(workspace, ops::locate_named(workspace, &words.threads)?)?;
     for report in &mut reports {
         if arguments.all {
             report.change.files =
@@ -97,27 +85,23 @@ fn of_threads(
         return Ok(());
     }
     for report in &reports {
-        let (label, warnings) =
-            (report.located.thread.label, document::warning_texts(report, |path| out.path(path)));
-        match (report.change.is_changed(), report.change.is_live) {
-            (true, true) => out.note(format!("{label}: from its before snapshot to now")),
-            (false, _) if warnings.is_empty() => out.note(format!(
-                "{label}: no change{}",
-                if arguments.all { "" } else { " in its region" }
-            )),
-            _ => {}
+        let (label, change) = (report.located.thread.label, &report.change);
+        if change.is_changed() && change.is_live {
+            out.note(format!("{label}: from its before snapshot to now"));
+        } else if !change.is_changed() && document::warnings(report).is_empty() {
+            let scope = if arguments.all { "" } else { " in its region" };
+            out.note(format!("{label}: no change{scope}"));
         }
-        warnings.into_iter().for_each(|warning| out.note(warning));
+        out.note_warnings(report);
         if arguments.all || report.located.thread.opening().path.is_none() {
             out.note_left_out(&report.left_out);
         }
     }
     out.page(workspace)?;
     let mut printer = Printer::new(arguments.form);
-    reports
-        .iter()
-        .flat_map(|report| &report.change.files)
-        .for_each(|file| printer.file(out, file, None));
+    for file in reports.iter().flat_map(|report| &report.change.files) {
+        printer.file(out, file, None);
+    }
     printer.finish(out);
     Ok(())
 }
@@ -138,12 +122,8 @@ fn with_threads(
         })?;
         let (base, left_out) =
             (workspace.base()?.point.commit, document::left_out_views(&change.left_out));
-        threads::json(
-            out,
-            workspace,
-            threads,
-            json!({ "base": base, "files": files, "left_out": left_out }),
-        );
+        let more = json!({ "base": base, "files": files, "left_out": left_out });
+        threads::json(out, workspace, threads, more);
         return Ok(());
     }
     out.note_left_out(&change.left_out);
@@ -155,14 +135,9 @@ fn with_threads(
         return Ok(());
     }
     let files = document::files_with_threads(workspace, sides, change.files, threads)?;
-    each_diff(
-        out,
-        &files,
-        |file| file.diff(workspace),
-        |out, file, diff| {
-            let place =
-                |&position: &usize| PlacedThread::on_its_text(&threads[position], diff.as_ref());
-            readable(out, diff.as_ref(), &file.threads.iter().map(place).collect::<Vec<_>>(), None);
-        },
-    )
+    let diff = |file: &DocumentFile| file.diff(workspace);
+    each_diff(out, &files, diff, |out, file, diff| {
+        let place = |&at: &usize| PlacedThread::on_its_text(&threads[at], diff.as_ref());
+        readable(out, diff.as_ref(), &Vec::from_iter(file.threads.iter().map(place)), None);
+    })
 }

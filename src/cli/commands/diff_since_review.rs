@@ -3,14 +3,14 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use crate::analysis::{self, Claims, SinceReview};
+use crate::analysis::{self, ChangedFile, Claims, SinceReview};
 use crate::cli::invocation::Invocation;
 use crate::cli::output::Output;
 use crate::cli::render::diff::{FormArgs, Printer, each_diff};
 use crate::cli::render::threads;
 use crate::error::Result;
-use crate::model::ReviewPointCause;
-use crate::text::plural::{count, some_of};
+use crate::model::{ReviewPoint, ReviewPointCause};
+use crate::text::plural::count;
 use crate::workspace::typed_paths;
 use crate::{document, ops};
 
@@ -48,39 +48,29 @@ pub fn run(arguments: DiffSinceReviewArgs, invocation: &mut Invocation) -> Resul
     out.page(&workspace)?;
 
     let (mut printer, mut views, mut shown) = (Printer::new(arguments.form), Vec::new(), 0);
-    each_diff(
-        out,
-        files,
-        |file| analysis::diff_of(&workspace, file),
-        |out, _, file| {
-            let Some(file) =
-                (if arguments.unclaimed { claims.unclaimed(&file) } else { Some(file) })
-            else {
-                return;
-            };
-            shown += 1;
-            if out.is_json {
-                views.push(document::diff_view(&file, Some(shown_claims)))
-            } else {
-                printer.file(out, &file, Some(shown_claims))
-            }
-        },
-    )?;
-    printer.finish(out);
-    if shown == 0 {
-        out.note(if files.is_empty() {
-            "Nothing has changed since."
+    let diff = |file: &ChangedFile| analysis::diff_of(&workspace, file);
+    each_diff(out, files, diff, |out, _, file| {
+        let file = if arguments.unclaimed { claims.unclaimed(&file) } else { Some(file) };
+        let Some(file) = file else { return };
+        shown += 1;
+        if out.is_json {
+            views.push(document::diff_view(&file, Some(shown_claims)));
         } else {
-            "Every hunk answers a thread."
-        });
+            printer.file(out, &file, Some(shown_claims));
+        }
+    })?;
+    printer.finish(out);
+    if files.is_empty() {
+        out.note("Nothing has changed since.");
+    } else if shown == 0 {
+        out.note("Every hunk answers a thread.");
     }
     out.flush();
     // A reader who left early has not seen it all.
-    let marked = if arguments.mark && !out.is_closed() {
-        ops::mark_as_shown(&mut workspace, &since.to_mark)?.files
-    } else {
-        Vec::new()
-    };
+    let mut marked = Vec::new();
+    if arguments.mark && !out.is_closed() {
+        marked = ops::mark_as_shown(&mut workspace, &since.to_mark)?.files;
+    }
     if out.is_json {
         out.answer(&workspace, json!({
             "review_point": since.review_point.map(|point| json!({ "cause": point.cause, "at": point.at.to_string() })),
@@ -98,17 +88,15 @@ pub fn run(arguments: DiffSinceReviewArgs, invocation: &mut Invocation) -> Resul
 }
 
 fn explain(out: &mut Output, since: &SinceReview) {
-    let point = since.review_point.map_or(
-        "the base, as there is no review point yet".to_owned(),
-        |point| {
-            let cause = match point.cause {
-                ReviewPointCause::FirstComment => "your first comment",
-                ReviewPointCause::MarkAll => "mark --all",
-                ReviewPointCause::Submit => "your last submit",
-            };
-            format!("the review point ({cause}, {})", threads::local_time(point.at))
-        },
-    );
+    let mut point = "the base, as there is no review point yet".to_owned();
+    if let Some(ReviewPoint { cause, at, .. }) = since.review_point {
+        let cause = match cause {
+            ReviewPointCause::FirstComment => "your first comment",
+            ReviewPointCause::MarkAll => "mark --all",
+            ReviewPointCause::Submit => "your last submit",
+        };
+        point = format!("the review point ({cause}, {})", threads::local_time(at));
+    }
     let against = match since.against_marks {
         0 => point,
         all if all == since.comparison.files.len() && since.never_marked == 0 => {
@@ -116,17 +104,16 @@ fn explain(out: &mut Output, since: &SinceReview) {
         }
         some => format!("your marks for {}, and the rest with {point}", count(some, "file")),
     };
-    let never = if since.never_marked == 0 {
-        String::new()
-    } else {
-        format!(" {} never marked.", count(since.never_marked, "changed file"))
-    };
-    out.note(format!("Compared with {against}.{never}"));
+    let mut note = format!("Compared with {against}.");
+    if since.never_marked > 0 {
+        note += &format!(" {} never marked.", count(since.never_marked, "changed file"));
+    }
+    out.note(note);
     if since.is_rebased {
         out.note("The base has moved; upstream's edits are left out.");
     }
     if !since.conflicts.is_empty() {
-        let files = some_of(since.conflicts.iter().map(|path| out.path(path)));
+        let files = out.some_paths(&since.conflicts);
         out.note(format!("Upstream's edits conflict with what you reviewed in {files}, so the plain difference is shown there."));
     }
     out.note_left_out(&since.comparison.left_out);

@@ -25,9 +25,8 @@ pub fn run(arguments: EditArgs, invocation: &mut Invocation) -> Result<()> {
     let form = |workspace: &Workspace| {
         Ok((ops::editable_text(workspace, target)?, format!("Editing {}", arguments.comment)))
     };
-    let edited = arguments
-        .message
-        .with_text(&mut workspace, form, |workspace, body| ops::edit(workspace, target, body))?;
+    let edit = |workspace: &mut Workspace, body: &str| ops::edit(workspace, target, body);
+    let edited = arguments.message.with_text(&mut workspace, form, edit)?;
     threads::changed(&mut invocation.out, &workspace, &edited);
     Ok(())
 }

@@ -5,7 +5,6 @@ use serde_json::json;
 
 use crate::cli::filter::FilterArgs;
 use crate::cli::invocation::Invocation;
-use crate::document::VERSION;
 use crate::error::Result;
 use crate::text::plural::some_labels;
 use crate::workspace::typed_paths;
@@ -40,15 +39,12 @@ enum ExportFormat {
 pub fn run(arguments: ExportArgs, invocation: &mut Invocation) -> Result<()> {
     let workspace = invocation.open()?;
     let all = arguments.all || arguments.format == ExportFormat::Markdown;
-    let threads = ops::list(
-        &workspace,
-        &arguments.filter.filter(typed_paths(&workspace, &arguments.paths)?, all),
-    )?
-    .threads;
+    let filter = arguments.filter.filter(typed_paths(&workspace, &arguments.paths)?, all);
+    let threads = ops::list(&workspace, &filter)?.threads;
     let out = &mut invocation.out;
     match arguments.format {
         ExportFormat::Markdown if out.is_json => {
-            out.json(&json!({ "version": VERSION, "markdown": exchange::export_markdown(&workspace, threads)? }));
+            out.versioned(json!({ "markdown": exchange::export_markdown(&workspace, threads)? }));
         }
         ExportFormat::Markdown => {
             out.bytes(exchange::export_markdown(&workspace, threads)?.as_bytes())
@@ -60,13 +56,10 @@ pub fn run(arguments: ExportArgs, invocation: &mut Invocation) -> Result<()> {
             if export.review.is_too_long() {
                 out.warn("GitHub will refuse a body this long; export fewer threads, with paths or filters");
             }
-            for (labels, what) in [
-                (
-                    &export.in_body,
-                    "In the review's body, because the committed diff does not show their lines",
-                ),
-                (&export.already_there, "Left out, because they came from GitHub"),
-            ] {
+            let in_body =
+                "In the review's body, because the committed diff does not show their lines";
+            let left_out = "Left out, because they came from GitHub";
+            for (labels, what) in [(&export.in_body, in_body), (&export.already_there, left_out)] {
                 if !labels.is_empty() {
                     out.note(format!("{what}: {}", some_labels(labels)));
                 }

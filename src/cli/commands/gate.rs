@@ -17,7 +17,7 @@ use crate::ops::{self, Blocker, GateReason, GateVerdict, Push};
 use crate::setup::agents::client::Client;
 use crate::setup::agents::stop;
 use crate::text::lines::lossy;
-use crate::text::plural::{count, some_of};
+use crate::text::plural::count;
 use crate::workspace::{Context, Workspace};
 
 /// More would only scroll the reason for a refused push off the screen.
@@ -68,10 +68,8 @@ pub fn run(arguments: GateArgs, invocation: &mut Invocation) -> Result<()> {
         out.hint("push branches by name and not with --mirror; to make a backup on purpose, add --no-verify");
     }
     if !verdict.blockers.is_empty() {
-        out.note(format!(
-            "The push is held by {}:",
-            count(verdict.blockers.len() + verdict.unlisted, "thread")
-        ));
+        let threads = count(verdict.blockers.len() + verdict.unlisted, "thread");
+        out.note(format!("The push is held by {threads}:"));
         let rows: Vec<Vec<Cell>> =
             verdict.blockers.iter().map(|blocker| row(out, &workspace, blocker)).collect();
         table::print(out, &rows);
@@ -82,10 +80,9 @@ pub fn run(arguments: GateArgs, invocation: &mut Invocation) -> Result<()> {
         out.note("Nothing is blocking a push.");
     }
     for located in &verdict.regressed {
+        let (label, place) = (located.thread.label, threads::place(out, located));
         out.note(format!(
-            "{} has regressed in {}: its fix was undone. This does not block.",
-            located.thread.label,
-            threads::place(out, located)
+            "{label} has regressed in {place}: its fix was undone. This does not block."
         ));
     }
     Ok(())
@@ -127,12 +124,10 @@ fn row(out: &Output, workspace: &Workspace, blocker: &Blocker) -> Vec<Cell> {
     let (thread, label) = (&blocker.located.thread, blocker.located.thread.label);
     let step = match document::step_for_blocker(blocker, workspace.actor()) {
         GateStep::Commit { may_accept } => {
-            let files = some_of(blocker.files.iter().map(|path| out.path(path)));
+            let files = out.some_paths(&blocker.files);
             let accept = format!(", or accept that with `git crit resolve {label}`");
-            format!(
-                "its fix is not committed: commit {files}{}",
-                if may_accept { &accept } else { "" }
-            )
+            let otherwise = if may_accept { &accept } else { "" };
+            format!("its fix is not committed: commit {files}{otherwise}")
         }
         GateStep::Handle => format!("git crit handle {label} -m SUMMARY"),
         GateStep::WaitForReviewer => "waits for the reviewer".to_owned(),

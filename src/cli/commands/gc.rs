@@ -7,7 +7,7 @@ use crate::cli::input::read_input;
 use crate::cli::invocation::Invocation;
 use crate::cli::output::Output;
 use crate::cli::render::threads;
-use crate::document::{self, VERSION};
+use crate::document;
 use crate::error::Result;
 use crate::limits::BATCH_BYTES;
 use crate::model::Label;
@@ -46,17 +46,12 @@ pub fn run(arguments: GcArgs, invocation: &mut Invocation) -> Result<()> {
     if let Some(secret) = arguments.purge {
         return purge(out, &mut workspace, secret, dry_run);
     }
-    let named = arguments
-        .threads
-        .iter()
-        .map(|name| ops::label_of(&workspace, name))
-        .collect::<Result<_>>()?;
+    let named = ops::labels_of(&workspace, &arguments.threads)?;
     let collected =
         ops::gc(&mut workspace, &GcOptions { named, age_days: arguments.older_than, dry_run })?;
     if out.is_json {
         let dropped: Vec<Label> = collected.threads.iter().map(|thread| thread.label).collect();
-        out.json(&json!({
-            "version": VERSION,
+        out.versioned(json!({
             "dry_run": dry_run,
             "dropped": dropped,
             "trimmed": collected.trimmed,
@@ -70,10 +65,8 @@ pub fn run(arguments: GcArgs, invocation: &mut Invocation) -> Result<()> {
     }
     print(out, &collected, if dry_run { "Would drop" } else { "Dropped" });
     if !collected.stranded.is_empty() {
-        out.note(format!(
-            "Kept, as unresolved threads of deleted branches: {}.",
-            some_labels(&collected.stranded)
-        ));
+        let labels = some_labels(&collected.stranded);
+        out.note(format!("Kept, as unresolved threads of deleted branches: {labels}."));
         out.hint(format!("drop one by its label, as in `git crit gc {}`", collected.stranded[0]));
     }
     if !dry_run && ops::snapshots_slowing_fetch(&workspace)?.is_some() {
@@ -96,7 +89,7 @@ fn print(out: &mut Output, collected: &Collected, verb: &str) {
         let names = some_of(collected.branches.iter().map(|name| safe::line(name).into_owned()));
         lines.push(format!("the marks and rounds of {names} (deleted)"));
     }
-    lines.iter().for_each(|line| out.line(format_args!("{verb} {line}")));
+    out.lines(lines.iter().map(|line| format!("{verb} {line}")));
     let objects = [(collected.snapshots, "snapshot"), (collected.files, "file version")];
     let objects = objects.iter().filter(|(number, _)| *number > 0);
     let objects: Vec<String> = objects.map(|(number, noun)| count(*number, noun)).collect();
@@ -118,8 +111,7 @@ fn purge(out: &mut Output, workspace: &mut Workspace, secret: String, dry_run: b
     let purged = ops::purge(workspace, &secrets, dry_run)?;
     let on_disk = purged.still_on_disk.iter().map(|file| file.to_string_lossy());
     if out.is_json {
-        out.json(&json!({
-            "version": VERSION,
+        out.versioned(json!({
             "dry_run": dry_run,
             "found": purged.objects + purged.records > 0,
             "paths": purged.paths.iter().map(document::path_text).collect::<Vec<_>>(),
@@ -140,7 +132,9 @@ fn purge(out: &mut Output, workspace: &mut Workspace, secret: String, dry_run: b
     } else if purged.paths.is_empty() {
         out.line(format_args!("{verb} it from the store's records"));
     }
-    on_disk.for_each(|file| out.warn(format_args!("it is still in {}", safe::line(&file))));
+    for file in on_disk {
+        out.warn(format_args!("it is still in {}", safe::line(&file)));
+    }
     if !dry_run {
         out.hint("the store's earlier states are forgotten; erase them from the disk with `git gc --prune=now`");
     }

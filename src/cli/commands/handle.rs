@@ -1,13 +1,12 @@
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::filter::labels;
+use crate::cli::filter::ThreadNames;
 use crate::cli::invocation::Invocation;
 use crate::cli::message::MessageArgs;
 use crate::cli::output::Output;
 use crate::cli::render::threads;
-use crate::document;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ops::{self, StatusUpdates};
 use crate::workspace::Workspace;
 
@@ -17,9 +16,8 @@ use crate::workspace::Workspace;
   git crit handle R1 -m \"Returns LedgerError::Missing now.\"
   git crit handle R2 --declined -m \"The caller checks this already.\"")]
 pub struct HandleArgs {
-    /// Labels or id prefixes
-    #[arg(value_name = "THREAD", required = true)]
-    threads: Vec<String>,
+    #[command(flatten)]
+    threads: ThreadNames,
     #[command(flatten)]
     summary: MessageArgs,
     /// No change was meant; the summary says why
@@ -29,7 +27,7 @@ pub struct HandleArgs {
 
 pub fn run(arguments: HandleArgs, invocation: &mut Invocation) -> Result<()> {
     let mut workspace = invocation.open()?;
-    let labels = labels(&workspace, &arguments.threads)?;
+    let labels = arguments.threads.labels(&workspace)?;
     let form = |workspace: &Workspace| super::reply::form(workspace, "What you did about", &labels);
     let updates = arguments.summary.with_text(&mut workspace, form, |workspace, summary| {
         ops::handle(workspace, &labels, summary, arguments.declined)
@@ -47,20 +45,16 @@ pub fn run(arguments: HandleArgs, invocation: &mut Invocation) -> Result<()> {
 pub fn report(out: &mut Output, workspace: &Workspace, updates: StatusUpdates) {
     let StatusUpdates { threads: located, without_snapshot, .. } = updates;
     // The write has happened, so a failure to describe it must not read as a failure to make it.
-    let reports = if out.is_json {
-        ops::reports(workspace, located.clone())
+    let report = if out.is_json { ops::reports } else { ops::brief_reports };
+    let reports = report(workspace, located.clone());
+    if let Ok(reports) = &reports
+        && out.is_json
+    {
+        let reason = |(label, why): &(_, Error)| json!({ "label": label, "reason": why.message });
+        let reasons: Vec<_> = without_snapshot.iter().map(reason).collect();
+        threads::reports_json(out, workspace, reports, json!({ "without_snapshot": reasons }));
     } else {
-        ops::brief_reports(workspace, located.clone())
-    };
-    match (&reports, out.is_json) {
-        (Ok(reports), true) => {
-            let reasons: Vec<_> = without_snapshot
-                .iter()
-                .map(|(label, why)| json!({ "label": label, "reason": why.message }))
-                .collect();
-            threads::reports_json(out, workspace, reports, json!({ "without_snapshot": reasons }));
-        }
-        _ => threads::changed(out, workspace, &located),
+        threads::changed(out, workspace, &located);
     }
     for (label, why) in &without_snapshot {
         out.warn(format!("{label} has no after snapshot: {why}"));
@@ -70,8 +64,6 @@ pub fn report(out: &mut Output, workspace: &Workspace, updates: StatusUpdates) {
         Vec::new()
     });
     for report in reports.iter().filter(|report| !report.change.is_live) {
-        document::warning_texts(report, |path| out.path(path))
-            .into_iter()
-            .for_each(|warning| out.note(warning));
+        out.note_warnings(report);
     }
 }

@@ -61,10 +61,9 @@ pub fn run(arguments: ImportArgs, invocation: &mut Invocation) -> Result<()> {
         summarise(out, &imported);
     }
     if imported.unchanged_without_file > 0 {
-        out.warn(format!(
-            "{} named no file that is here; if the tool ran in another folder, give it with --root",
-            count(imported.unchanged_without_file, "skipped item")
-        ));
+        let items = count(imported.unchanged_without_file, "skipped item");
+        let advice = "if the tool ran in another folder, give it with --root";
+        out.warn(format!("{items} named no file that is here; {advice}"));
     }
     Ok(())
 }
@@ -80,9 +79,8 @@ fn summarise(out: &mut Output, imported: &Imported) {
         (imported.unchanged, "not on changed lines"),
         (imported.dismissed, "suppressed, passing or empty"),
     ];
-    let skipped: String = (skipped.iter().filter(|(number, _)| *number > 0))
-        .map(|(number, why)| format!("; {number} {why}"))
-        .collect();
+    let skipped = skipped.iter().filter(|(number, _)| *number > 0);
+    let skipped: String = skipped.map(|(number, why)| format!("; {number} {why}")).collect();
     out.note(format!("Imported {}{replies}{skipped}.", count(imported.threads.len(), "thread")));
     for (labels, place) in [
         (&imported.on_file, "on the whole file, because the lines were not found"),

@@ -45,17 +45,16 @@ enum ListFormat {
 
 pub fn run(arguments: ListArgs, invocation: &mut Invocation) -> Result<()> {
     let workspace = invocation.open()?;
-    let filter = Filter {
-        deleted: arguments.deleted,
-        ..arguments.filter.filter(typed_paths(&workspace, &arguments.paths)?, arguments.all)
-    };
+    let paths = typed_paths(&workspace, &arguments.paths)?;
+    let filter =
+        Filter { deleted: arguments.deleted, ..arguments.filter.filter(paths, arguments.all) };
     let listing = ops::list(&workspace, &filter)?;
     let out = &mut invocation.out;
     if arguments.format == ListFormat::Quickfix && !out.is_json {
         // Editors read stderr into the list too, so there are no remarks.
-        ops::in_working_tree(&workspace, listing.threads)
-            .iter()
-            .for_each(|located| out.line(quickfix(out, located)));
+        for located in ops::in_working_tree(&workspace, listing.threads) {
+            out.line(quickfix(out, &located));
+        }
         return Ok(());
     } else if out.is_json {
         let counts = json!({ "hidden": listing.hidden, "other_branches": listing.elsewhere.values().sum::<usize>(), "unreadable": listing.unreadable });
@@ -66,11 +65,8 @@ pub fn run(arguments: ListArgs, invocation: &mut Invocation) -> Result<()> {
         threads::list(out, &workspace, &listing.threads, filter.all_branches);
     }
     if listing.hidden > 0 {
-        out.note(format!(
-            "{} hidden{}.",
-            count(listing.hidden, "thread"),
-            if filter.all { "" } else { "; --all shows the resolved ones too" }
-        ));
+        let advice = if filter.all { "" } else { "; --all shows the resolved ones too" };
+        out.note(format!("{} hidden{advice}.", count(listing.hidden, "thread")));
     }
     note_the_rest(out, &workspace, &listing);
     // The process is about to end, and freeing many threads one by one would only delay that.
@@ -80,33 +76,21 @@ pub fn run(arguments: ListArgs, invocation: &mut Invocation) -> Result<()> {
 
 /// `path:line:column: text`. A thread without lines stands at the top of its file, and says why.
 fn quickfix(out: &Output, located: &LocatedThread) -> String {
-    format!(
-        "{}:{}:1: {} {}",
-        out.path(&located.location.path.clone().unwrap_or_default()),
-        located.location.lines.as_ref().map_or(1, |lines| lines.start + 1),
-        located.thread.label,
-        document::headline(located)
-    )
+    let path = out.path(&located.location.path.clone().unwrap_or_default());
+    let line = located.location.lines.as_ref().map_or(1, |lines| lines.start + 1);
+    format!("{path}:{line}:1: {} {}", located.thread.label, document::headline(located))
 }
 
 /// Mentions the threads that exist but are not in this listing's reach.
 pub fn note_the_rest(out: &mut Output, workspace: &Workspace, listing: &Listing) {
     if !listing.elsewhere.is_empty() {
         let title = |id| workspace.branch_by_id(id).map_or("?", |branch| branch.title());
-        let branches = some_of(
-            listing
-                .elsewhere
-                .iter()
-                .map(|(id, unresolved)| format!("{unresolved} on {}", title(*id))),
-        );
-        out.note(format!(
-            "Unresolved on other branches: {branches}; see `git crit list --all-branches`."
-        ));
+        let counts = listing.elsewhere.iter().map(|(id, n)| format!("{n} on {}", title(*id)));
+        let advice = "see `git crit list --all-branches`";
+        out.note(format!("Unresolved on other branches: {}; {advice}.", some_of(counts)));
     }
     if listing.unreadable > 0 {
-        out.warn(format!(
-            "{} cannot be read; see `git crit verify`",
-            count(listing.unreadable, "stored record")
-        ));
+        let records = count(listing.unreadable, "stored record");
+        out.warn(format!("{records} cannot be read; see `git crit verify`"));
     }
 }

@@ -8,7 +8,6 @@ use crate::cli::render::table::{self, Cell};
 use crate::cli::render::threads::{first_line, local_time};
 use crate::document;
 use crate::error::Result;
-use crate::model::Label;
 use crate::ops::{self, LogLine};
 
 /// Show the review's history: who did what, and when
@@ -24,18 +23,11 @@ pub struct LogArgs {
 
 pub fn run(arguments: LogArgs, invocation: &mut Invocation) -> Result<()> {
     let workspace = invocation.open()?;
-    let labels: Vec<Label> = arguments
-        .threads
-        .iter()
-        .map(|name| ops::label_of(&workspace, name))
-        .collect::<Result<_>>()?;
-    let entries = ops::log(&workspace, &labels)?;
+    let entries = ops::log(&workspace, &ops::labels_of(&workspace, &arguments.threads)?)?;
     let out = &mut invocation.out;
     if out.is_json {
-        out.answer(
-            &workspace,
-            json!({ "events": entries.iter().map(document::log_view).collect::<Vec<_>>() }),
-        );
+        let events: Vec<_> = entries.iter().map(document::log_view).collect();
+        out.answer(&workspace, json!({ "events": events }));
     } else if entries.is_empty() {
         out.note("Nothing has happened on this branch yet.");
     } else {
@@ -47,9 +39,11 @@ pub fn run(arguments: LogArgs, invocation: &mut Invocation) -> Result<()> {
 }
 
 fn row(out: &Output, entry: &LogLine) -> Vec<Cell> {
-    let subject = entry
-        .thread
-        .map(|label| entry.comment.map_or(label.to_string(), |number| format!("{label}.{number}")));
+    let subject = match (entry.thread, entry.comment) {
+        (Some(label), Some(number)) => format!("{label}.{number}"),
+        (Some(label), None) => label.to_string(),
+        (None, _) => entry.round.map(|number| format!("round {number}")).unwrap_or_default(),
+    };
     let kept = entry.replaced.iter().filter_map(|file| {
         Some(format!("{} was blob {}", out.path(&file.path), file.blob?.short()))
     });
@@ -58,10 +52,7 @@ fn row(out: &Output, entry: &LogLine) -> Vec<Cell> {
         (out.palette.faint, local_time(entry.at)),
         (out.palette.strong, document::speaker(&entry.author)),
         (Style::new(), json!(entry.action).as_str().unwrap_or_default().replace('_', " ")),
-        (
-            out.palette.label,
-            subject.or(entry.round.map(|number| format!("round {number}"))).unwrap_or_default(),
-        ),
+        (out.palette.label, subject),
         (Style::new(), text.join("; ")),
     ]
 }

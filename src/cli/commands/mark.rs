@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use crate::analysis::Sides;
 use crate::cli::invocation::Invocation;
 use crate::document;
 use crate::error::Result;
@@ -44,16 +45,16 @@ pub fn report(
 ) -> Result<()> {
     let out = &mut invocation.out;
     if out.is_json {
-        let status = ops::status(workspace)?;
-        out.answer(
-            workspace,
-            document::status_view(&status, ops::thread_summary(workspace, &status)?),
-        );
+        let status = ops::status(workspace, &Sides::default())?;
+        let summary = ops::thread_summary(workspace, &status)?;
+        out.answer(workspace, document::status_view(&status, summary));
         return Ok(());
     }
     let (reviewed, all) = ops::reviewed_count(workspace)?;
     out.line(format!("{did} {}; {reviewed}/{all} reviewed", count(marked.files.len(), "file")));
-    marked.untouched.iter().for_each(|path| out.note(format!("{} {why_not}.", out.path(path))));
+    for path in &marked.untouched {
+        out.note(format!("{} {why_not}.", out.path(path)));
+    }
     out.note_left_out(&marked.left_out);
     Ok(())
 }

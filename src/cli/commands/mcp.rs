@@ -19,7 +19,9 @@ pub struct McpArgs {
 pub fn run(arguments: McpArgs, invocation: &mut Invocation) -> Result<()> {
     let mut context = invocation.context.clone();
     // A server that is registered for every project may be started outside them all.
-    if let Some(project) = variable("CLAUDE_PROJECT_DIR").filter(|_| context.open_repo().is_err()) {
+    if let Some(project) = variable("CLAUDE_PROJECT_DIR")
+        && context.open_repo().is_err()
+    {
         context.folder.push(project);
     }
     if std::io::stdin().is_terminal() {

@@ -3,7 +3,6 @@ use serde::Serialize;
 
 use crate::cli::invocation::Invocation;
 use crate::cli::output::Output;
-use crate::document::VERSION;
 use crate::error::{Code, Result};
 use crate::exchange::{self, MIRROR_FILE, MirrorWatch, Mirrored};
 use crate::text::plural::{count, some_labels};
@@ -51,13 +50,12 @@ pub fn run(arguments: MirrorArgs, invocation: &mut Invocation) -> Result<()> {
 fn report(out: &mut Output, mirrored: &Mirrored) {
     #[derive(Serialize)]
     struct Answer<'a> {
-        version: u32,
         file: &'a str,
         #[serde(flatten)]
         mirrored: &'a Mirrored,
     }
     if out.is_json {
-        out.json(&Answer { version: VERSION, file: MIRROR_FILE, mirrored });
+        out.versioned(Answer { file: MIRROR_FILE, mirrored });
     } else {
         for (labels, what) in [
             (&mirrored.opened, "New threads"),
@@ -77,9 +75,7 @@ fn report(out: &mut Output, mirrored: &Mirrored) {
         });
     }
     if !mirrored.overruled.is_empty() {
-        out.warn(format!(
-            "{} stayed open: marked resolved in a copy of the file from before the reopening",
-            some_labels(&mirrored.overruled)
-        ));
+        let why = "marked resolved in a copy of the file from before the reopening";
+        out.warn(format!("{} stayed open: {why}", some_labels(&mirrored.overruled)));
     }
 }

@@ -39,12 +39,11 @@ pub struct Targets {
 impl Targets {
     pub fn threads(&self, workspace: &Workspace) -> Result<Vec<LocatedThread>> {
         let words = ThreadsAndPaths::sort(workspace, &self.targets)?;
-        let mut threads =
-            analysis::locate_threads(workspace, ops::threads_named(workspace, &words.threads)?)?;
+        let mut threads = ops::locate_named(workspace, &words.threads)?;
         if words.threads.is_empty() || !words.paths.is_empty() {
             let mut open = agent::threads_to_send(workspace, &words.paths)?;
             if open.is_empty() {
-                analysis::check_paths(workspace, &words.paths, &Default::default())?;
+                analysis::check_paths(workspace, &words.paths, &[])?;
             }
             open.retain(|located| {
                 threads.iter().all(|named| named.thread.label != located.thread.label)
@@ -60,7 +59,7 @@ pub fn run(arguments: PromptArgs, invocation: &mut Invocation) -> Result<()> {
     let threads = arguments.targets.threads(&workspace)?;
     let out = &mut invocation.out;
     let prompt =
-        (!threads.is_empty()).then(|| agent::prompt_for(&workspace, &threads)).transpose()?;
+        if threads.is_empty() { None } else { Some(agent::prompt_for(&workspace, &threads)?) };
     let copied = if arguments.copy { prompt.as_deref().map(copy_text).transpose()? } else { None };
     match (&prompt, copied) {
         _ if out.is_json => {

@@ -1,6 +1,6 @@
 use clap::Args;
 
-use crate::cli::filter::labels;
+use crate::cli::filter::ThreadNames;
 use crate::cli::invocation::Invocation;
 use crate::cli::message::MessageArgs;
 use crate::cli::render::threads;
@@ -12,16 +12,15 @@ use crate::ops;
 #[command(after_help = "Example:
   git crit reopen R1 -m \"It still panics on an empty book.\"")]
 pub struct ReopenArgs {
-    /// Labels or id prefixes
-    #[arg(value_name = "THREAD", required = true)]
-    threads: Vec<String>,
+    #[command(flatten)]
+    threads: ThreadNames,
     #[command(flatten)]
     reply: MessageArgs,
 }
 
 pub fn run(arguments: ReopenArgs, invocation: &mut Invocation) -> Result<()> {
     let mut workspace = invocation.open()?;
-    let labels = labels(&workspace, &arguments.threads)?;
+    let labels = arguments.threads.labels(&workspace)?;
     let reopened = ops::reopen(&mut workspace, &labels, arguments.reply.given()?.as_deref())?;
     threads::changed(&mut invocation.out, &workspace, &reopened);
     Ok(())

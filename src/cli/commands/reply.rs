@@ -1,6 +1,6 @@
 use clap::Args;
 
-use crate::cli::filter::labels;
+use crate::cli::filter::ThreadNames;
 use crate::cli::invocation::Invocation;
 use crate::cli::message::MessageArgs;
 use crate::cli::palette::Palette;
@@ -15,16 +15,15 @@ use crate::workspace::Workspace;
 #[command(after_help = "Example:
   git crit reply R1 -m \"The other caller needs it too.\"")]
 pub struct ReplyArgs {
-    /// Labels or id prefixes
-    #[arg(value_name = "THREAD", required = true)]
-    threads: Vec<String>,
+    #[command(flatten)]
+    threads: ThreadNames,
     #[command(flatten)]
     message: MessageArgs,
 }
 
 pub fn run(arguments: ReplyArgs, invocation: &mut Invocation) -> Result<()> {
     let mut workspace = invocation.open()?;
-    let labels = labels(&workspace, &arguments.threads)?;
+    let labels = arguments.threads.labels(&workspace)?;
     let replied = arguments.message.with_text(
         &mut workspace,
         |workspace| form(workspace, "A reply to", &labels),
@@ -37,11 +36,8 @@ pub fn run(arguments: ReplyArgs, invocation: &mut Invocation) -> Result<()> {
 /// An empty text, with the conversations below it.
 pub fn form(workspace: &Workspace, title: &str, labels: &[Label]) -> Result<(String, String)> {
     let quote = |thread: &Thread| {
-        format!(
-            "{title} {}\n\n{}\n\n",
-            thread.label,
-            threads::conversation(&Palette::default(), thread).join("\n")
-        )
+        let said = threads::conversation(&Palette::default(), thread).join("\n");
+        format!("{title} {}\n\n{said}\n\n", thread.label)
     };
     Ok((String::new(), ops::threads_labelled(workspace, labels)?.iter().map(quote).collect()))
 }

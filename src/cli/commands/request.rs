@@ -50,10 +50,8 @@ pub fn run(arguments: RequestArgs, invocation: &mut Invocation) -> Result<()> {
     if files == 0 {
         out.warn(format!("nothing differs in {}", round.source));
     }
-    let which = match read_rounds(&workspace)?.open().count() {
-        1 => String::new(),
-        _ => format!(" --round {}", round.number),
-    };
+    let is_only_round = read_rounds(&workspace)?.open().count() == 1;
+    let which = if is_only_round { String::new() } else { format!(" --round {}", round.number) };
     out.hint(format!("wait for the verdict with `git crit wait{which}`"));
     Ok(())
 }

@@ -2,11 +2,11 @@ use std::ffi::OsString;
 
 use clap::{Args, ValueHint};
 
-use crate::cli::filter::{FilterArgs, ThreadsAndPaths, labels};
+use crate::cli::filter::{FilterArgs, ThreadsAndPaths};
 use crate::cli::invocation::Invocation;
 use crate::cli::message::MessageArgs;
 use crate::error::Result;
-use crate::model::Acceptance;
+use crate::model::{Acceptance, Label, Thread};
 use crate::ops;
 
 /// Close threads
@@ -32,27 +32,21 @@ pub struct ResolveArgs {
 pub fn run(arguments: ResolveArgs, invocation: &mut Invocation) -> Result<()> {
     let mut workspace = invocation.open()?;
     let words = ThreadsAndPaths::sort(&workspace, &arguments.targets)?;
-    let labels = match arguments.filter.pick(&workspace, &words, arguments.all, "resolve")? {
+    let threads = match arguments.filter.pick(&workspace, &words, arguments.all, "resolve")? {
         // Only a thread that is named is resolved a second time, since that accepts something.
-        Some(picked) => picked
-            .into_iter()
-            .filter(|thread| thread.is_unresolved())
-            .map(|thread| thread.label)
-            .collect(),
-        None => labels(&workspace, &words.threads)?,
+        Some(picked) => picked.into_iter().filter(Thread::is_unresolved).collect(),
+        None => ops::threads_named(&workspace, &words.threads)?,
     };
+    let labels: Vec<Label> = threads.iter().map(|thread| thread.label).collect();
     let updates = ops::resolve(&mut workspace, &labels, arguments.remark.given()?.as_deref())?;
     let (out, accepted) = (&mut invocation.out, updates.accepted.clone());
     super::handle::report(out, &workspace, updates);
     for (label, what) in accepted {
-        out.note(match what {
-            Acceptance::Regression => {
-                format!("{label} was resolved already; its regression is now accepted.")
-            }
-            Acceptance::UncommittedFix => format!(
-                "{label} was resolved already; a push no longer needs its fix to be committed."
-            ),
-        });
+        let outcome = match what {
+            Acceptance::Regression => "its regression is now accepted",
+            Acceptance::UncommittedFix => "a push no longer needs its fix to be committed",
+        };
+        out.note(format!("{label} was resolved already; {outcome}."));
     }
     if labels.is_empty() {
         out.note("No threads to resolve.");

@@ -3,7 +3,7 @@ use clap::Args;
 use crate::cli::invocation::Invocation;
 use crate::cli::render::threads;
 use crate::error::Result;
-use crate::ops::{self, CommentRef};
+use crate::ops;
 
 /// Bring back deleted threads or replies
 #[derive(Args)]
@@ -18,11 +18,7 @@ pub struct RestoreArgs {
 
 pub fn run(arguments: RestoreArgs, invocation: &mut Invocation) -> Result<()> {
     let mut workspace = invocation.open()?;
-    let targets: Vec<CommentRef> = arguments
-        .targets
-        .iter()
-        .map(|name| ops::comment_named(&workspace, name))
-        .collect::<Result<_>>()?;
+    let targets = ops::comments_named(&workspace, &arguments.targets)?;
     let restored = ops::restore(&mut workspace, &targets)?;
     threads::changed(&mut invocation.out, &workspace, &restored);
     Ok(())

@@ -1,6 +1,6 @@
 use clap::Args;
 
-use crate::cli::filter::labels;
+use crate::cli::filter::ThreadNames;
 use crate::cli::invocation::Invocation;
 use crate::error::Result;
 use crate::ops;
@@ -13,9 +13,8 @@ use crate::ops;
 
 A hunk that two threads share is reverted only when both are named.")]
 pub struct RevertArgs {
-    /// Labels or id prefixes
-    #[arg(value_name = "THREAD", required = true)]
-    threads: Vec<String>,
+    #[command(flatten)]
+    threads: ThreadNames,
     /// Print the patch, and change nothing
     #[arg(short = 'n', long)]
     dry_run: bool,
@@ -23,7 +22,7 @@ pub struct RevertArgs {
 
 pub fn run(arguments: RevertArgs, invocation: &mut Invocation) -> Result<()> {
     let mut workspace = invocation.open()?;
-    let labels = labels(&workspace, &arguments.threads)?;
+    let labels = arguments.threads.labels(&workspace)?;
     let reverted = ops::revert(&mut workspace, &labels, arguments.dry_run)?;
     super::apply::report(&mut invocation.out, &workspace, &reverted, arguments.dry_run);
     Ok(())

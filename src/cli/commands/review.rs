@@ -38,17 +38,15 @@ pub fn run(arguments: ReviewArgs, invocation: &mut Invocation) -> Result<()> {
         && variable("TERM").is_none_or(|term| term != "dumb");
     if !has_terminal || invocation.out.is_json {
         let lack = if has_terminal { "has no JSON form" } else { "needs a terminal" };
-        return Err(Code::Usage.error(
-            format!("`git crit review` {lack}"),
-            "read the change with `git crit diff`, and the threads with `git crit list`",
-        ));
+        let hint = "read the change with `git crit diff`, and the threads with `git crit list`";
+        return Err(Code::Usage.error(format!("`git crit review` {lack}"), hint));
     }
     let source = match arguments.round.round(&workspace)? {
         Some(round) => SourceChoice::Round(round.number),
         None if arguments.source.is_given() => SourceChoice::Source(arguments.source.source()?),
         None => SourceChoice::LatestRound,
     };
-    let view = arguments.since_review.then_some(View::SinceReview);
+    let view = if arguments.since_review { Some(View::SinceReview) } else { None };
     let has_all_colors =
         variable("COLORTERM").is_some_and(|kind| kind == "truecolor" || kind == "24bit");
     let colors = if !invocation.out.palette.has_diff_colors {
@@ -58,12 +56,8 @@ pub fn run(arguments: ReviewArgs, invocation: &mut Invocation) -> Result<()> {
     } else {
         Colors::Indexed
     };
-    let options = tui::ScreenOptions {
-        colors,
-        background: background(&workspace)?,
-        run_editor,
-        copy: copy_text,
-    };
+    let background = background(&workspace)?;
+    let options = tui::ScreenOptions { colors, background, run_editor, copy: copy_text };
     tui::run(workspace, DocumentRequest { view, source, ..DocumentRequest::default() }, options)
 }
 

@@ -42,18 +42,12 @@ pub fn run(_: RoundsArgs, invocation: &mut Invocation) -> Result<()> {
             None => (palette.strong, "open, agent waiting"),
         };
         let request = round.requests.last();
-        let at = round
-            .submission_in_force()
-            .map(|submission| submission.at)
-            .or(request.map(|request| request.at));
+        let at = round.submission_in_force().map(|it| it.at).or(request.map(|it| it.at));
         vec![
             (palette.label, round.number.to_string()),
             (state.0, state.1.to_owned()),
             (palette.faint, at.map(threads::local_time).unwrap_or_default()),
-            (
-                Style::new(),
-                request.map(|request| document::speaker(&request.author)).unwrap_or_default(),
-            ),
+            (Style::new(), request.map(|it| document::speaker(&it.author)).unwrap_or_default()),
             (Style::new(), round_subject(round)),
         ]
     };

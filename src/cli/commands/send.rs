@@ -54,12 +54,8 @@ impl AgentArgs {
             }
             _ if out.is_json => {
                 let command = agent.as_ref().map(|agent| &agent.words);
-                threads::json(
-                    out,
-                    workspace,
-                    &[],
-                    json!({ "agent": null, "command": command, "prompt": prompt }),
-                );
+                let more = json!({ "agent": null, "command": command, "prompt": prompt });
+                threads::json(out, workspace, &[], more);
             }
             Some(agent) => {
                 out.note(format!("Would run: {}", shell_words::join(&agent.words)));
@@ -81,10 +77,9 @@ pub fn run(arguments: SendArgs, invocation: &mut Invocation) -> Result<()> {
     let out = &mut invocation.out;
     if sent.is_empty() {
         if out.is_json {
-            threads::json(out, &workspace, &[], json!({ "agent": null }))
-        } else {
-            note_no_threads(out)
+            threads::json(out, &workspace, &[], json!({ "agent": null }));
         }
+        note_no_threads(out);
         return Ok(());
     }
     let prompt = agent::prompt_for(&workspace, &sent)?;

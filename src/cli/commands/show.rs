@@ -1,6 +1,5 @@
 use clap::Args;
 
-use crate::analysis;
 use crate::cli::invocation::Invocation;
 use crate::cli::render::report::print_report;
 use crate::cli::render::threads;
@@ -23,7 +22,7 @@ pub fn run(arguments: ShowArgs, invocation: &mut Invocation) -> Result<()> {
     let located = if arguments.threads.is_empty() {
         ops::list(&workspace, &Filter::default())?.threads
     } else {
-        analysis::locate_threads(&workspace, ops::threads_named(&workspace, &arguments.threads)?)?
+        ops::locate_named(&workspace, &arguments.threads)?
     };
     let reports = ops::reports(&workspace, located)?;
     let out = &mut invocation.out;

@@ -12,7 +12,7 @@ use crate::cli::render::threads::round_line;
 use crate::cli::source::RoundArg;
 use crate::document::{self, RoundView, StatusView};
 use crate::error::Result;
-use crate::model::{LeftOutReason, RepoPath, Round, Verdict};
+use crate::model::{LeftOut, LeftOutReason, RepoPath, Round, Verdict};
 use crate::ops::{self, FileStatus, StatusReport, ThreadSummary};
 use crate::text::plural::{count, some_labels};
 use crate::text::safe;
@@ -35,7 +35,7 @@ pub struct StatusArgs {
 pub fn run(arguments: StatusArgs, invocation: &mut Invocation) -> Result<()> {
     let workspace = invocation.open()?;
     let chosen = arguments.round.round(&workspace)?;
-    let status = ops::status_of(&workspace, &chosen.as_ref().map(Sides::from).unwrap_or_default())?;
+    let status = ops::status(&workspace, &chosen.as_ref().map(Sides::from).unwrap_or_default())?;
     let rounds = read_rounds(&workspace)?;
     let summary = ops::thread_summary(&workspace, &status)?;
     let out = &mut invocation.out;
@@ -46,10 +46,8 @@ pub fn run(arguments: StatusArgs, invocation: &mut Invocation) -> Result<()> {
             status: StatusView,
             round: Option<RoundView>,
         }
-        let round = chosen
-            .as_ref()
-            .or(rounds.current())
-            .map(|round| document::round_view(&workspace, round));
+        let round = chosen.as_ref().or(rounds.current());
+        let round = round.map(|round| document::round_view(&workspace, round));
         out.answer(&workspace, Fields { status: document::status_view(&status, summary), round });
         return Ok(());
     }
@@ -59,7 +57,7 @@ pub fn run(arguments: StatusArgs, invocation: &mut Invocation) -> Result<()> {
         None => true,
         Some(verdict) => verdict == Verdict::ChangesRequested && is_current(round),
     });
-    live.for_each(|round| out.line(round_state(&workspace, round)));
+    out.lines(live.map(|round| round_state(&workspace, round)));
     if !status.files.is_empty() {
         let rows = if arguments.tree {
             tree_rows(out, &status)
@@ -71,9 +69,9 @@ pub fn run(arguments: StatusArgs, invocation: &mut Invocation) -> Result<()> {
     }
     if !status.left_out.is_empty() {
         out.line("\nLeft out of snapshots:");
-        status.left_out.iter().for_each(|item| {
-            out.line(format!("  {}", document::left_out_label(item, |path| out.path(path))))
-        });
+        for item in &status.left_out {
+            out.line(format!("  {}", document::left_out_label(item, |path| out.path(path))));
+        }
     }
     print_summary(out, &summary);
     super::list::note_the_rest(out, &workspace, &status.listing);
@@ -102,11 +100,8 @@ fn heading(workspace: &Workspace, status: &StatusReport, round: Option<&Round>) 
     let pinned = round.filter(|round| round.old.is_some());
     let base = pinned.map_or(base, |round| safe::line(&round.source.to_string()).into_owned());
     let reviewed = status.files.iter().filter(|file| file.review == ReviewState::Reviewed).count();
-    let progress = if status.files.is_empty() {
-        "no changes".to_owned()
-    } else {
-        format!("{reviewed}/{} reviewed", status.files.len())
-    };
+    let all = status.files.len();
+    let progress = if all == 0 { "no changes" } else { &format!("{reviewed}/{all} reviewed") };
     format!("On {}, {base}: {progress}", safe::line(workspace.branch().title()))
 }
 
@@ -122,23 +117,22 @@ fn row(out: &Output, report: &StatusReport, status: &FileStatus, name: String) -
         ReviewState::Stale => (palette.label, "•"),
         ReviewState::Unreviewed => (Style::new(), " "),
     };
-    let is_dirty = report
-        .left_out
-        .iter()
-        .any(|item| item.reason == LeftOutReason::DirtySubmodule && item.path == status.file.path);
+    let dirty = LeftOut { path: status.file.path.clone(), reason: LeftOutReason::DirtySubmodule };
     let letter = match status.file.kind() {
         ChangeKind::Added => "A",
         ChangeKind::Modified => "M",
         ChangeKind::Deleted => "D",
         ChangeKind::Renamed => "R",
-        ChangeKind::Unchanged if is_dirty => "m",
+        ChangeKind::Unchanged if report.left_out.contains(&dirty) => "m",
         ChangeKind::Unchanged => "=",
     };
-    let stale = (status.review == ReviewState::Stale).then(|| "stale".to_owned());
-    let remarks: Vec<String> = stale
-        .into_iter()
-        .chain((status.threads > 0).then(|| count(status.threads, "thread")))
-        .collect();
+    let mut remarks = Vec::new();
+    if status.review == ReviewState::Stale {
+        remarks.push("stale".to_owned());
+    }
+    if status.threads > 0 {
+        remarks.push(count(status.threads, "thread"));
+    }
     vec![
         (state.0, format!("{} {letter}", state.1)),
         (Style::new(), name),
@@ -153,17 +147,11 @@ fn tree_rows(out: &Output, status: &StatusReport) -> Vec<Vec<Cell>> {
         let name = folders.pop().unwrap_or_default();
         let shared = open.iter().zip(&folders).take_while(|(a, b)| a == b).count();
         for (depth, folder) in folders.iter().enumerate().skip(shared) {
-            rows.push(vec![
-                (Style::new(), "   ".to_owned()),
-                (out.palette.strong, format!("{}{}/", "  ".repeat(depth), RepoPath::new(*folder))),
-            ]);
+            let name = format!("{}{}/", "  ".repeat(depth), RepoPath::new(*folder));
+            rows.push(vec![(Style::new(), "   ".to_owned()), (out.palette.strong, name)]);
         }
-        rows.push(row(
-            out,
-            status,
-            file,
-            format!("{}{}", "  ".repeat(folders.len()), RepoPath::new(name)),
-        ));
+        let name = format!("{}{}", "  ".repeat(folders.len()), RepoPath::new(name));
+        rows.push(row(out, status, file, name));
         open = folders;
     }
     rows
@@ -179,18 +167,14 @@ fn print_summary(out: &mut Output, summary: &ThreadSummary) {
         (palette.alarm, "changed again since handled", &summary.changed_since_handled),
         (palette.alarm, "regressed", &summary.regressed),
     ];
-    let threads = groups.into_iter().filter(|(.., labels)| !labels.is_empty());
-    let mut lines: Vec<String> = threads
-        .map(|(style, what, labels)| {
-            paint(style, format_args!("{} {what}: {}", labels.len(), some_labels(labels)))
-        })
-        .collect();
-    lines.extend((summary.unclaimed_hunks > 0).then(|| {
-        paint(
-            palette.alarm,
-            count(summary.unclaimed_hunks, "unclaimed hunk") + " since your review",
-        )
-    }));
+    let mut lines = Vec::new();
+    for (style, what, labels) in groups.into_iter().filter(|(.., labels)| !labels.is_empty()) {
+        lines.push(paint(style, format_args!("{} {what}: {}", labels.len(), some_labels(labels))));
+    }
+    if summary.unclaimed_hunks > 0 {
+        let hunks = count(summary.unclaimed_hunks, "unclaimed hunk");
+        lines.push(paint(palette.alarm, hunks + " since your review"));
+    }
     if !lines.is_empty() {
         out.line(format!("\n{}", lines.join("\n")));
     }

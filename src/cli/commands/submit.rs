@@ -32,34 +32,27 @@ pub fn run(arguments: SubmitArgs, invocation: &mut Invocation) -> Result<()> {
         ops::submit(&mut workspace, arguments.round, arguments.message.given()?.as_deref())?;
     let out = &mut invocation.out;
     if out.is_json {
-        out.answer(
-            &workspace,
-            json!({
-                "round": document::round_view(&workspace, &submitted.round),
-                "verdict": submitted.verdict,
-                "open": submitted.open,
-                "handled": submitted.handled,
-                "waiting": submitted.waiting,
-            }),
-        );
+        let answer = json!({
+            "round": document::round_view(&workspace, &submitted.round),
+            "verdict": submitted.verdict,
+            "open": submitted.open,
+            "handled": submitted.handled,
+            "waiting": submitted.waiting,
+        });
+        out.answer(&workspace, answer);
         return Ok(());
     }
     let is_approval = submitted.verdict == Verdict::Approved;
     let style = if is_approval { out.palette.good } else { out.palette.waiting };
     let blocking = [&submitted.open[..], &submitted.handled].concat();
-    out.line(format!(
-        "Round {}: {}{}",
-        submitted.round.number,
-        paint(style, submitted.verdict.words()),
-        if is_approval { String::new() } else { format!(" ({})", some_labels(&blocking)) }
-    ));
+    let which = if is_approval { String::new() } else { format!(" ({})", some_labels(&blocking)) };
+    let verdict = paint(style, submitted.verdict.words());
+    out.line(format!("Round {}: {verdict}{which}", submitted.round.number));
     if submitted.waiting.is_empty() {
-        out.line("No agent is waiting.")
+        out.line("No agent is waiting.");
     } else {
-        out.line(format!(
-            "Delivered to {}.",
-            some_of(submitted.waiting.iter().map(|name| safe::line(name).into_owned()))
-        ))
+        let names = submitted.waiting.iter().map(|name| safe::line(name).into_owned());
+        out.line(format!("Delivered to {}.", some_of(names)));
     }
     hint(out, document::step_after_submit(&submitted));
     for other in read_rounds(&workspace)?.open() {

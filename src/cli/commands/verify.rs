@@ -2,8 +2,6 @@ use clap::Args;
 use serde::Serialize;
 
 use crate::cli::invocation::Invocation;
-use crate::cli::output::Output;
-use crate::document::VERSION;
 use crate::error::Result;
 use crate::ops::{self, Damage, DamageKind, Repaired};
 use crate::text::plural::{count, some_labels};
@@ -27,7 +25,6 @@ pub struct VerifyArgs {
 
 #[derive(Serialize)]
 struct VerifyAnswer<'a> {
-    version: u32,
     whole: bool,
     #[serde(flatten)]
     outcome: &'a Repaired,
@@ -46,15 +43,15 @@ pub fn run(arguments: VerifyArgs, invocation: &mut Invocation) -> Result<()> {
         out.answer_no();
     }
     if out.is_json {
-        out.json(&VerifyAnswer { version: VERSION, whole, outcome: &outcome });
+        out.versioned(VerifyAnswer { whole, outcome: &outcome });
         return Ok(());
     }
-    outcome.found.iter().for_each(|damage| print_damage(out, "found:  ", damage));
-    outcome.steps.iter().for_each(|step| out.line(format_args!("repair:  {}", safe::line(step))));
+    out.lines(outcome.found.iter().map(|damage| describe("found:  ", damage)));
+    out.lines(outcome.steps.iter().map(|step| format!("repair:  {}", safe::line(step))));
     if !outcome.lost.is_empty() {
         out.line(format_args!("lost:    {}", some_labels(&outcome.lost)));
     }
-    verification.damage.iter().for_each(|damage| print_damage(out, "damaged:", damage));
+    out.lines(verification.damage.iter().map(|damage| describe("damaged:", damage)));
     if whole {
         let (threads, snapshots) =
             (count(verification.threads, "thread"), count(verification.snapshots, "snapshot"));
@@ -69,19 +66,14 @@ pub fn run(arguments: VerifyArgs, invocation: &mut Invocation) -> Result<()> {
         out.hint("check the repository itself with `git fsck`");
     }
     if verification.set_aside > 0 {
-        out.note(format!(
-            "A repair has set aside {}: see `git show refs/crit/store:set-aside.txt`.",
-            count(verification.set_aside, "unreadable line")
-        ));
+        let lines = count(verification.set_aside, "unreadable line");
+        let advice = "see `git show refs/crit/store:set-aside.txt`";
+        out.note(format!("A repair has set aside {lines}: {advice}."));
     }
     Ok(())
 }
 
-fn print_damage(out: &mut Output, heading: &str, damage: &Damage) {
-    let threads = if damage.threads.is_empty() {
-        String::new()
-    } else {
-        format!(" ({})", some_labels(&damage.threads))
-    };
-    out.line(format_args!("{heading} {}{threads}", safe::line(&damage.message)));
+fn describe(heading: &str, Damage { message, threads, .. }: &Damage) -> String {
+    let line = format!("{heading} {}", safe::line(message));
+    if threads.is_empty() { line } else { format!("{line} ({})", some_labels(threads)) }
 }

@@ -81,22 +81,14 @@ fn print_feedback(out: &mut Output, feedback: &Feedback) -> Result<()> {
     };
     let by = document::speaker(&submission.author);
     out.line(format!("Round {}: {} by {by}", round.number, submission.verdict.words()));
-    print_message(out, submission.message.as_deref());
+    out.lines(threads::indented(submission.message.as_deref().unwrap_or_default()));
     for located in threads {
         out.line(format!("\n{}", threads::heading(out, located)));
-        threads::conversation(&out.palette, &located.thread)
-            .into_iter()
-            .for_each(|line| out.line(line));
+        out.lines(threads::conversation(&out.palette, &located.thread));
     }
     out.line(format!("\nCursor: {}", feedback.cursor));
     hint(out, document::step_after_wait(Some(submission.verdict), threads));
     Ok(())
-}
-
-fn print_message(out: &mut Output, message: Option<&str>) {
-    for line in threads::indented(message.unwrap_or_default()) {
-        out.line(line);
-    }
 }
 
 fn print_peek(out: &mut Output, workspace: &Workspace, peek: &Peek) {
@@ -111,20 +103,18 @@ fn print_peek(out: &mut Output, workspace: &Workspace, peek: &Peek) {
             }
             json!(document::update_view(workspace, update))
         };
-        return out.answer(
-            &workspace,
-            json!({
-                "round": peek.round.as_ref().map(|round| document::round_view(workspace, round)),
-                "verdict": verdict,
-                "message": message,
-                "threads": peek.threads.iter().map(line).collect::<Vec<_>>(),
-                "cursor": peek.cursor.to_string(),
-            }),
-        );
+        let answer = json!({
+            "round": peek.round.as_ref().map(|round| document::round_view(workspace, round)),
+            "verdict": verdict,
+            "message": message,
+            "threads": peek.threads.iter().map(line).collect::<Vec<_>>(),
+            "cursor": peek.cursor.to_string(),
+        });
+        return out.answer(workspace, answer);
     }
     if let Some(round) = &peek.round {
         out.line(format!("Round {}: {}", round.number, verdict.map_or("open", Verdict::words)));
-        print_message(out, message);
+        out.lines(threads::indented(message.unwrap_or_default()));
     }
     for update in &peek.threads {
         out.line(threads::heading(out, &update.located));

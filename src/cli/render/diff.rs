@@ -1,5 +1,6 @@
 //! Diffs: coloured with the changed words picked out for a person, and exact patches for a pipe.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use anstyle::Style;
@@ -72,15 +73,10 @@ impl Printer {
         if self.form.name_only {
             out.line(file.path());
         } else if self.form.stat {
-            let renamed = if file.old_path() == file.path() {
-                String::new()
-            } else {
-                format!("{} => ", file.old_path())
-            };
-            self.counts.push((
-                format!("{renamed}{}", file.path()),
-                (!file.is_binary()).then(|| file.line_counts()),
-            ));
+            let (old, new) = (file.old_path(), file.path());
+            let name = if old == new { new.to_string() } else { format!("{old} => {new}") };
+            self.counts
+                .push((name, if file.is_binary() { None } else { Some(file.line_counts()) }));
         } else if out.is_terminal || out.palette.has_diff_colors {
             readable(out, Some(file), &[], claims);
         } else {
@@ -104,17 +100,10 @@ impl Printer {
             None => vec![(Style::new(), name.clone()), (Style::new(), "binary".to_owned())],
         };
         table::print(out, &self.counts.iter().map(row).collect::<Vec<_>>());
-        let (added, removed) = self
-            .counts
-            .iter()
-            .filter_map(|(_, lines)| *lines)
-            .fold((0, 0), |sum, lines| (sum.0 + lines.0, sum.1 + lines.1));
-        out.line(format!(
-            "{} changed, {}(+), {}(-)",
-            count(self.counts.len(), "file"),
-            count(added, "insertion"),
-            count(removed, "deletion")
-        ));
+        let lines = self.counts.iter().filter_map(|(_, lines)| *lines);
+        let added = count(lines.clone().map(|(added, _)| added).sum(), "insertion");
+        let removed = count(lines.map(|(_, removed)| removed).sum(), "deletion");
+        out.line(format!("{} changed, {added}(+), {removed}(-)", count(self.counts.len(), "file")));
     }
 }
 
@@ -123,12 +112,12 @@ fn remark(claims: Option<&Claims>, file: &FileDiff, hunks: &[Hunk]) -> String {
     let Some(claims) = claims.filter(|claims| !claims.is_empty()) else { return String::new() };
     let answers: Vec<Vec<Label>> =
         hunks.iter().map(|hunk| claims.answered_by(file, hunk)).collect();
-    let labels: std::collections::BTreeSet<&Label> = answers.iter().flatten().collect();
-    let unclaimed = answers.iter().any(Vec::is_empty).then(|| "unclaimed".to_owned());
-    format!(
-        " {}",
-        labels.into_iter().map(Label::to_string).chain(unclaimed).collect::<Vec<_>>().join(", ")
-    )
+    let labels = BTreeSet::from_iter(answers.iter().flatten());
+    let mut words: Vec<String> = labels.into_iter().map(Label::to_string).collect();
+    if answers.iter().any(Vec::is_empty) {
+        words.push("unclaimed".to_owned());
+    }
+    format!(" {}", words.join(", "))
 }
 
 /// A file's diff, with its threads under their lines.
@@ -146,13 +135,12 @@ pub fn readable(
         match (row, file) {
             (Row::Thread(thread), _) => boxed(out, thread.located),
             (Row::Block(block), Some(file)) => {
-                let heading = blocks::heading(file.old_text(), 0..block.old.start)
-                    .map(|line| format!(" {}", safe::file_line(line)));
-                let remark =
-                    paint(palette.label, remark(claims, file, &file.hunks[block.hunks.clone()]));
-                out.line(
-                    paint(palette.frag, block.header()) + &remark + &heading.unwrap_or_default(),
-                );
+                let heading = blocks::heading(file.old_text(), 0..block.old.start);
+                let heading =
+                    heading.map_or(String::new(), |it| format!(" {}", safe::file_line(it)));
+                let remark = remark(claims, file, &file.hunks[block.hunks.clone()]);
+                let header = paint(palette.frag, block.header());
+                out.line(header + &paint(palette.label, remark) + &heading);
             }
             (Row::Line(line), Some(file)) => print_line(out, file, line),
             _ => {}
@@ -174,11 +162,8 @@ fn print_line(out: &mut Output, file: &FileDiff, line: DiffLine) {
     let (mut painted, mut done) = (format!("{style}{}", line.sign()), 0);
     if out.palette.has_diff_colors {
         for word in emphasis.words {
-            painted += &format!(
-                "{}{}{style}",
-                spell(done..word.start),
-                paint(style.invert(), spell(word.clone()))
-            );
+            let changed = paint(style.invert(), spell(word.clone()));
+            painted += &format!("{}{changed}{style}", spell(done..word.start));
             done = word.end;
         }
     }

@@ -4,7 +4,7 @@ use anstyle::Style;
 
 use super::diff::readable;
 use super::threads;
-use crate::analysis::Excerpt;
+use crate::analysis::{Excerpt, Location};
 use crate::cli::output::Output;
 use crate::cli::palette::paint;
 use crate::document;
@@ -17,30 +17,18 @@ pub fn print_report(out: &mut Output, report: &ThreadReport) {
     let (palette, thread, change) = (out.palette, &report.located.thread, &report.change);
     out.line(threads::heading(out, &report.located));
     out.line("");
-    threads::conversation(&palette, thread).into_iter().for_each(|line| out.line(line));
+    out.lines(threads::conversation(&palette, thread));
 
     let is_in_excerpts =
         thread.opening().counted_in.is_none() && change.is_changed() && change.before.is_some();
     if let Some(anchor) = &thread.opening().anchor
         && !is_in_excerpts
     {
-        let start = report
-            .located
-            .location
-            .lines
-            .as_ref()
-            .map_or(anchor.range().start, |lines| lines.start);
-        let title = if report.located.location.outdated {
-            "The commented lines, as they were"
-        } else {
-            "The commented lines"
-        };
-        excerpt(
-            out,
-            title,
-            &Excerpt { start, text: Text::new(anchor.text.0.clone()) },
-            Style::new(),
-        );
+        let Location { lines, outdated, .. } = &report.located.location;
+        let start = lines.as_ref().map_or(anchor.range().start, |lines| lines.start);
+        let title = format!("The commented lines{}", if *outdated { ", as they were" } else { "" });
+        let text = Text::new(anchor.text.0.clone());
+        excerpt(out, &title, &Excerpt { start, text }, Style::new());
     }
     match (&change.before, &change.after) {
         _ if !change.is_changed() => {}
@@ -49,11 +37,8 @@ pub fn print_report(out: &mut Output, report: &ThreadReport) {
             excerpt(out, if change.is_live { "Now" } else { "After" }, after, palette.new);
         }
         _ => {
-            out.line("");
-            out.line(paint(
-                palette.strong,
-                if change.is_live { "Changed until now" } else { "Changed" },
-            ));
+            let title = if change.is_live { "Changed until now" } else { "Changed" };
+            out.lines(["", &paint(palette.strong, title)]);
             for file in &change.files {
                 readable(out, Some(file), &[], None);
             }
@@ -72,17 +57,14 @@ pub fn print_report(out: &mut Output, report: &ThreadReport) {
 
 fn excerpt(out: &mut Output, title: &str, excerpt: &Excerpt, style: Style) {
     let palette = out.palette;
-    out.line("");
-    out.line(paint(palette.strong, title));
+    out.lines(["", &paint(palette.strong, title)]);
     if excerpt.text.is_empty() {
         out.line(paint(palette.faint, "    (no lines)"));
     }
     let digits = (excerpt.start + excerpt.text.len()).to_string().len().max(4);
     for (line, number) in excerpt.text.lines().zip(excerpt.start + 1..) {
         let text = format!(" {}", safe::file_line(line));
-        out.line(
-            paint(palette.faint, format_args!("{number:>digits$} │"))
-                + &paint(style, if text == " " { "" } else { &text }),
-        );
+        let gutter = paint(palette.faint, format_args!("{number:>digits$} │"));
+        out.line(gutter + &paint(style, if text == " " { "" } else { &text }));
     }
 }

@@ -124,11 +124,8 @@ pub fn branch_title(workspace: &Workspace, thread: &Thread) -> String {
     let Some(branch) = workspace.branch_by_id(thread.opening().branch) else {
         return String::new();
     };
-    format!(
-        "{}{}",
-        safe::line(branch.title()),
-        if branch.gone_at.is_some() { " (deleted)" } else { "" }
-    )
+    let gone = if branch.gone_at.is_some() { " (deleted)" } else { "" };
+    format!("{}{gone}", safe::line(branch.title()))
 }
 
 fn state(palette: &Palette, located: &LocatedThread) -> Cell {
@@ -150,12 +147,8 @@ pub fn place(out: &Output, located: &LocatedThread) -> String {
 /// Label, state and place.
 pub fn heading(out: &Output, located: &LocatedThread) -> String {
     let (style, state) = state(&out.palette, located);
-    format!(
-        "{}  {}  {}",
-        paint(out.palette.label, located.thread.label),
-        paint(style, state),
-        place(out, located)
-    )
+    let label = paint(out.palette.label, located.thread.label);
+    format!("{label}  {}  {}", paint(style, state), place(out, located))
 }
 
 /// A thread in a frame, for among the lines of a diff.

@@ -1,6 +1,5 @@
 //! Files and their diffs as JSON.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::analysis::{ChangeKind, ChangedFile, Claims, ReviewState};
@@ -11,19 +10,15 @@ use crate::text::diff::Hunk;
 use crate::text::patch::{self, FileDiff};
 use crate::workspace::BaseSource;
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize)]
 pub struct LeftOutView {
-    /// The file or folder, from the repository's root.
     pub path: String,
-    /// Why snapshots do not hold it.
     pub reason: LeftOutReason,
 }
 
 pub fn left_out_views(left_out: &[LeftOut]) -> Vec<LeftOutView> {
-    left_out
-        .iter()
-        .map(|item| LeftOutView { path: path_text(&item.path), reason: item.reason })
-        .collect()
+    let view = |item: &LeftOut| LeftOutView { path: path_text(&item.path), reason: item.reason };
+    left_out.iter().map(view).collect()
 }
 
 #[derive(Debug, Serialize)]
@@ -36,11 +31,8 @@ pub struct ChangedFileView {
 
 impl ChangedFileView {
     pub fn of(file: &ChangedFile) -> Self {
-        Self {
-            path: path_text(&file.path),
-            old_path: file.renamed_from.as_ref().map(path_text),
-            change: file.kind(),
-        }
+        let old_path = file.renamed_from.as_ref().map(path_text);
+        Self { path: path_text(&file.path), old_path, change: file.kind() }
     }
 }
 
@@ -106,7 +98,8 @@ pub fn diff_view(file: &FileDiff, claims: Option<&Claims>) -> DiffView {
         new_lines: hunk.new.len(),
         threads: claims.map(|claims| claims.answered_by(file, hunk)),
     };
-    let old_path = (file.old_path() != file.path()).then(|| path_text(file.old_path()));
+    let old_path =
+        if file.old_path() == file.path() { None } else { Some(path_text(file.old_path())) };
     let change = match (&file.old, &file.new) {
         (None, _) => ChangeKind::Added,
         (_, None) => ChangeKind::Deleted,
@@ -129,8 +122,6 @@ pub struct ReplacedView {
 }
 
 pub fn replaced_views(replaced: &[Replaced]) -> Vec<ReplacedView> {
-    replaced
-        .iter()
-        .map(|file| ReplacedView { path: path_text(&file.path), blob: file.blob })
-        .collect()
+    let view = |file: &Replaced| ReplacedView { path: path_text(&file.path), blob: file.blob };
+    replaced.iter().map(view).collect()
 }

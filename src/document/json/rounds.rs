@@ -1,4 +1,4 @@
-//! Rounds as JSON.
+//! Rounds as JSON. `docs/json.md` explains each field.
 
 use serde::Serialize;
 
@@ -12,19 +12,15 @@ pub struct RoundView {
     pub id: Id,
     pub number: u32,
     pub title: Option<String>,
-    /// `change`, `staged`, `unstaged`, `range`, `patch` or `files`.
     pub source: &'static str,
-    /// The source in words.
     pub description: String,
     pub old_tree: Option<Oid>,
     pub new_tree: Option<Oid>,
-    /// Null while the round waits for the person.
     pub verdict: Option<Verdict>,
     pub requests: usize,
     pub requested_by: Option<Author>,
     pub requested_at: Option<String>,
     pub submissions: Vec<SubmissionView>,
-    /// The agents that are waiting for it now.
     pub waiting: Vec<String>,
 }
 
@@ -50,6 +46,8 @@ pub fn round_view(workspace: &Workspace, round: &Round) -> RoundView {
         message: submission.message.clone(),
         submitted_at: submission.at.to_string(),
     };
+    let is_open = round.submission_in_force().is_none();
+    let waiting = if is_open { ops::waiting_for(workspace, Some(round)) } else { Vec::new() };
     RoundView {
         id: round.id,
         number: round.number,
@@ -63,10 +61,6 @@ pub fn round_view(workspace: &Workspace, round: &Round) -> RoundView {
         requested_by: round.requests.last().map(|request| request.author.clone()),
         requested_at: round.requests.last().map(|request| request.at.to_string()),
         submissions: round.submissions.iter().map(submission_view).collect(),
-        waiting: if round.submission_in_force().is_none() {
-            ops::waiting_for(workspace, Some(round))
-        } else {
-            Vec::new()
-        },
+        waiting,
     }
 }

@@ -1,6 +1,5 @@
-//! Threads as JSON.
+//! Threads as JSON. `docs/json.md` explains each field.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::files::{LeftOutView, ReplacedView, left_out_views, replaced_views};
@@ -12,98 +11,59 @@ use crate::text::lines::lossy;
 use crate::text::patch;
 use crate::workspace::Workspace;
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize)]
 pub struct ThreadView {
-    /// The thread's permanent id.
     pub id: Id,
-    /// Its short name in this repository, such as R3.
     pub label: Label,
-    /// Open waits for work, handled waits for the reviewer, and resolved is closed.
     pub status: Status,
-    /// A change asks for an edit, a question for an answer only, and a note for nothing.
     pub intent: Intent,
-    /// Who owes the next move. Null once resolved.
     pub turn: Option<AuthorKind>,
-    /// The file now, from the repository's root. Null for a thread on the whole review.
     pub path: Option<String>,
-    /// Old if the lines are counted in the base version.
     pub side: Side,
-    /// The first line now, from 1. Null if the thread is outdated or not on lines.
     pub start_line: Option<usize>,
-    /// The last line now.
     pub end_line: Option<usize>,
-    /// The commented text is no longer there, as is usual after a fix.
     pub outdated: bool,
-    /// Where the thread was written.
     pub original: OriginalPlace,
-    /// The commented lines.
     pub anchor_text: Option<String>,
-    /// The text proposed in place of those lines.
     pub suggestion: Option<String>,
-    /// What was reported on handling it.
     pub summary: Option<String>,
-    /// It was handled with no change meant.
     pub declined: bool,
-    /// It is resolved, but its fix has been undone.
     pub regressed: bool,
-    /// Its lines are counted in a round's or a range's version, not in the file on disk.
     pub pinned: bool,
-    /// It was deleted, and can be restored.
     pub deleted: bool,
-    /// The branch that it was written on. Null for a detached HEAD.
     pub branch: Option<String>,
-    /// The conversation, oldest first.
     pub comments: Vec<CommentView>,
-    /// What really changed in its region.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<Box<ChangeView>>,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize)]
 pub struct OriginalPlace {
-    /// The file, from the repository's root.
     pub path: Option<String>,
-    /// The first line, from 1.
     pub start_line: Option<usize>,
-    /// The last line.
     pub end_line: Option<usize>,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize)]
 pub struct CommentView {
-    /// The comment's permanent id.
     pub id: Id,
-    /// Who wrote it.
     pub author: Author,
-    /// Its text.
     pub body: String,
-    /// When it was written, in RFC 3339.
     pub created_at: String,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize)]
 pub struct ChangeView {
-    /// Whether the region differs from the before snapshot.
     pub changed: bool,
-    /// The region's lines before. Null unless the thread is on lines.
     pub before: Option<String>,
-    /// The region's lines afterwards.
     pub after: Option<String>,
-    /// Where those start, from 1.
     pub after_start_line: Option<usize>,
-    /// The change as a patch on the before version.
     pub patch: String,
-    /// It ends at the files as they are now, because there is no after snapshot.
     pub now: bool,
-    /// The region has changed since the after snapshot.
     pub changed_again: bool,
-    /// If it was handled with no change in its region, the first 100 files that did change.
     pub changed_elsewhere: Vec<String>,
-    /// After a rebase, whether upstream's edits are left out or conflict.
     pub upstream: Upstream,
-    /// The snapshots that would tell have been dropped.
     pub unknown: bool,
-    /// What the snapshots leave out.
     pub left_out: Vec<LeftOutView>,
 }
 
@@ -174,11 +134,8 @@ pub struct BlockerView {
 }
 
 pub fn blocker_view(Blocker { located, reason, files }: &Blocker) -> BlockerView {
-    BlockerView {
-        label: located.thread.label,
-        reason: *reason,
-        files: files.iter().map(path_text).collect(),
-    }
+    let files = files.iter().map(path_text).collect();
+    BlockerView { label: located.thread.label, reason: *reason, files }
 }
 
 #[derive(Debug, Serialize)]

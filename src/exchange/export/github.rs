@@ -98,7 +98,7 @@ fn line_comments(
     threads: &[&LocatedThread],
 ) -> Result<HashMap<Label, LineComment>> {
     let (base, tip) = (workspace.base()?.point.tree, git::tree_of(&workspace.repo, Some(head))?);
-    let change = analysis::compare_trees(&workspace.repo, base, tip, Vec::new())?;
+    let change = analysis::compare_trees(&workspace.repo, base, tip, &[])?;
     let mut groups: HashMap<(&RepoPath, Side), Vec<&Thread>> = HashMap::default();
     for located in threads {
         if let Some(path) = &located.location.path {

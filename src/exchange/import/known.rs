@@ -30,7 +30,7 @@ pub struct ImportedBefore {
 }
 
 fn reports_path(workspace: &Workspace) -> RepoPath {
-    layout::branch(workspace.branch().id).join(b"imports.json")
+    layout::imports(workspace.branch().id)
 }
 
 fn origins(thread: &Thread) -> impl Iterator<Item = &str> {

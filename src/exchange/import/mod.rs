@@ -129,7 +129,7 @@ fn add_items(
         };
         let is_new = |position: usize| matches!(decisions[position], ImportDecision::New);
         let threads = match &prepared {
-            Some(prepared) => transaction.open_some_threads(prepared, |nth| is_new(fresh[nth]))?,
+            Some(prepared) => prepared.open_some(transaction, |nth| is_new(fresh[nth]))?,
             None => Vec::new(),
         };
         let new_items = fresh.iter().filter(|&&at| is_new(at)).map(|&at| &items[at]);

@@ -61,9 +61,7 @@ fn merge_once(workspace: &mut Workspace, copy: &Mirror, mirrored: &mut Mirrored)
         let still_new: Vec<Option<&Addition<'_>>> =
             fresh.iter().map(|one| unopened.remove(one.replies[0].origin.as_str())).collect();
         let opened = match &prepared {
-            Some(prepared) => {
-                transaction.open_some_threads(prepared, |nth| still_new[nth].is_some())?
-            }
+            Some(prepared) => prepared.open_some(transaction, |nth| still_new[nth].is_some())?,
             None => Vec::new(),
         };
         let mut done = Mirrored::default();

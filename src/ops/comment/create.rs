@@ -40,12 +40,9 @@ pub struct Prepared {
 /// Creates the threads with one snapshot: all of them, or none.
 pub fn comment(workspace: &mut Workspace, new: &[NewThread]) -> Result<Opened> {
     let prepared = prepare_threads(workspace, new)?;
-    let threads =
-        transact(workspace, "comment", |transaction| transaction.open_threads(&prepared))?;
-    Ok(Opened {
-        threads: analysis::locate_threads(workspace, threads)?,
-        left_out: prepared.left_out,
-    })
+    let threads = transact(workspace, "comment", |transaction| prepared.open(transaction))?;
+    let threads = analysis::locate_threads(workspace, threads)?;
+    Ok(Opened { threads, left_out: prepared.left_out })
 }
 
 /// Checks where a thread would go, before anyone is asked to type its text. Returns the lines.
@@ -56,10 +53,8 @@ pub fn check_target(workspace: &Workspace, new: &NewThread) -> Result<Option<Anc
 
 pub fn prepare_threads(workspace: &Workspace, new: &[NewThread]) -> Result<Prepared> {
     if new.len() > BATCH_ITEMS {
-        return Err(Code::TooLarge.error(
-            format!("{} comments are more than the limit of {BATCH_ITEMS}", new.len()),
-            "add them in several parts",
-        ));
+        let message = format!("{} comments are more than the limit of {BATCH_ITEMS}", new.len());
+        return Err(Code::TooLarge.error(message, "add them in several parts"));
     }
     let state = workspace.current()?;
     let body = |new: &NewThread| {
@@ -70,92 +65,69 @@ pub fn prepare_threads(workspace: &Workspace, new: &[NewThread]) -> Result<Prepa
         new.iter().map(|new| body(new).map_err(|error| new.blame(error))).collect::<Result<_>>()?;
     let (openings, files) = place_threads(&state, new)?;
     let (capture, scan) = state.capture(&files)?;
-    let is_large = |file: &FileContent| {
-        file.text.as_ref().is_some_and(|text| {
-            text.bytes().len() as u64 > workspace.settings().untracked.file_bytes
-        })
+    let limit = workspace.settings().untracked.file_bytes;
+    let is_large = |(path, file): &(RepoPath, FileContent)| {
+        file.text.as_ref().is_some_and(|text| text.bytes().len() as u64 > limit)
+            || analysis::is_left_out(&scan.left_out, path)
     };
-    let is_crowded_out = |path: &RepoPath| scan.left_out.iter().any(|item| item.covers(path));
-    let large_files = files
-        .iter()
-        .filter(|(path, file)| is_large(file) || is_crowded_out(path))
-        .map(|(path, _)| path.clone())
-        .collect();
+    let large_files = files.into_iter().filter(is_large).map(|(path, _)| path).collect();
     let complete = |((opening, body), new): ((Opening, String), &NewThread)| {
         let before = Capture { file: opening.before.file, ..capture };
-        (
-            Opening { body, before, ..opening },
-            new.author.clone().unwrap_or(workspace.actor().clone()),
-            new.origin.clone(),
-        )
+        let author = new.author.as_ref().unwrap_or(workspace.actor());
+        (Opening { body, before, ..opening }, author.clone(), new.origin.clone())
     };
     let openings = openings.into_iter().zip(bodies).zip(new).map(complete).collect();
     Ok(Prepared { openings, capture, large_files, left_out: scan.left_out.clone() })
 }
 
-impl Transaction<'_> {
-    /// Labels and adds the threads. It updates the branch's reading, so call it once.
-    pub fn open_threads(&mut self, prepared: &Prepared) -> Result<Vec<Thread>> {
-        self.open_some_threads(prepared, |_| true)
+impl Prepared {
+    /// Labels and adds the threads. It updates the branch's progress, so call it once.
+    pub fn open(&self, transaction: &mut Transaction) -> Result<Vec<Thread>> {
+        self.open_some(transaction, |_| true)
     }
 
     /// Only those at the wanted positions, for when another process has added some meanwhile.
-    pub fn open_some_threads(
-        &mut self,
-        prepared: &Prepared,
+    pub fn open_some(
+        &self,
+        transaction: &mut Transaction,
         is_wanted: impl Fn(usize) -> bool,
     ) -> Result<Vec<Thread>> {
-        let (workspace, at) = (self.workspace, self.now);
+        let (workspace, at, changes) =
+            (transaction.workspace, transaction.now, &mut transaction.changes);
         let state = workspace.current()?;
-        let mut threads = Vec::with_capacity(prepared.openings.len());
-        let wanted =
-            prepared.openings.iter().enumerate().filter(|(position, _)| is_wanted(*position));
-        for (_, (opening, author, origin)) in wanted {
-            self.changes.keep_capture(&opening.before);
-            let also = opening
-                .counted_in
-                .map(Entry::file)
-                .into_iter()
-                .chain(opening.pinned.map(|pinned| Entry::tree(pinned.tree)));
-            also.for_each(|entry| self.changes.keep(entry));
+        let (head, mut threads) = (state.head, Vec::new());
+        let wanted = self.openings.iter().enumerate().filter(|(position, _)| is_wanted(*position));
+        for (opening, author, origin) in wanted.map(|(_, new)| new.clone()) {
+            changes.keep_capture(&opening.before);
+            let pinned = opening.pinned.map(|pinned| Entry::tree(pinned.tree));
+            for entry in opening.counted_in.map(Entry::file).into_iter().chain(pinned) {
+                changes.keep(entry);
+            }
             // A branch's first record gets its id only now, under the lock.
-            let action =
-                Action::Open(Box::new(Opening { branch: state.branch.id, ..opening.clone() }));
-            let (id, label) = (Id::random(), self.changes.take_label());
-            let event = Event {
-                id,
-                thread: id,
-                at,
-                author: author.clone(),
-                head: state.head,
-                origin: origin.clone(),
-                action,
-            };
-            self.changes.append(label, &event);
+            let action = Action::Open(Box::new(Opening { branch: state.branch.id, ..opening }));
+            let (id, label) = (Id::random(), changes.take_label());
+            let event = Event { id, thread: id, at, author, head, origin, action };
+            changes.append(label, &event);
             threads.extend(Thread::fold(label, vec![event]));
         }
-        let is_by_the_reviewer = !workspace.actor().is_agent()
-            && prepared.openings.iter().any(|(_, author, _)| *author == *workspace.actor());
-        if !threads.is_empty() {
-            self.update_progress(|progress| {
-                if is_by_the_reviewer {
-                    let first = ReviewPoint {
-                        cause: ReviewPointCause::FirstComment,
-                        at,
-                        head: state.head,
-                        capture: prepared.capture,
-                    };
-                    progress.review_point.get_or_insert(first);
-                }
-                if state.base().is_ok_and(|base| base.source == BaseSource::Head) {
-                    progress.review_start = prepared.capture.base;
-                }
-                progress.always_kept.extend(prepared.large_files.iter().cloned());
-            })?;
+        if threads.is_empty() {
+            return Ok(threads);
         }
+        let (actor, capture) = (workspace.actor(), self.capture);
+        transaction.update_progress(|progress| {
+            if !actor.is_agent() && self.openings.iter().any(|(_, author, _)| author == actor) {
+                let cause = ReviewPointCause::FirstComment;
+                progress.review_point.get_or_insert(ReviewPoint { cause, at, head, capture });
+            }
+            if state.base().is_ok_and(|base| base.source == BaseSource::Head) {
+                progress.review_start = capture.base;
+            }
+            progress.always_kept.extend(self.large_files.iter().cloned());
+        })?;
         Ok(threads)
     }
-
+}
+impl Transaction<'_> {
     /// Adds replies in this order, and leaves the thread's status alone.
     pub fn add_replies(&mut self, thread: &mut Thread, replies: &[&NewReply]) -> Result<()> {
         if replies.is_empty() {
@@ -173,7 +145,9 @@ impl Transaction<'_> {
             action: Action::Reply { body: reply.body.clone() },
         };
         let events: Vec<Event> = replies.iter().zip(first..).map(event).collect();
-        events.iter().for_each(|event| self.changes.append(thread.label, event));
+        for event in &events {
+            self.changes.append(thread.label, event);
+        }
         *thread = thread.with(events);
         Ok(())
     }

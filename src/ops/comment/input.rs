@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::new_thread::{CountedIn, NewThread};
 use super::selection::Selection;
+use crate::analysis::Sides;
 use crate::error::{Code, Result};
 use crate::model::{Intent, RepoPath, Side};
 use crate::workspace::{Workspace, path_from_root};
@@ -52,20 +53,12 @@ impl<'r> CommentReader<'r> {
             return Err(Code::BadInput.error(message, "give both, or neither").at(place));
         }
         let lines = item.start_line.map(|start| (start, item.end_line.unwrap_or(start)));
-        let path = item.path.map(|given| {
-            self.paths
-                .entry(given)
-                .or_insert_with_key(|given| path_from_root(&self.workspace, given))
-                .clone()
-        });
+        let check = |given: &String| path_from_root(self.workspace, given);
+        let path = item.path.map(|given| self.paths.entry(given).or_insert_with_key(check).clone());
         Ok(NewThread {
             path: path.transpose().map_err(|error| error.at(&place))?,
             selection: Selection { lines, matching: item.matching },
-            counted: if item.side == Some(Side::Old) {
-                CountedIn::Old
-            } else {
-                CountedIn::Worktree
-            },
+            counted: CountedIn::side_of(&Sides::default(), item.side.unwrap_or(Side::New)),
             intent: item.intent.unwrap_or(self.intent),
             body: item.body,
             suggestion: item.suggestion,

@@ -8,7 +8,6 @@ use crate::error::{Code, Error, Result};
 use crate::model::{Author, Intent, Pinned, RepoPath, Side};
 use crate::text::lines::Text;
 
-/// A thread to create.
 #[derive(Debug, Clone, Default)]
 pub struct NewThread {
     /// None for the whole review.
@@ -52,15 +51,11 @@ impl NewThread {
 
     pub fn check_needs_no_lines(&self, has_path: bool) -> Result<()> {
         if self.suggestion.is_some() {
-            return Err(Code::Usage.error(
-                "a suggestion needs the lines that it replaces",
-                "select them, as in src/main.rs:12-14",
-            ));
+            let hint = "select them, as in src/main.rs:12-14";
+            return Err(Code::Usage.error("a suggestion needs the lines that it replaces", hint));
         } else if !has_path && (!self.selection.is_whole() || self.counted != CountedIn::Worktree) {
-            return Err(Code::Usage.error(
-                "lines were selected, but no file",
-                "give the path of the file that they are in",
-            ));
+            let hint = "give the path of the file that they are in";
+            return Err(Code::Usage.error("lines were selected, but no file", hint));
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::new_thread::{CountedIn, NewThread};
 use super::selection::lines_of;
 use crate::error::{Code, Error, Result};
 use crate::git::{self, FileContent};
-use crate::model::{Capture, Mode, Oid, Opening, RepoPath, Side, Version};
+use crate::model::{Capture, Mode, Oid, Opening, RepoPath, Side};
 use crate::text::anchor;
 use crate::text::lines::Text;
 use crate::text::search::{Found, LineIndex};
@@ -44,17 +44,14 @@ pub fn place_threads(
 ) -> Result<(Vec<Opening>, FilesAsRead)> {
     state.require_worktree()?;
     let mut by_path: BTreeMap<Option<&RepoPath>, Vec<usize>> = BTreeMap::new();
-    new.iter().enumerate().for_each(|(position, new)| {
-        by_path.entry(new.path.as_ref().filter(|path| !path.is_root())).or_default().push(position)
-    });
-    let groups: Vec<(Option<&RepoPath>, &[usize])> = by_path
-        .iter()
-        .flat_map(|(path, positions)| {
-            positions
-                .chunk_by(|a, b| new[*a].counted == new[*b].counted)
-                .map(|alike| (*path, alike))
-        })
-        .collect();
+    for (position, new) in new.iter().enumerate() {
+        by_path.entry(new.path.as_ref().filter(|path| !path.is_root())).or_default().push(position);
+    }
+    let mut groups = Vec::new();
+    for (path, positions) in &by_path {
+        let alike = positions.chunk_by(|a, b| new[*a].counted == new[*b].counted);
+        groups.extend(alike.map(|positions| (*path, positions)));
+    }
     let place_group = |&(path, positions): &(Option<&RepoPath>, &[usize])| {
         let members: Vec<&NewThread> = positions.iter().map(|&position| &new[position]).collect();
         let (openings, file) =
@@ -64,9 +61,9 @@ pub fn place_threads(
     let (placed, files): (Vec<_>, Vec<_>) = groups.par_iter().map(place_group).unzip();
     let mut placed: Vec<(usize, Result<Opening>)> = placed.into_iter().flatten().collect();
     placed.sort_by_key(|(position, _)| *position);
-    let openings = placed
-        .into_iter()
-        .map(|(position, opening)| opening.map_err(|error| new[position].blame(error)));
+    let blame =
+        |(at, opening): (usize, Result<Opening>)| opening.map_err(|error| new[at].blame(error));
+    let openings = placed.into_iter().map(blame);
     Ok((openings.collect::<Result<_>>()?, files.into_iter().flatten().collect()))
 }
 
@@ -89,13 +86,8 @@ fn place_in_file(
         before: Capture::default(),
     };
     let Some(path) = path else {
-        return Ok((
-            members
-                .iter()
-                .map(|new| new.check_needs_no_lines(false).map(|()| blank(new)))
-                .collect(),
-            None,
-        ));
+        let place = |new: &&NewThread| new.check_needs_no_lines(false).map(|()| blank(new));
+        return Ok((members.iter().map(place).collect(), None));
     };
     let counted = &members[0].counted;
     let target = read_target(state, path, counted)?;
@@ -105,16 +97,13 @@ fn place_in_file(
         _ => (Side::New, None),
     };
     let stays_in_other = side == Side::Old || pinned.is_some();
-    let in_memory = |file: &Option<FileContent>| {
-        file.as_ref().map(|file| git::version_in_memory(state.repo, file)).transpose()
-    };
-    let file: Option<Version> = in_memory(&target.file)?;
-    let counted_in = if stays_in_other {
-        in_memory(&target.other)?.filter(|version| !version.left_out)
-    } else {
-        None
-    };
     let anchored = if stays_in_other { &target.other } else { &target.file };
+    let file = state.workspace.version_of(target.file.as_ref())?;
+    let mut counted_in = None;
+    if stays_in_other {
+        counted_in =
+            state.workspace.version_of(anchored.as_ref())?.filter(|version| !version.left_out);
+    }
     let index = anchored.as_ref().and_then(FileContent::lines).map(|text| LineIndex::new(text));
     let place = |new: &&NewThread| {
         let anchor = if new.selection.is_whole() {
@@ -134,28 +123,33 @@ fn place_in_file(
             Some(anchor::select(index, start..start + lines.len()))
         };
         if new.suggestion.is_some() && side == Side::Old {
-            return Err(Code::Usage.error(
-                "a suggestion cannot replace lines that were removed",
-                "suggest it on the lines that are there now",
-            ));
+            let message = "a suggestion cannot replace lines that were removed";
+            return Err(Code::Usage.error(message, "suggest it on the lines that are there now"));
         }
         Ok(Opening {
             side,
             old_path: target.old_path.clone(),
-            counted_in: counted_in.filter(|_| anchor.is_some()).map(|version| version.blob),
+            counted_in: if anchor.is_some() {
+                counted_in.map(|version| version.blob)
+            } else {
+                None
+            },
             anchor,
             pinned,
             before: Capture { file, ..Capture::default() },
             ..blank(new)
         })
     };
-    let on_disk =
-        target.file.clone().filter(|file| file.text.is_some() && file.mode != Mode::Submodule);
-    let is_on_disk = git::is_on_disk(state.require_worktree()?, path);
-    Ok((
-        members.iter().map(place).collect(),
-        on_disk.filter(|_| is_on_disk || matches!(counted, CountedIn::Seen(_))),
-    ))
+    let as_read = target.file.clone().filter(|file| match counted {
+        CountedIn::Seen(_) => file.mode != Mode::Submodule,
+        _ => is_text_on_disk(state, path, file),
+    });
+    Ok((members.iter().map(place).collect(), as_read))
+}
+
+/// Whether a snapshot must take the file as it was read, since it may have changed by then.
+pub fn is_text_on_disk(state: &BranchState, path: &RepoPath, file: &FileContent) -> bool {
+    file.text.is_some() && file.mode != Mode::Submodule && state.is_on_disk(path)
 }
 
 /// The tree in which lines are counted, if that is not the working tree.
@@ -177,55 +171,39 @@ fn read_target(state: &BranchState, path: &RepoPath, counted: &CountedIn) -> Res
         file = Some(FileContent::new(file.map_or(Mode::File, |file| file.mode), text.clone()));
     }
     let Some(tree) = counted_tree(state.workspace, counted)? else {
-        let is_deleted = || {
-            state
-                .base()
-                .and_then(|base| state.repo.file_at(base.point.tree, path))
-                .is_ok_and(|entry| entry.is_some())
-        };
-        return if file.is_some() || is_deleted() {
-            Ok(Target { file, other: None, old_path: None })
-        } else {
-            Err(no_such_file(state, path))
-        };
+        let in_base = || state.repo.file_at(state.base()?.point.tree, path);
+        if file.is_none() && in_base().unwrap_or(None).is_none() {
+            return Err(no_such_file(state, path));
+        }
+        return Ok(Target { file, other: None, old_path: None });
     };
     let mut old_path = None;
     if *counted == CountedIn::Old && state.repo.file_at(tree, path)?.is_none() {
         let renames = git::renames_between(state.repo, tree, state.scan()?.tree)?;
         old_path = renames.iter().find(|(_, to)| *to == path).map(|(from, _)| from.clone());
     }
-    let other =
-        git::tree_file(state.repo, tree, old_path.as_ref().unwrap_or(path))?.ok_or_else(|| {
-            let version = match counted {
-                CountedIn::Revision(revision) => revision,
-                CountedIn::Staged => "the index",
-                CountedIn::Old => "the base",
-                _ => "that side of the comparison",
-            };
-            Code::BadPath.error(
-                format!("{path} is not in {version}"),
-                "check the path, or comment on the working tree's version",
-            )
-        })?;
-    Ok(Target { file, other: Some(other), old_path })
+    let other = git::tree_file(state.repo, tree, old_path.as_ref().unwrap_or(path))?;
+    if other.is_none() {
+        let version = match counted {
+            CountedIn::Revision(revision) => revision,
+            CountedIn::Staged => "the index",
+            CountedIn::Old => "the base",
+            _ => "that side of the comparison",
+        };
+        let hint = "check the path, or comment on the working tree's version";
+        return Err(Code::BadPath.error(format!("{path} is not in {version}"), hint));
+    }
+    Ok(Target { file, other, old_path })
 }
 
 fn no_such_file(state: &BranchState, path: &RepoPath) -> Error {
-    let is_folder = state
-        .worktree_repo()
-        .and_then(|repo| repo.workdir())
-        .is_some_and(|root| root.join(path.as_path()).is_dir());
-    if is_folder {
-        Code::BadPath.error(
-            format!("{path} is a folder"),
-            "name a file in it, or give no path to comment on the whole review",
-        )
-    } else {
-        Code::BadPath.error(
-            format!("there is no file {path}"),
-            "check the path: `git crit status` lists the changed files",
-        )
+    let root = state.worktree_repo().and_then(|repo| repo.workdir());
+    if root.is_some_and(|root| root.join(path.as_path()).is_dir()) {
+        let hint = "name a file in it, or give no path to comment on the whole review";
+        return Code::BadPath.error(format!("{path} is a folder"), hint);
     }
+    let hint = "check the path: `git crit status` lists the changed files";
+    Code::BadPath.error(format!("there is no file {path}"), hint)
 }
 
 fn removed(path: &RepoPath) -> Error {
@@ -234,14 +212,11 @@ fn removed(path: &RepoPath) -> Error {
 }
 
 fn not_in_worktree(path: &RepoPath, found: Found) -> Error {
-    let (what, hint) = match found {
-        Found::Several => {
-            ("occur more than once in", "select more lines, or count them in the working tree")
-        }
-        _ => (
-            "are not in",
-            "count the lines in the working tree, or comment on removed lines with --old",
-        ),
-    };
-    Code::BadLines.error(format!("those lines {what} the working tree's {path}"), hint)
+    if matches!(found, Found::Several) {
+        let message = format!("those lines occur more than once in the working tree's {path}");
+        return Code::BadLines
+            .error(message, "select more lines, or count them in the working tree");
+    }
+    let hint = "count the lines in the working tree, or comment on removed lines with --old";
+    Code::BadLines.error(format!("those lines are not in the working tree's {path}"), hint)
 }

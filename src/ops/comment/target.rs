@@ -21,39 +21,34 @@ pub fn typed_target(
     counted: &CountedIn,
 ) -> Result<(RepoPath, Option<Lines>)> {
     if typed.is_empty() {
-        return Err(Code::BadPath.error(
-            "the path is empty",
-            "name a file, or leave the path out to comment on the whole review",
-        ));
+        let hint = "name a file, or leave the path out to comment on the whole review";
+        return Err(Code::BadPath.error("the path is empty", hint));
     }
     let parses = parses(typed.as_bytes());
-    for (path, lines) in &parses {
-        let Ok(path) = typed_path(workspace, OsStr::from_bytes(path)) else { continue };
+    let in_repo = |&(path, lines): &(&[u8], _)| {
+        Some((typed_path(workspace, OsStr::from_bytes(path)).ok()?, lines))
+    };
+    for (path, lines) in parses.iter().filter_map(in_repo) {
         if workspace.repo.root()?.join(path.as_path()).symlink_metadata().is_ok() {
-            return Ok((path, *lines));
+            return Ok((path, lines));
         }
     }
-    let tree = counted_tree(workspace, counted)?
-        .map_or_else(|| workspace.base().map(|base| base.point.tree), Ok)
-        .ok();
-    for (path, lines) in &parses {
-        let (Ok(path), Some(tree)) = (typed_path(workspace, OsStr::from_bytes(path)), tree) else {
-            continue;
-        };
-        if workspace.repo.entry_at(tree, &path)?.is_some() {
-            return Ok((path, *lines));
+    let base_tree = || Some(workspace.base().ok()?.point.tree);
+    if let Some(tree) = counted_tree(workspace, counted)?.or_else(base_tree) {
+        for (path, lines) in parses.iter().filter_map(in_repo) {
+            if workspace.repo.entry_at(tree, &path)?.is_some() {
+                return Ok((path, lines));
+            }
         }
     }
     // Nothing exists, so the error that follows should name the plainest reading.
     let (path, lines) = parses[parses.len() - 1];
-    let is_there = |file: &[u8]| workspace.context().folder.join(OsStr::from_bytes(file)).is_file();
-    if let Some((file, rest)) =
-        path.rsplit_once_str(":").or(path.rsplit_once_str("#")).filter(|(file, _)| is_there(file))
+    if let Some((file, rest)) = path.rsplit_once_str(":").or(path.rsplit_once_str("#"))
+        && workspace.context().folder.join(OsStr::from_bytes(file)).is_file()
     {
-        return Err(Code::BadLines.error(
-            format!("'{}' is not a line or a range of lines", rest.as_bstr()),
-            format!("write {0}:12 or {0}:12-14", file.as_bstr()),
-        ));
+        let message = format!("'{}' is not a line or a range of lines", rest.as_bstr());
+        let hint = format!("write {0}:12 or {0}:12-14", file.as_bstr());
+        return Err(Code::BadLines.error(message, hint));
     }
     Ok((typed_path(workspace, OsStr::from_bytes(path))?, lines))
 }
@@ -67,11 +62,8 @@ fn parses(typed: &[u8]) -> Vec<(&[u8], Option<Lines>)> {
     // Compilers and grep end a position with a colon.
     let mut rest = typed.strip_suffix(b":").unwrap_or(typed);
     for _ in ["line", "column"] {
-        let Some((path, found)) =
-            rest.rsplit_once_str(":").and_then(|(path, last)| Some((path, lines(last)?)))
-        else {
-            break;
-        };
+        let Some((path, last)) = rest.rsplit_once_str(":") else { break };
+        let Some(found) = lines(last) else { break };
         parses.push((path, Some(found)));
         rest = path;
     }
@@ -82,8 +74,8 @@ fn parses(typed: &[u8]) -> Vec<(&[u8], Option<Lines>)> {
 fn lines(text: &[u8]) -> Option<Lines> {
     let line = |text: &str| {
         let digits = text.trim_start_matches('L').split('C').next()?;
-        (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
-            .then(|| digits.parse().unwrap_or(usize::MAX))
+        let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+        if is_number { Some(digits.parse().unwrap_or(usize::MAX)) } else { None }
     };
     let text = text.to_str().ok()?;
     let (start, end) = text.split_once(['-', '–']).unwrap_or((text, text));

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::merged::{Outgoing, new_commits, sends_commits_of, threads_sent_along};
@@ -10,7 +9,7 @@ use super::push::Push;
 use crate::analysis::{self, LocatedThread};
 use crate::error::Result;
 use crate::git;
-use crate::model::{Id, Label, Oid, RepoPath, Status, Thread};
+use crate::model::{Id, Label, RepoPath, Status, Thread};
 use crate::store::damaged;
 use crate::workspace::{BranchState, GatePolicy, Workspace, branch_named};
 
@@ -52,25 +51,16 @@ impl GateVerdict {
 
 pub fn blocks_a_push(workspace: &Workspace, thread: &Thread) -> bool {
     thread.is_blocking()
-        && !thread.is_deleted()
         && (workspace.settings().gate == GatePolicy::Unresolved || thread.status() == Status::Open)
 }
 
-/// Checks the branch in scope, as if it were pushed to its upstream.
+/// Checks the current branch, as if it were pushed to its upstream.
 pub fn gate_branch(workspace: &Workspace, most_listed: usize) -> Result<GateVerdict> {
     let upstream =
         workspace.branch().name.as_ref().and_then(|name| workspace.repo.upstream_of(name));
     let remote = upstream.map(|name| workspace.repo.find_ref(&name)).transpose()?.flatten();
-    check_outgoing(
-        workspace,
-        &[Outgoing {
-            branch: Some(workspace.branch().id),
-            commit: workspace.current()?.head,
-            remote,
-        }],
-        None,
-        most_listed,
-    )
+    let (branch, commit) = (Some(workspace.branch().id), workspace.current()?.head);
+    check_outgoing(workspace, &[Outgoing { branch, commit, remote }], None, most_listed)
 }
 
 /// Checks what is being pushed, whatever is checked out.
@@ -99,14 +89,14 @@ pub fn gate_pushes(
             // A tag or remote-tracking ref on commits that are out already publishes no work.
             let publishes = !push.local_ref.starts_with("refs/")
                 || !new_commits(workspace, &pushed, Some(remote_name))?.commits.is_empty();
-            pushed.branch = publishes.then_some(workspace.branch().id);
+            if publishes {
+                pushed.branch = Some(workspace.branch().id);
+            }
         }
         outgoing.push(pushed);
     }
-    Ok(GateVerdict {
-        sends_store,
-        ..check_outgoing(workspace, &outgoing, Some(remote_name), most_listed)?
-    })
+    let verdict = check_outgoing(workspace, &outgoing, Some(remote_name), most_listed)?;
+    Ok(GateVerdict { sends_store, ..verdict })
 }
 
 fn check_outgoing(
@@ -133,17 +123,16 @@ fn check_outgoing(
     let mut pushed_branches = Vec::new();
     for pushed in outgoing {
         let state = pushed.branch.map(|id| workspace.state(id)).transpose()?;
-        let (own, foreign): (Vec<&Thread>, Vec<&Thread>) = blocking
-            .iter()
-            .partition(|thread| state.as_ref().is_some_and(|state| state.branch.has(thread)));
-        reasons
-            .extend(own.iter().map(|thread| (thread.label, (GateReason::Unresolved, Vec::new()))));
+        let is_own =
+            |thread: &&Thread| state.as_ref().is_some_and(|state| state.branch.has(thread));
+        let (own, foreign): (Vec<&Thread>, Vec<&Thread>) = blocking.iter().partition(is_own);
+        for thread in own {
+            reasons.insert(thread.label, (GateReason::Unresolved, Vec::new()));
+        }
         let mut branches_with_fixes: Vec<BranchState> = state.iter().cloned().collect();
-        let other_branches: BTreeSet<Id> = fixed
-            .iter()
-            .filter_map(|thread| Some(thread.after()?.branch))
-            .filter(|id| Some(*id) != pushed.branch)
-            .collect();
+        let fixed_on = fixed.iter().filter_map(|thread| Some(thread.after()?.branch));
+        let other_branches: BTreeSet<Id> =
+            fixed_on.filter(|id| Some(*id) != pushed.branch).collect();
         if !foreign.is_empty() || !other_branches.is_empty() {
             let new_commits = new_commits(workspace, pushed, remote_name)?;
             for thread in threads_sent_along(workspace, &new_commits, &foreign)? {
@@ -158,13 +147,19 @@ fn check_outgoing(
             }
         }
         for state in branches_with_fixes {
-            let uncommitted =
-                uncommitted_fixes(&state, &fixed, git::tree_of(&workspace.repo, pushed.commit)?)?;
-            reasons.extend(
-                uncommitted
-                    .into_iter()
-                    .map(|(label, files)| (label, (GateReason::UncommittedFix, files))),
-            );
+            let tree = git::tree_of(&workspace.repo, pushed.commit)?;
+            let is_suspect = |thread: &&Thread| {
+                state.branch.has(thread) && analysis::may_be_uncommitted(&state, thread)
+            };
+            let suspects: Vec<&Thread> = fixed.iter().filter(is_suspect).collect();
+            let uncommitted = analysis::map_threads(&state, &suspects, |thread, path| {
+                analysis::uncommitted_fix(&state, thread, path, tree)
+            })?;
+            for (thread, files) in suspects.iter().zip(uncommitted) {
+                if !files.is_empty() {
+                    reasons.insert(thread.label, (GateReason::UncommittedFix, files));
+                }
+            }
         }
         pushed_branches.extend(state);
     }
@@ -189,23 +184,4 @@ fn check_outgoing(
         }
     }
     Ok(verdict)
-}
-
-fn uncommitted_fixes(
-    state: &BranchState,
-    fixed: &[Thread],
-    tree: Oid,
-) -> Result<Vec<(Label, Vec<RepoPath>)>> {
-    let threads: Vec<&Thread> = fixed
-        .iter()
-        .filter(|thread| state.branch.has(thread) && analysis::may_be_uncommitted(state, thread))
-        .collect();
-    let paths = analysis::paths_now(state, &threads)?;
-    let check = |(thread, path): (&&Thread, Option<RepoPath>)| {
-        Ok((thread.label, analysis::uncommitted_fix(state, thread, path.as_ref(), tree)?))
-    };
-    let mut found: Vec<(Label, Vec<RepoPath>)> =
-        threads.par_iter().zip(paths).map(check).collect::<Result<_>>()?;
-    found.retain(|(_, files)| !files.is_empty());
-    Ok(found)
 }

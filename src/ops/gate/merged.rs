@@ -35,34 +35,35 @@ pub fn new_commits(
     let Some(tip) = pushed.commit else { return Ok(NewCommits::default()) };
     let remote_name = remote_name.filter(|name| !name.contains([':', '/']));
     let known = match pushed.remote {
-        None => {
-            vec![remote_name.map_or("--remotes".to_owned(), |name| format!("--remotes={name}"))]
-        }
-        // Only the default branch counts beside it: merging any other is what must not slip past.
+        None => vec![remote_name.map_or("--remotes".into(), |name| format!("--remotes={name}"))],
         Some(remote) => {
-            let mut known = vec![remote.to_string()];
-            let names = default_branch_names(&workspace.repo)?;
-            let is_a_default = pushed
-                .branch
-                .and_then(|id| workspace.branch_by_id(id)?.name.as_ref())
-                .is_some_and(|name| names.contains(name));
-            let remotes = remote_name
-                .map_or_else(|| workspace.repo.remote_names(), |name| vec![name.to_owned()]);
-            if !is_a_default {
-                for full_name in remotes.iter().flat_map(|remote| {
-                    names.iter().map(move |name| format!("refs/remotes/{remote}/{name}"))
-                }) {
-                    known.extend(
-                        workspace.repo.find_ref(&full_name)?.map(|commit| commit.to_string()),
-                    );
-                }
-            }
-            known
+            let tips = default_branch_tips(workspace, pushed, remote_name)?;
+            tips.iter().chain([&remote]).map(Oid::to_string).collect()
         }
     };
     let (commits, mut out_already) = git::commits_beyond(&workspace.repo, tip, &known)?;
     out_already.extend(pushed.remote.filter(|remote| !out_already.contains(remote)));
     Ok(NewCommits { tip: Some(tip), commits, out_already })
+}
+
+/// Only the default branch counts as published: merging any other is what must not slip past.
+fn default_branch_tips(
+    workspace: &Workspace,
+    pushed: &Outgoing,
+    remote_name: Option<&str>,
+) -> Result<Vec<Oid>> {
+    let (repo, mut tips) = (&workspace.repo, Vec::new());
+    let names = default_branch_names(repo)?;
+    let pushed_name = pushed.branch.and_then(|id| workspace.branch_by_id(id)?.name.as_ref());
+    if pushed_name.is_some_and(|name| names.contains(name)) {
+        return Ok(tips);
+    }
+    for remote in remote_name.map_or_else(|| repo.remote_names(), |name| vec![name.to_owned()]) {
+        for name in &names {
+            tips.extend(repo.find_ref(&format!("refs/remotes/{remote}/{name}"))?);
+        }
+    }
+    Ok(tips)
 }
 
 pub fn sends_commits_of(new_commits: &NewCommits, state: &BranchState) -> Result<bool> {
@@ -81,12 +82,8 @@ pub fn threads_sent_along<'t>(
     }
     let mut groups: BTreeMap<Id, BTreeMap<Option<Oid>, Vec<&Thread>>> = BTreeMap::new();
     for thread in foreign {
-        groups
-            .entry(thread.opening().branch)
-            .or_default()
-            .entry(thread.events()[0].head)
-            .or_default()
-            .push(thread);
+        let of_branch = groups.entry(thread.opening().branch).or_default();
+        of_branch.entry(thread.opened_on()).or_default().push(thread);
     }
     let mut sent_along = Vec::new();
     for (id, by_head) in groups {
@@ -103,63 +100,47 @@ pub fn threads_sent_along<'t>(
                     fork = git::merge_base(&workspace.repo, tip, &[theirs])?;
                 }
             }
-            let earlier = new_commits
-                .out_already
-                .iter()
-                .copied()
-                .chain(fork)
-                .map(|commit| git::tree_of(&workspace.repo, Some(commit)));
-            sent_along.extend(threads_introduced(
-                &state,
-                &threads,
-                git::tree_of(&workspace.repo, Some(tip))?,
-                &earlier.collect::<Result<Vec<_>>>()?,
-            )?);
+            let earlier: Vec<Oid> = new_commits.out_already.iter().copied().chain(fork).collect();
+            sent_along.extend(threads_introduced(&state, &threads, tip, &earlier)?);
         }
     }
     Ok(sent_along)
 }
 
-/// The threads whose text or fix is in `tree` and in none of the `earlier` ones.
+/// The threads whose text or fix is in the commit `tip` and in none of the `earlier` ones.
 fn threads_introduced<'t>(
     state: &BranchState,
     threads: &[&'t Thread],
-    tree: Oid,
+    tip: Oid,
     earlier: &[Oid],
 ) -> Result<Vec<&'t Thread>> {
-    let traces = |tree: Oid| -> Result<Vec<[bool; 2]>> {
+    let traces = |commit: Oid| -> Result<Vec<[bool; 2]>> {
+        let tree = git::tree_of(state.repo, Some(commit))?;
         let locations = analysis::locate_in_tree(state.repo, tree, threads)?;
         let trace = |(thread, location): (&&Thread, Location)| {
-            let has_text = match (&thread.opening().anchor, &thread.opening().path) {
+            let opening = thread.opening();
+            if opening.path.is_none() {
+                return Ok([has_reviewed_work(state.workspace, thread, tree)?, false]);
+            }
+            let has_text = if opening.anchor.is_some() {
                 // A comment on removed lines is about their removal.
-                (Some(_), _) => location.outdated == (thread.opening().side == Side::Old),
-                (None, Some(_)) => !analysis::compare_with_before(
-                    state,
-                    thread,
-                    analysis::version_in(state.workspace, thread, tree, None)?,
-                )?
-                .is_changed(),
-                (None, None) => has_reviewed_work(state.workspace, thread, tree)?,
+                location.outdated == (opening.side == Side::Old)
+            } else {
+                let version = analysis::version_in(state, thread, tree, None)?;
+                !analysis::compare_with_before(state, thread, version)?.is_changed()
             };
-            Ok([
-                has_text,
-                thread.opening().path.is_some() && analysis::tree_has_fix(state, thread, tree)?,
-            ])
+            Ok([has_text, analysis::tree_has_fix(state, thread, tree)?])
         };
         threads.iter().zip(locations).map(trace).collect()
     };
-    let mut new = traces(tree)?;
-    for &tree in earlier {
-        new.iter_mut()
-            .zip(traces(tree)?)
-            .for_each(|(new, old)| *new = [new[0] && !old[0], new[1] && !old[1]]);
+    let mut new = traces(tip)?;
+    for &commit in earlier {
+        for (new, old) in new.iter_mut().zip(traces(commit)?) {
+            *new = [new[0] && !old[0], new[1] && !old[1]];
+        }
     }
-    Ok(threads
-        .iter()
-        .zip(new)
-        .filter(|(_, new)| new.contains(&true))
-        .map(|(thread, _)| *thread)
-        .collect())
+    let introduced = threads.iter().zip(new).filter(|(_, new)| new.contains(&true));
+    Ok(introduced.map(|(thread, _)| *thread).collect())
 }
 
 /// For a thread on the whole review: whether the tree has any changed file as it was reviewed.

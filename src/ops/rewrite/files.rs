@@ -1,5 +1,6 @@
 //! Replaces files of the working tree, each in one step.
 
+use std::fmt::Display;
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -12,22 +13,25 @@ use crate::model::{Label, Mode, RepoPath};
 
 /// Only ordinary files are rewritten, only within the working tree, and only if they can be kept.
 pub fn check_writable(root: &Path, path: &RepoPath, file: &Rewrite) -> Result<()> {
-    let is_ordinary = file
-        .was
-        .iter()
-        .chain(&file.becomes)
-        .all(|content| content.mode.is_regular_file() && content.text.is_some());
+    let mut versions = file.was.iter().chain(&file.becomes);
+    let is_ordinary =
+        versions.all(|content| content.mode.is_regular_file() && content.text.is_some());
     let is_in_the_way =
         |folder: &Path| root.join(folder).symlink_metadata().is_ok_and(|found| !found.is_dir());
     let is_taken = file.was.is_none() && root.join(path.as_path()).symlink_metadata().is_ok();
     if is_ordinary && !is_taken && !path.as_path().ancestors().skip(1).any(is_in_the_way) {
         return Ok(());
     }
-    Err(Code::Conflict.error(format!(
-            "{path} is not an ordinary file that can be rewritten: it is very large, or a symlink or folder is involved"
-        ),
-        "make this change by hand; nothing was changed",
+    let why = "it is very large, or a symlink or folder is involved";
+    Err(refusal(
+        format!("{path} is not an ordinary file that can be rewritten: {why}"),
+        "make this change by hand",
     ))
+}
+
+/// Why a rewrite was not begun.
+pub fn refusal(message: String, next_step: impl Display) -> Error {
+    Code::Conflict.error(message, format!("{next_step}; nothing was changed"))
 }
 
 /// Takes each file from the first content to the second. All are prepared before any is replaced.
@@ -45,21 +49,18 @@ pub fn write_all<'a>(
         prepared.push((path, from, aside.map_err(|cause| failed(path, cause))?));
     }
     for (path, from, _) in &prepared {
-        if git::disk_file(repo, path)?.map(|file| file.text)
-            != from.as_ref().map(|file| file.text.clone())
-        {
-            return Err(Code::Conflict.error(
-                format!("{path} changed while it was being rewritten"),
-                "run the command again once it is at rest",
-            ));
+        let on_disk = git::disk_file(repo, path)?;
+        if on_disk.as_ref().map(|file| &file.text) != from.as_ref().map(|file| &file.text) {
+            let message = format!("{path} changed while it was being rewritten");
+            return Err(Code::Conflict.error(message, "run the command again once it is at rest"));
         }
     }
     for (path, _, aside) in prepared {
         let target = root.join(path.as_path());
-        let moved = aside.map_or_else(
-            || fs::remove_file(&target),
-            |aside| aside.persist(&target).map_err(|failure| failure.error),
-        );
+        let moved = match aside {
+            Some(aside) => aside.persist(&target).map_err(|failure| failure.error),
+            None => fs::remove_file(&target),
+        };
         moved.map_err(|cause| failed(path, cause))?;
     }
     Ok(())

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::files::{self, Rewrite};
+use super::files::{Rewrite, check_writable, write_all};
 use crate::analysis::{self, LocatedThread};
 use crate::error::{Code, Result};
 use crate::git::{self, FileContent, Repo};
-use crate::model::{Entry, Label, Replaced, RepoPath, Thread};
+use crate::model::{Entry, Label, Replaced, RepoPath, Status, StatusChange, Thread};
+use crate::ops::resolve::take_after_snapshots;
 use crate::ops::select::threads_labelled;
 use crate::text::patch::{FileDiff, FileSide};
 use crate::workspace::{Transaction, Workspace, transact};
@@ -20,126 +21,98 @@ pub struct Rewritten {
     pub replaced: Vec<Replaced>,
 }
 
-#[derive(Default)]
-pub struct RewritePlan(BTreeMap<RepoPath, Rewrite>);
-
-/// The plan's entry for a file, which starts as what is on disk.
-pub fn planned<'p>(
-    repo: &Repo,
-    plan: &'p mut RewritePlan,
-    path: &RepoPath,
-) -> Result<&'p mut Rewrite> {
-    if !plan.0.contains_key(path) {
-        let was = git::disk_file(repo, path)?;
-        plan.0.insert(path.clone(), Rewrite { becomes: was.clone(), was, threads: Vec::new() });
-    }
-    Ok(plan.0.get_mut(path).expect("it was just added"))
+pub struct RewritePlan {
+    pub threads: Vec<Thread>,
+    files: BTreeMap<RepoPath, Rewrite>,
 }
 
-/// The named threads, which must be about the files in this worktree.
-pub fn threads_to_rewrite(workspace: &Workspace, labels: &[Label]) -> Result<Vec<Thread>> {
-    let threads = threads_labelled(workspace, labels)?;
-    workspace.repo.root()?;
-    for thread in &threads {
-        let state = workspace.state_of(thread)?;
-        if state.worktree != Some(0) {
-            return Err(Code::NoWorktree.error(
-                format!(
-                    "{} belongs to {}, which is not checked out here",
-                    thread.label,
-                    state.branch.title()
-                ),
-                "run this where that branch is checked out",
-            ));
+impl RewritePlan {
+    /// For the named threads, which must be about the files in this worktree.
+    pub fn new(workspace: &Workspace, labels: &[Label]) -> Result<Self> {
+        let threads = threads_labelled(workspace, labels)?;
+        workspace.repo.root()?;
+        for thread in &threads {
+            let (label, state) = (thread.label, workspace.state_of(thread)?);
+            if state.worktree != Some(0) {
+                let branch = state.branch.title();
+                let message = format!("{label} belongs to {branch}, which is not checked out here");
+                let hint = "run this where that branch is checked out";
+                return Err(Code::NoWorktree.error(message, hint));
+            }
         }
+        Ok(Self { threads, files: BTreeMap::new() })
     }
-    Ok(threads)
+
+    /// The entry for a file, which starts as what is on disk.
+    pub fn file(&mut self, repo: &Repo, path: &RepoPath) -> Result<&mut Rewrite> {
+        if !self.files.contains_key(path) {
+            let was = git::disk_file(repo, path)?;
+            let file = Rewrite { becomes: was.clone(), was, threads: Vec::new() };
+            self.files.insert(path.clone(), file);
+        }
+        Ok(self.files.get_mut(path).expect("it was just added"))
+    }
 }
 
-/// Writes the files, and then lets `record` add the events, with what each thread replaced.
-pub fn write_and_record<Ready>(
+/// Writes the files, and then gives each thread this status, with what it replaced.
+pub fn write_and_record(
     workspace: &mut Workspace,
     reason: &str,
-    (threads, mut plan): (Vec<Thread>, RewritePlan),
+    RewritePlan { threads, mut files }: RewritePlan,
+    change: &StatusChange,
     dry_run: bool,
-    prepare: impl FnOnce(&Workspace, &[Thread]) -> Result<Ready>,
-    record: impl Fn(&mut Transaction<'_>, &mut Thread, &Ready, Vec<Replaced>) -> Result<()>,
 ) -> Result<Rewritten> {
-    let mut diffs = Vec::new();
-    plan.0.retain(|_, file| {
+    let (mut diffs, mut replaced) = (Vec::new(), Vec::new());
+    files.retain(|_, file| {
         !file.threads.is_empty() && (file.was.is_some() || file.becomes.is_some())
     });
-    for (path, file) in &plan.0 {
-        files::check_writable(workspace.repo.root()?, path, file)?;
+    for (path, file) in &files {
+        check_writable(workspace.repo.root()?, path, file)?;
         let side = |content: &FileContent| {
-            Ok(FileSide {
-                path: path.clone(),
-                entry: git::version_in_memory(&workspace.repo, content)?.entry(),
-                text: content.text.clone(),
-            })
+            let entry = git::version_in_memory(&workspace.repo, content)?.entry();
+            Ok(FileSide { path: path.clone(), entry, text: content.text.clone() })
         };
-        diffs.push(FileDiff::new(
-            file.was.as_ref().map(side).transpose()?,
-            file.becomes.as_ref().map(side).transpose()?,
-        ));
+        let old = file.was.as_ref().map(side).transpose()?;
+        replaced.push(Replaced { path: path.clone(), blob: old.as_ref().map(|old| old.entry.id) });
+        diffs.push(FileDiff::new(old, file.becomes.as_ref().map(side).transpose()?));
     }
-    let replaced: Vec<Replaced> = diffs
-        .iter()
-        .map(|diff| Replaced {
-            path: diff.path().clone(),
-            blob: diff.old.as_ref().map(|side| side.entry.id),
-        })
-        .collect();
     diffs.retain(FileDiff::is_changed);
     if dry_run {
-        return Ok(Rewritten {
-            threads: analysis::locate_threads(workspace, threads)?,
-            files: diffs,
-            replaced: Vec::new(),
-        });
+        let threads = analysis::locate_threads(workspace, threads)?;
+        return Ok(Rewritten { threads, files: diffs, replaced: Vec::new() });
     }
-    // What is about to be replaced is made durable first. This also shows that the store can be written.
-    let keep = |transaction: &mut Transaction<'_>, replaced: &[Replaced]| {
-        replaced
-            .iter()
-            .filter_map(|file| file.blob)
-            .for_each(|blob| transaction.changes.keep(Entry::file(blob)))
-    };
-    transact(workspace, reason, |transaction| {
-        keep(transaction, &replaced);
+
+    let keep_replaced = |transaction: &mut Transaction| {
+        for blob in replaced.iter().filter_map(|file| file.blob) {
+            transaction.changes.keep(Entry::file(blob));
+        }
         Ok(())
-    })?;
-    files::write_all(
-        &workspace.repo,
-        plan.0.iter().map(|(path, file)| (path, &file.was, &file.becomes)),
-    )?;
+    };
+    // What is about to be replaced is made durable first, which also proves the store writable.
+    transact(workspace, reason, keep_replaced)?;
+    write_all(&workspace.repo, files.iter().map(|(path, file)| (path, &file.was, &file.becomes)))?;
     workspace.forget_files();
 
     let labels: Vec<Label> = threads.iter().map(|thread| thread.label).collect();
-    let recorded = prepare(workspace, &threads).and_then(|ready| {
+    let handled = if change.to == Status::Handled { threads.iter().collect() } else { Vec::new() };
+    let recorded = take_after_snapshots(workspace, &handled).and_then(|afters| {
         transact(workspace, reason, |transaction| {
-            keep(transaction, &replaced);
+            keep_replaced(transaction)?;
             let mut threads = threads_labelled(transaction.workspace, &labels)?;
             for thread in &mut threads {
-                let own = replaced
-                    .iter()
-                    .filter(|file| plan.0[&file.path].threads.contains(&thread.label))
-                    .cloned()
-                    .collect();
-                record(transaction, thread, &ready, own)?;
+                let mut replaced = replaced.clone();
+                replaced.retain(|file| files[&file.path].threads.contains(&thread.label));
+                let after = afters.get(&thread.label).and_then(|after| after.clone().ok());
+                transaction
+                    .set_status(thread, StatusChange { after, replaced, ..change.clone() })?;
             }
             Ok(threads)
         })
     });
     if recorded.is_err() {
-        files::write_all(
-            &workspace.repo,
-            plan.0.iter().map(|(path, file)| (path, &file.becomes, &file.was)),
-        )?;
+        let back = files.iter().map(|(path, file)| (path, &file.becomes, &file.was));
+        write_all(&workspace.repo, back)?;
     }
-    Ok(Rewritten {
-        threads: analysis::locate_threads(workspace, recorded?)?,
-        files: diffs,
-        replaced,
-    })
+    let threads = analysis::locate_threads(workspace, recorded?)?;
+    Ok(Rewritten { threads, files: diffs, replaced })
 }

@@ -1,13 +1,16 @@
 //! Takes threads' changes back out of the working tree.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::plan::{RewritePlan, Rewritten, planned, threads_to_rewrite, write_and_record};
+use super::files::refusal;
+use super::plan::{RewritePlan, Rewritten, write_and_record};
 use crate::analysis::{self, Upstream};
 use crate::error::{Code, Error, Result};
 use crate::git::{self, FileContent, Repo};
 use crate::model::{Intent, Label, RepoPath, Status, StatusChange, Thread, Time};
+use crate::ops::report::everything_as_diffs;
 use crate::text::diff;
 use crate::text::lines::Text;
 use crate::text::patch::{FileDiff, FileSide};
@@ -36,10 +39,8 @@ impl FileFix {
 
     /// The edits that undo it in this file. None unless its text is there.
     fn undo_in(&self, file: Option<&FileContent>) -> Option<Vec<Edit>> {
-        let (now, after) = (
-            file.and_then(|file| file.text.as_ref()),
-            self.diff.new.as_ref().and_then(|side| side.text.as_ref()),
-        );
+        let now = file.and_then(|file| file.text.as_ref());
+        let after = self.diff.new.as_ref().and_then(|side| side.text.as_ref());
         if self.is_of_lines() {
             return rewrite::undo(self.diff.old_text(), after?, &self.diff.hunks, now?);
         }
@@ -47,12 +48,8 @@ impl FileFix {
             (Some(now), Some(after)) => diff::in_endings_of(after, now) == *after,
             _ => file.is_none() && self.diff.new.is_none(),
         };
-        is_as_it_was_left.then(|| {
-            vec![Edit {
-                lines: 0..now.map_or(0, |now| now.len()),
-                bytes: self.diff.old_text().bytes().to_vec(),
-            }]
-        })
+        let (lines, bytes) = (0..now.map_or(0, |now| now.len()), self.diff.old_text().bytes());
+        is_as_it_was_left.then(|| vec![Edit { lines, bytes: bytes.to_vec() }])
     }
 
     /// Only changes made over the same time can be the same hunk. Otherwise one came on top of the other.
@@ -63,102 +60,70 @@ impl FileFix {
 
 /// Undoes just these threads' changes, and reopens them.
 pub fn revert(workspace: &mut Workspace, labels: &[Label], dry_run: bool) -> Result<Rewritten> {
-    let threads = threads_to_rewrite(workspace, labels)?;
-    let mut fixes = fixes_of(workspace, &threads.iter().collect::<Vec<_>>(), None)?;
+    let mut plan = RewritePlan::new(workspace, labels)?;
+    let mut fixes = fixes_of(workspace, &plan.threads, None)?;
     let with_a_change: BTreeSet<Label> = fixes.iter().map(|fix| fix.label).collect();
     if let Some(label) = labels.iter().find(|label| !with_a_change.contains(label)) {
-        return Err(Code::Conflict.error(
-            format!("{label} has no change to revert"),
-            format!("to ask again, use `git crit reopen {label}`"),
-        ));
+        let hint = format!("to ask again, use `git crit reopen {label}`");
+        return Err(Code::Conflict.error(format!("{label} has no change to revert"), hint));
     }
     let others = unnamed_fixes(workspace, &with_a_change, &fixes)?;
-    let mut plan = RewritePlan::default();
     // A fix that a later one was made on top of is there again once that one is undone.
     while !fixes.is_empty() {
         let count = fixes.len();
         fixes = undo_what_is_there(workspace, &mut plan, fixes, &others)?;
         if fixes.len() == count {
             let FileFix { label, path, .. } = &fixes[0];
-            return Err(Code::Conflict.error(
-                format!("the change of {label} is no longer in {path} exactly as it was made"),
-                format!(
-                    "see it with `git crit diff {label}` and undo it by hand; nothing was changed"
-                ),
-            ));
+            let message =
+                format!("the change of {label} is no longer in {path} exactly as it was made");
+            return Err(by_hand(*label, message));
         }
     }
-    write_and_record(
-        workspace,
-        "revert",
-        (threads, plan),
-        dry_run,
-        |_, _| Ok(()),
-        |transaction, thread, (), replaced| {
-            transaction
-                .set_status(thread, StatusChange { replaced, ..StatusChange::to(Status::Open) })
-        },
-    )
+    write_and_record(workspace, "revert", plan, &StatusChange::to(Status::Open), dry_run)
 }
 
 /// These threads' changes, in all files or only in some.
 fn fixes_of(
     workspace: &Workspace,
-    threads: &[&Thread],
+    threads: &[Thread],
     only_in: Option<&BTreeSet<&RepoPath>>,
 ) -> Result<Vec<FileFix>> {
-    let state = workspace.current()?;
-    let mut fixes = Vec::new();
-    for (thread, path) in threads.iter().zip(analysis::current_paths(workspace, threads)?) {
-        let made_between = (
-            thread.events()[0].at,
-            thread.after_event().map_or(Time(i64::MAX), |(event, _)| event.at),
-        );
-        let fix = |path: RepoPath, diff: FileDiff| FileFix {
-            label: thread.label,
-            made_between,
-            path,
-            diff,
+    let (state, repo, mut fixes) = (workspace.current()?, &workspace.repo, Vec::new());
+    let paths = analysis::by_branch(workspace, &Vec::from_iter(threads), analysis::paths_now)?;
+    for (thread, path) in threads.iter().zip(paths) {
+        let until = thread.after_event().map_or(Time(i64::MAX), |(event, _)| event.at);
+        let (label, made_between) = (thread.label, (thread.events()[0].at, until));
+        let Some(path) = path else {
+            let upstream = analysis::between_snapshots(&state, thread)?.map(|(_, it)| it);
+            check_is_all_its_own(label, upstream.unwrap_or_default())?;
+            for diff in everything_as_diffs(workspace, thread, &[])? {
+                let diff =
+                    FileDiff::new(as_checked_out(repo, diff.old)?, as_checked_out(repo, diff.new)?);
+                fixes.push(FileFix { label, made_between, path: diff.path().clone(), diff });
+            }
+            continue;
         };
-        match path {
-            Some(path) if only_in.is_some_and(|paths| !paths.contains(&path)) => {}
-            Some(path) => {
-                let compared = analysis::compare_fix(&state, thread, &path)?;
-                if only_in.is_none() {
-                    check_is_all_its_own(thread.label, compared.upstream)?;
-                }
-                fixes.extend(compared.diff(&workspace.repo)?.map(|diff| fix(path, diff)));
-            }
-            None => {
-                let upstream =
-                    analysis::between_snapshots(&state, thread)?.map(|(_, upstream)| upstream);
-                check_is_all_its_own(thread.label, upstream.unwrap_or_default())?;
-                for diff in analysis::file_diffs(
-                    &workspace.repo,
-                    &analysis::everything_changed(workspace, thread)?.files,
-                )? {
-                    let on_disk = FileDiff::new(
-                        as_checked_out(&workspace.repo, diff.old)?,
-                        as_checked_out(&workspace.repo, diff.new)?,
-                    );
-                    fixes.push(fix(on_disk.path().clone(), on_disk));
-                }
-            }
+        if only_in.is_some_and(|paths| !paths.contains(&path)) {
+            continue;
         }
+        let compared = analysis::compare_fix(&state, thread, &path)?;
+        if only_in.is_none() {
+            check_is_all_its_own(label, compared.upstream)?;
+        }
+        fixes.extend(compared.diff(repo)?.map(|diff| FileFix { label, made_between, path, diff }));
     }
     Ok(fixes)
 }
 
 /// A snapshot has content as git stores it, which a filter may have changed.
 fn as_checked_out(repo: &Repo, side: Option<FileSide>) -> Result<Option<FileSide>> {
-    let Some(side) = side else { return Ok(None) };
-    let text = side.text.filter(|_| side.entry.mode.is_regular_file());
-    let text = text
-        .map(|text| {
-            git::checkout_bytes(repo, &side.path, &text).map(|bytes| Arc::new(Text::new(bytes)))
-        })
-        .transpose()?;
-    Ok(Some(FileSide { text, ..side }))
+    let Some(mut side) = side else { return Ok(None) };
+    if let Some(text) = side.text.take()
+        && side.entry.mode.is_regular_file()
+    {
+        side.text = Some(Arc::new(Text::new(git::checkout_bytes(repo, &side.path, &text)?)));
+    }
+    Ok(Some(side))
 }
 
 /// The changes in the same files that other threads on lines asked for.
@@ -178,14 +143,9 @@ fn unnamed_fixes(
             && is_live_or_changed
             && thread.opening().anchor.is_some()
             && !named.contains(&thread.label)
-            && workspace.branch().has(thread)
     };
-    let threads = workspace.store().threads(&workspace.repo, could_share)?.threads;
-    fixes_of(
-        workspace,
-        &threads.iter().collect::<Vec<_>>(),
-        Some(&fixes.iter().map(|fix| &fix.path).collect()),
-    )
+    let paths = fixes.iter().map(|fix| &fix.path).collect();
+    fixes_of(workspace, &workspace.threads(could_share)?, Some(&paths))
 }
 
 /// Adds to the plan the fixes whose text is there, and returns the rest.
@@ -196,10 +156,12 @@ fn undo_what_is_there(
     others: &[FileFix],
 ) -> Result<Vec<FileFix>> {
     let mut by_path: BTreeMap<RepoPath, Vec<FileFix>> = BTreeMap::new();
-    fixes.into_iter().for_each(|fix| by_path.entry(fix.path.clone()).or_default().push(fix));
+    for fix in fixes {
+        by_path.entry(fix.path.clone()).or_default().push(fix);
+    }
     let mut waiting = Vec::new();
     for (path, fixes) in by_path {
-        let now = planned(&workspace.repo, plan, &path)?.becomes.clone();
+        let now = plan.file(&workspace.repo, &path)?.becomes.clone();
         let mut placed = Vec::new();
         for fix in fixes {
             match fix.undo_in(now.as_ref()) {
@@ -207,14 +169,12 @@ fn undo_what_is_there(
                 None => waiting.push(fix),
             }
         }
-        let unnamed = others
-            .iter()
-            .filter(|other| other.path == path)
-            .filter_map(|other| Some((other, other.undo_in(now.as_ref())?)));
+        let unnamed = others.iter().filter(|other| other.path == path);
+        let unnamed = unnamed.filter_map(|other| Some((other, other.undo_in(now.as_ref())?)));
         check_not_shared(&placed, &unnamed.collect::<Vec<_>>())?;
         let labels: Vec<Label> = placed.iter().map(|(fix, _)| fix.label).collect();
         let mut set = |path: &RepoPath, content: Option<FileContent>| {
-            let file = planned(&workspace.repo, plan, path)?;
+            let file = plan.file(&workspace.repo, path)?;
             file.threads.extend(&labels);
             Ok::<_, Error>(std::mem::replace(&mut file.becomes, content))
         };
@@ -222,17 +182,16 @@ fn undo_what_is_there(
             set(&path, None)?;
             let Some(old) = &whole.diff.old else { continue };
             let home = if old.path == *whole.diff.path() { &path } else { &old.path };
-            let text = old.text.clone().ok_or_else(|| {
-                cannot_restore(whole.label, home, "its earlier content was not kept")
-            })?;
+            let Some(text) = old.text.clone() else {
+                return Err(cannot_restore(whole.label, home, "its earlier content was not kept"));
+            };
             if set(home, Some(FileContent::new(old.entry.mode, text)))?.is_some() {
                 return Err(cannot_restore(whole.label, home, "another file is there now"));
             }
-        } else if let Some(now) = now.filter(|_| !placed.is_empty()) {
-            let text = rewrite::apply(
-                now.text.as_deref().unwrap_or(&Text::default()),
-                distinct_edits(&placed)?,
-            );
+        } else if let Some(now) = now
+            && !placed.is_empty()
+        {
+            let text = rewrite::apply(&now.text.unwrap_or_default(), distinct_edits(&placed)?);
             set(&path, Some(FileContent::new(now.mode, Arc::new(text))))?;
         }
     }
@@ -243,10 +202,8 @@ fn check_is_all_its_own(label: Label, upstream: Upstream) -> Result<()> {
     if upstream != Upstream::Conflict {
         return Ok(());
     }
-    Err(Code::Conflict.error(
-        format!("the change of {label} is mixed with upstream's edits, which would be undone too"),
-        format!("see it with `git crit diff {label}` and undo it by hand; nothing was changed"),
-    ))
+    let why = "is mixed with upstream's edits, which would be undone too";
+    Err(by_hand(label, format!("the change of {label} {why}")))
 }
 
 fn check_not_shared(
@@ -261,14 +218,10 @@ fn check_not_shared(
         let sharers: Vec<String> =
             unnamed.iter().filter(shares).map(|(other, _)| other.label.to_string()).collect();
         if !sharers.is_empty() {
-            return Err(Code::Conflict.error(
-                format!("{} shares a hunk in {} with {}", fix.label, fix.path, sharers.join(", ")),
-                format!(
-                    "revert them together with `git crit revert {} {}`; nothing was changed",
-                    fix.label,
-                    sharers.join(" ")
-                ),
-            ));
+            let FileFix { label, path, .. } = fix;
+            let message = format!("{label} shares a hunk in {path} with {}", sharers.join(", "));
+            let command = format!("git crit revert {label} {}", sharers.join(" "));
+            return Err(refusal(message, format!("revert them together with `{command}`")));
         }
     }
     Ok(())
@@ -279,11 +232,7 @@ fn distinct_edits(placed: &[(FileFix, Vec<Edit>)]) -> Result<Vec<Edit>> {
     let mut all: Vec<(&FileFix, &Edit)> =
         placed.iter().flat_map(|(fix, edits)| edits.iter().map(move |edit| (fix, edit))).collect();
     all.sort_by_key(|(fix, edit)| {
-        (
-            std::cmp::Reverse(edit.lines.len()),
-            fix.made_between.0,
-            std::cmp::Reverse(fix.made_between.1),
-        )
+        (Reverse(edit.lines.len()), fix.made_between.0, Reverse(fix.made_between.1))
     });
     let mut kept: Vec<(&FileFix, &Edit)> = Vec::new();
     for (fix, edit) in all {
@@ -299,11 +248,8 @@ fn distinct_edits(placed: &[(FileFix, Vec<Edit>)]) -> Result<Vec<Edit>> {
             None => kept.push((fix, edit)),
             Some((_, theirs)) if theirs.contains(edit) => {}
             Some((other, _)) => {
-                return Err(cannot_restore(
-                    fix.label,
-                    &fix.path,
-                    &format!("its change partly overlaps that of {}", other.label),
-                ));
+                let why = format!("its change partly overlaps that of {}", other.label);
+                return Err(cannot_restore(fix.label, &fix.path, &why));
             }
         }
     }
@@ -311,10 +257,9 @@ fn distinct_edits(placed: &[(FileFix, Vec<Edit>)]) -> Result<Vec<Edit>> {
 }
 
 fn cannot_restore(label: Label, path: &RepoPath, why: &str) -> Error {
-    Code::Conflict.error(
-        format!("{path} cannot be put back for {label}: {why}"),
-        format!(
-            "see the change with `git crit diff {label}` and undo it by hand; nothing was changed"
-        ),
-    )
+    by_hand(label, format!("{path} cannot be put back for {label}: {why}"))
+}
+
+fn by_hand(label: Label, message: String) -> Error {
+    refusal(message, format!("see it with `git crit diff {label}` and undo it by hand"))
 }

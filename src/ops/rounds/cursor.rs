@@ -46,12 +46,9 @@ impl FromStr for Cursor {
         if text == "0" {
             return Ok(Self(None));
         }
-        text.parse().map(|root| Self(Some(root))).map_err(|_| {
-            Code::BadInput.error(
-                format!("'{text}' is not a cursor"),
-                "copy the cursor of an earlier answer, or give 0 to see everything",
-            )
-        })
+        let hint = "copy the cursor of an earlier answer, or give 0 to see everything";
+        let bad = |_| Code::BadInput.error(format!("'{text}' is not a cursor"), hint);
+        Ok(Self(Some(text.parse().map_err(bad)?)))
     }
 }
 
@@ -77,14 +74,12 @@ pub fn peek(workspace: &Workspace, number: Option<u32>, since: Cursor) -> Result
     let threads = workspace.threads(|_| true)?;
     let known =
         store_at(workspace, since).and_then(|then| known_in(workspace, then, &threads).ok());
-    let mut update = Vec::new();
-    let mut listed = Vec::new();
+    let (mut update, mut listed) = (Vec::new(), Vec::new());
     for thread in threads {
         let earlier = known.as_ref().and_then(|known| known.version_of(&thread));
         let is_changed = earlier.is_none_or(|earlier| earlier.events() != thread.events());
-        let is_live = thread.is_unresolved() && !thread.is_deleted();
         let is_news = is_changed && known.is_some() && (earlier.is_some() || !thread.is_deleted());
-        if is_live || is_news {
+        if thread.is_live() || is_news {
             update.push((is_changed, new_comments(&thread, earlier)));
             listed.push(thread);
         }
@@ -127,9 +122,6 @@ fn new_comments(thread: &Thread, earlier: Option<&Thread>) -> Vec<Id> {
     let earlier = earlier.filter(|earlier| !earlier.is_deleted() || thread.is_deleted());
     let read: foldhash::HashMap<Id, &str> =
         earlier.into_iter().flat_map(Thread::comments).map(|said| (said.id, said.body)).collect();
-    thread
-        .comments()
-        .filter(|said| read.get(&said.id) != Some(&said.body))
-        .map(|said| said.id)
-        .collect()
+    let unread = thread.comments().filter(|said| read.get(&said.id) != Some(&said.body));
+    unread.map(|said| said.id).collect()
 }

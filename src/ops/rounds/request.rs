@@ -36,7 +36,7 @@ pub fn request(workspace: &mut Workspace, new: &NewRequest) -> Result<Requested>
     let expected = read_rounds(workspace)?.resume(&name).id;
     let notes = counted_on(&Sides { round: Some(expected), ..sides }, new.notes.clone());
     let notes = without_repeats(workspace, notes)?;
-    let prepared = (!notes.is_empty()).then(|| prepare_threads(workspace, &notes)).transpose()?;
+    let prepared = if notes.is_empty() { None } else { Some(prepare_threads(workspace, &notes)?) };
     let files = analysis::compare_sides(workspace, &sides)?.files.len();
     let (round, threads) = transact(workspace, "request", |transaction| {
         let workspace = transaction.workspace;
@@ -60,15 +60,15 @@ pub fn request(workspace: &mut Workspace, new: &NewRequest) -> Result<Requested>
         }
         transaction.changes.put_json(layout::rounds(workspace.branch().id), &rounds);
         if let Some(prepared) = prepared_again.as_ref().or(prepared.as_ref()) {
-            return Ok((round, transaction.open_threads(prepared)?));
+            return Ok((round, prepared.open(transaction)?));
         }
         // As with a first comment: a commit made while the agent waits must not empty the review.
-        let base = workspace.base().ok().filter(|base| base.source == BaseSource::Head);
-        if let Some(base) = base.filter(|_| sides.old.is_none()) {
+        if let Ok(base) = workspace.base()
+            && base.source == BaseSource::Head
+            && sides.old.is_none()
+        {
             transaction.changes.keep(Entry::tree(base.point.tree));
-            transaction.update_progress(|progress| {
-                progress.review_start = Some(base.point);
-            })?;
+            transaction.update_progress(|progress| progress.review_start = Some(base.point))?;
         }
         Ok((round, Vec::new()))
     })?;
@@ -80,16 +80,12 @@ fn without_repeats(workspace: &Workspace, mut notes: Vec<NewThread>) -> Result<V
     if notes.is_empty() {
         return Ok(notes);
     }
-    let standing = workspace.store().threads(&workspace.repo, |thread| {
-        thread.is_unresolved() && !thread.is_deleted() && workspace.branch().has(thread)
-    })?;
+    let standing = workspace.threads(Thread::is_live)?;
     let mut said = foldhash::HashMap::<_, Vec<&Thread>>::default();
-    for thread in &standing.threads {
-        let opening = thread.opening();
-        if let Some(first) = thread.comments().next().filter(|it| *it.author == *workspace.actor())
-        {
-            said.entry((opening.path.clone(), first.body.to_owned())).or_default().push(thread);
-        }
+    for thread in standing.iter().filter(|thread| thread.author() == workspace.actor()) {
+        let Some(first) = thread.comments().next() else { continue };
+        let key = (thread.opening().path.clone(), first.body.to_owned());
+        said.entry(key).or_default().push(thread);
     }
     let is_on = |thread: &Thread, new: &Anchor| {
         let is_there = || {
@@ -122,10 +118,8 @@ fn without_repeats(workspace: &Workspace, mut notes: Vec<NewThread>) -> Result<V
 fn check_title(title: &str) -> Result<String> {
     let title = check_message("title", title)?;
     if title.contains('\n') || title.chars().count() > TITLE_CHARACTERS {
-        return Err(Code::BadMessage.error(
-            format!("a title is one line of at most {TITLE_CHARACTERS} characters"),
-            "shorten it, and put the rest in a note",
-        ));
+        let message = format!("a title is one line of at most {TITLE_CHARACTERS} characters");
+        return Err(Code::BadMessage.error(message, "shorten it, and put the rest in a note"));
     }
     Ok(title.trim().to_owned())
 }

@@ -31,7 +31,7 @@ pub enum Source {
 }
 
 impl Source {
-    /// As typed. A round goes by [`Workspace::source_name`].
+    /// As typed. A round goes by [`source_name`].
     pub fn name(&self) -> SourceName {
         match self {
             Self::Change => SourceName::Change,
@@ -86,13 +86,13 @@ fn range_trees(repo: &Repo, range: &str) -> Result<(Oid, Oid)> {
     let end = |name: &str| git::find_commit(repo, if name.is_empty() { "HEAD" } else { name });
     let (old, new) = if let Some((from, to)) = range.split_once("...") {
         let tip = end(to)?;
-        let fork = git::merge_base(repo, tip, &[end(from)?])?.ok_or_else(|| {
-            Code::BadRevision.error(
-                format!("the two ends of '{range}' have no commit in common"),
-                format!("compare them directly with {from}..{to}"),
-            )
-        })?;
-        (Some(fork), tip)
+        let fork = git::merge_base(repo, tip, &[end(from)?])?;
+        if fork.is_none() {
+            let message = format!("the two ends of '{range}' have no commit in common");
+            let hint = format!("compare them directly with {from}..{to}");
+            return Err(Code::BadRevision.error(message, hint));
+        }
+        (fork, tip)
     } else if let Some((from, to)) = range.split_once("..") {
         (Some(end(from)?), end(to)?)
     } else {
@@ -113,10 +113,8 @@ fn file_trees(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)]) -> Result<(Oi
             || path_from_root(workspace, &named.file_name().unwrap_or_default().to_string_lossy());
         let path = typed_path(workspace, named).or_else(|_| bare())?;
         if taken.iter().any(|other| other.is_under(&path) || path.is_under(other)) {
-            return Err(Code::BadPath.error(
-                format!("two pairs of files would both be called {path}"),
-                "give each new file a name of its own",
-            ));
+            let message = format!("two pairs of files would both be called {path}");
+            return Err(Code::BadPath.error(message, "give each new file a name of its own"));
         }
         old.set(&path, entries.0);
         new.set(&path, entries.1);
@@ -141,10 +139,9 @@ fn loose_file(workspace: &Workspace, typed: &Path) -> Result<Option<Entry>> {
         file.take(TEXT_FILE_BYTES + 1).read_to_end(&mut content).map_err(failed)?;
     }
     if content.len() as u64 > TEXT_FILE_BYTES {
-        return Err(Code::TooLarge.error(
-            format!("{} is over the limit of {} MiB", typed.display(), TEXT_FILE_BYTES / MIB),
-            "compare a smaller part of it",
-        ));
+        let message =
+            format!("{} is over the limit of {} MiB", typed.display(), TEXT_FILE_BYTES / MIB);
+        return Err(Code::TooLarge.error(message, "compare a smaller part of it"));
     }
     Ok(Some(Entry::file(workspace.repo.in_memory(Kind::Blob, content)?)))
 }

@@ -2,7 +2,10 @@
 
 use super::waiters::waiting_for;
 use crate::error::Result;
-use crate::model::{Label, ReviewPointCause, Round, SourceName, Status, Submission, Verdict};
+use crate::model::{
+    Label, ReviewPointCause, Round, SourceName, Status, Submission, Thread, Verdict,
+};
+use crate::ops::marks::new_review_point;
 use crate::ops::message::check_message;
 use crate::store::layout;
 use crate::workspace::{Workspace, find_round, read_rounds, transact};
@@ -42,15 +45,13 @@ pub fn submit(
         };
         let round = rounds.rounds.iter_mut().find(|round| Some(round.id) == id);
         let round = round.expect("it was just found or made");
-        let blocking = workspace.store().threads(&workspace.repo, |thread| {
-            thread.is_blocking() && !thread.is_deleted() && workspace.branch().has(thread)
-        })?;
+        let blocking = workspace.threads(Thread::is_blocking)?;
         let with = |status: Status| -> Vec<Label> {
-            let alike = blocking.threads.iter().filter(|thread| thread.status() == status);
+            let alike = blocking.iter().filter(|thread| thread.status() == status);
             alike.map(|thread| thread.label).collect()
         };
         let verdict =
-            if blocking.threads.is_empty() { Verdict::Approved } else { Verdict::ChangesRequested };
+            if blocking.is_empty() { Verdict::Approved } else { Verdict::ChangesRequested };
         round.submissions.push(Submission {
             at: transaction.now,
             author: workspace.actor().clone(),
@@ -59,13 +60,13 @@ pub fn submit(
             requests: round.requests.len(),
         });
         // Reading a part of the change must not make the rest pass for read.
-        if let Some((capture, _)) = capture.as_ref().filter(|_| round.old.is_none()) {
-            let point = transaction.new_review_point(ReviewPointCause::Submit, *capture)?;
-            transaction.update_progress(|progress| {
-                point.apply(progress);
-            })?;
-        }
         let is_whole = round.old.is_none();
+        if let Some((capture, _)) = capture
+            && is_whole
+        {
+            let point = new_review_point(transaction, ReviewPointCause::Submit, capture)?;
+            transaction.update_progress(|progress| point.apply(progress))?;
+        }
         let submitted = Submitted {
             waiting: waiting_for(workspace, Some(round)),
             round: round.clone(),
@@ -75,9 +76,7 @@ pub fn submit(
         };
         let holds_the_base = |round: &Round| round.old.is_none() && !is_over(round);
         if !is_whole && verdict == Verdict::Approved && !rounds.rounds.iter().any(holds_the_base) {
-            transaction.update_progress(|progress| {
-                progress.review_start = None;
-            })?;
+            transaction.update_progress(|progress| progress.review_start = None)?;
         }
         transaction.changes.put_json(layout::rounds(workspace.branch().id), &rounds);
         Ok(submitted)

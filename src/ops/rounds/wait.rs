@@ -9,7 +9,7 @@ use super::cursor::{Cursor, current_cursor, store_at};
 use super::waiters::announce;
 use crate::analysis::LocatedThread;
 use crate::error::Result;
-use crate::model::{Id, Round, Rounds, Submission};
+use crate::model::{Branch, Id, Round, Rounds, Submission};
 use crate::ops::list::{Filter, list};
 use crate::ops::open::open;
 use crate::workspace::{Context, Watched, Watcher, Workspace, find_round, read_rounds, rounds_in};
@@ -69,12 +69,10 @@ pub fn wait(
     };
     let had_then = wait.after.and_then(|cursor| store_at(&workspace, cursor));
     let has_verdict = round.as_ref().is_some_and(|round| round.submission_in_force().is_some());
+    // After an approval the next verdict is on a round that does not exist yet.
+    let awaited = if has_verdict && wait.round.is_none() { None } else { round.as_ref() };
     let baseline = Baseline {
-        // After an approval the next verdict is on a round that does not exist yet.
-        round: round
-            .as_ref()
-            .filter(|_| wait.round.is_some() || !has_verdict)
-            .map(|round| round.id),
+        round: awaited.map(|round| round.id),
         rounds: match had_then {
             Some(then) => rounds_in(&workspace, then, workspace.branch().id)?,
             None if has_verdict => return feedback_on(workspace, round),
@@ -89,10 +87,8 @@ pub fn wait(
     let baseline = Baseline { rounds, ..baseline };
 
     // The wait stays with this branch, even if it is renamed or another is checked out.
-    let branch = round
-        .as_ref()
-        .map(|_| workspace.branch().id.to_string())
-        .or(workspace.branch().name.clone());
+    let Branch { id, name, .. } = workspace.branch();
+    let branch = if round.is_some() { Some(id.to_string()) } else { name.clone() };
     let context = Context { branch, ..workspace.context().clone() };
     let (changed, changes) = crossbeam_channel::bounded(1);
     let _waiter = announce(&workspace, baseline.round);
@@ -109,14 +105,8 @@ pub fn wait(
             return feedback_on(workspace, Some(round.clone()));
         } else if is_last_look {
             let round = round.and_then(|round| rounds.by_id(round.id).cloned());
-            let cursor = wait.after.unwrap_or_default();
-            return Ok(Feedback {
-                workspace,
-                round,
-                submission: None,
-                threads: Vec::new(),
-                cursor,
-            });
+            let (cursor, threads) = (wait.after.unwrap_or_default(), Vec::new());
+            return Ok(Feedback { workspace, round, submission: None, threads, cursor });
         }
         drop(workspace);
         if let Some(on_sleep) = on_sleep.take() {
@@ -133,11 +123,5 @@ pub fn wait(
 fn feedback_on(workspace: Workspace, round: Option<Round>) -> Result<Feedback> {
     let submission = round.as_ref().and_then(|round| round.submissions.last().cloned());
     let threads = list(&workspace, &Filter::default())?.threads;
-    Ok(Feedback {
-        cursor: current_cursor(&workspace),
-        workspace: workspace,
-        round,
-        submission,
-        threads,
-    })
+    Ok(Feedback { cursor: current_cursor(&workspace), workspace, round, submission, threads })
 }

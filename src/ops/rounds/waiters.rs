@@ -38,8 +38,8 @@ pub fn waiting_for(workspace: &Workspace, round: Option<&Round>) -> Vec<String> 
         None => waiter.branch == workspace.branch().name,
     };
     let live =
-        waiter_files(workspace).filter_map(|(path, waiter)| is_locked(&path).then_some(waiter));
-    let mut names: Vec<String> = live.filter(is_for_it).map(|waiter| waiter.name).collect();
+        waiter_files(workspace).filter(|(path, waiter)| is_for_it(waiter) && is_locked(path));
+    let mut names: Vec<String> = live.map(|(_, waiter)| waiter.name).collect();
     names.sort();
     names
 }
@@ -58,12 +58,8 @@ pub fn announce(workspace: &Workspace, round: Option<Id>) -> io::Result<WaiterFi
     let file = File::create_new(&path)?;
     // The lock comes before the content, so that nobody takes this for a leftover.
     file.lock()?;
-    let waiter = Waiter {
-        name: workspace.actor().name.clone(),
-        branch: workspace.branch().name.clone(),
-        round,
-    };
-    serde_json::to_writer(&file, &waiter)?;
+    let (name, branch) = (workspace.actor().name.clone(), workspace.branch().name.clone());
+    serde_json::to_writer(&file, &Waiter { name, branch, round })?;
     Ok(WaiterFile { path, _locked: file })
 }
 

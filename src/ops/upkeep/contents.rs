@@ -17,15 +17,18 @@ pub fn threads_in(inventory: &Inventory) -> Vec<Thread> {
     threads
 }
 
-pub fn readings_in(inventory: &Inventory) -> Vec<(RepoPath, ReviewProgress)> {
-    let paths = inventory.files.keys().filter(|path| path.name() == layout::READING.as_bytes());
+pub fn progress_files(inventory: &Inventory) -> Vec<(RepoPath, ReviewProgress)> {
+    let paths = inventory.files.keys().filter(|path| path.name() == layout::PROGRESS.as_bytes());
     paths.filter_map(|path| Some((path.clone(), inventory.json(path)?))).collect()
+}
+
+pub fn shard_lines(inventory: &Inventory) -> impl Iterator<Item = &[u8]> {
+    inventory.shards().flat_map(|(_, content)| shard::lines(content))
 }
 
 /// The first label that nothing in these files has used.
 pub fn first_unused_label(inventory: &Inventory) -> Label {
-    let lines = inventory.shards().flat_map(|(_, content)| shard::lines(content));
-    let used = lines.filter_map(|line| shard::Record::of(line).label());
+    let used = shard_lines(inventory).filter_map(|line| shard::Record::of(line).label());
     let highest = used.chain(inventory.dropped().iter().map(|dropped| dropped.label)).max();
     Label(highest.map_or(1, |label| label.0.saturating_add(1)))
 }
@@ -40,7 +43,7 @@ pub fn syntax_error(path: &RepoPath, content: &[u8]) -> Option<serde_json::Error
         layout::FORMAT | layout::NEXT_LABEL => error::<u32>(content),
         layout::BRANCH_INDEX => error::<BranchIndex>(content),
         layout::LOST => error::<Vec<Oid>>(content),
-        _ if is_branch_file(layout::READING) => error::<ReviewProgress>(content),
+        _ if is_branch_file(layout::PROGRESS) => error::<ReviewProgress>(content),
         _ if is_branch_file(layout::ROUNDS) => error::<Rounds>(content),
         _ if layout::BRANCH_FILES.into_iter().any(is_branch_file) => {
             error::<serde::de::IgnoredAny>(content)
@@ -59,7 +62,7 @@ pub fn capture_of(event: &Event) -> Option<&Capture> {
 
 /// The blob that the store keeps for this version, if any.
 pub fn blob_of(version: Version) -> Option<Oid> {
-    (!version.left_out && version.mode != Mode::Submodule).then_some(version.blob)
+    if version.left_out || version.mode == Mode::Submodule { None } else { Some(version.blob) }
 }
 
 /// The versions of its own file, without which a thread has no change to show.

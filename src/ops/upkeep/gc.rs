@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bstr::ByteSlice;
 
-use super::contents::{capture_of, threads_in};
+use super::contents::{capture_of, shard_lines, threads_in};
 use crate::error::{Code, Result};
 use crate::git::Repo;
 use crate::model::{Branch, Event, Id, Label, Oid, RepoPath, Thread, Time};
@@ -53,10 +53,8 @@ struct GcPlan {
 
 pub fn gc(workspace: &mut Workspace, options: &GcOptions) -> Result<Collected> {
     if workspace.context().branch.is_some() {
-        return Err(Code::Usage.error(
-            "gc works on the whole store, and not on one branch",
-            "to drop a branch's threads, first run `git crit delete --all --branch NAME`",
-        ));
+        let hint = "to drop a branch's threads, first run `git crit delete --all --branch NAME`";
+        return Err(Code::Usage.error("gc works on the whole store, and not on one branch", hint));
     }
     if options.dry_run || workspace.store().root().is_none() {
         find_branches(workspace, true)?;
@@ -65,15 +63,19 @@ pub fn gc(workspace: &mut Workspace, options: &GcOptions) -> Result<Collected> {
     workspace.require_person("drop threads or snapshots")?;
     transact(workspace, "gc", |transaction| {
         let plan = plan_gc(transaction.workspace, options)?;
-        plan.collected.threads.iter().for_each(|thread| transaction.changes.note_dropped(thread));
-        plan.files.into_iter().for_each(|(path, content)| transaction.changes.put(path, content));
-        plan.unkept.into_iter().for_each(|id| transaction.changes.stop_keeping(id));
+        let (changes, branches) = (&mut transaction.changes, transaction.workspace.branches());
+        for thread in &plan.collected.threads {
+            changes.note_dropped(thread);
+        }
+        for (path, content) in plan.files {
+            changes.put(path, content);
+        }
+        for id in plan.unkept {
+            changes.stop_keeping(id);
+        }
         // Even with nothing to drop, a branch that is found deleted must begin to age.
-        if transaction.workspace.branches().has_newly_gone() || !plan.forgotten_branches.is_empty()
-        {
-            transaction
-                .changes
-                .put_json(layout::BRANCH_INDEX.into(), &transaction.workspace.branches().index);
+        if branches.has_newly_gone() || !plan.forgotten_branches.is_empty() {
+            changes.put_json(layout::BRANCH_INDEX.into(), &branches.index);
         }
         transaction.forgotten_branches = plan.forgotten_branches;
         Ok(plan.collected)
@@ -96,7 +98,9 @@ fn plan_gc(workspace: &Workspace, options: &GcOptions) -> Result<GcPlan> {
     };
 
     // An event that a later version wrote may have restored or reopened its thread.
-    let unclear = labels_with_unknown_events(&inventory);
+    let unknown =
+        shard_lines(&inventory).map(Record::of).filter(|it| matches!(it, Record::Unknown(_)));
+    let unclear: BTreeSet<Label> = unknown.filter_map(|record| record.label()).collect();
     let (dropped, kept): (Vec<Thread>, Vec<Thread>) =
         threads_in(&inventory).into_iter().partition(|thread| {
             options.named.contains(&thread.label)
@@ -160,8 +164,9 @@ fn needed_objects(
             {
                 // One mention each: a field that this version does not know may have another.
                 for spare in spare_trees(thread, &event) {
-                    let mention = ids.iter().position(|id| *id == spare);
-                    mention.map(|position| ids.swap_remove(position));
+                    if let Some(mention) = ids.iter().position(|id| *id == spare) {
+                        ids.swap_remove(mention);
+                    }
                 }
             }
             needed.extend(ids);
@@ -195,19 +200,17 @@ impl GcPlan {
 fn spare_trees(thread: &Thread, event: &Event) -> Vec<Oid> {
     let Some(capture) = capture_of(event) else { return Vec::new() };
     let (before, after) = (&thread.opening().before, thread.after().map(|after| &after.capture));
-    let is_in_force = capture == before || Some(capture) == after;
+    let is_replaced = capture != before && Some(capture) != after;
+    let mut spare = Vec::new();
     // The change of a thread on the whole review is all that lies between its snapshots.
-    let needs_snapshot = is_in_force && thread.opening().path.is_none();
+    if is_replaced || thread.opening().path.is_some() {
+        spare.extend(capture.snapshot);
+    }
     // Across a rebase, the two bases tell upstream's edits from the fix.
-    let needs_base = is_in_force && after.is_none_or(|after| after.base != before.base);
-    let base = capture.base.filter(|_| !needs_base).map(|base| base.tree);
-    capture.snapshot.filter(|_| !needs_snapshot).into_iter().chain(base).collect()
-}
-
-fn labels_with_unknown_events(inventory: &Inventory) -> BTreeSet<Label> {
-    let lines = inventory.shards().flat_map(|(_, content)| shard::lines(content));
-    let unknown = lines.map(Record::of).filter(|record| matches!(record, Record::Unknown(_)));
-    unknown.filter_map(|record| record.label()).collect()
+    if is_replaced || after.is_some_and(|after| after.base == before.base) {
+        spare.extend(capture.base.map(|base| base.tree));
+    }
+    spare
 }
 
 /// Whether a thread or a file still needs this branch's record.

@@ -52,10 +52,12 @@ pub fn purge(workspace: &mut Workspace, secrets: &[String], dry_run: bool) -> Re
         workspace.require_person("purge the store")?;
         let purged = transact(workspace, "purge", |transaction| {
             let (purged, before, after) = redact_store(transaction.workspace, secrets)?;
-            let unkept = before.kept.keys().filter(|id| !after.kept.contains_key(id));
-            unkept.for_each(|id| transaction.changes.stop_keeping(*id));
-            let new = after.kept.values().filter(|entry| !before.kept.contains_key(&entry.id));
-            new.for_each(|entry| transaction.changes.keep(*entry));
+            for id in before.kept.keys().filter(|id| !after.kept.contains_key(id)) {
+                transaction.changes.stop_keeping(*id);
+            }
+            for entry in after.kept.values().filter(|it| !before.kept.contains_key(&it.id)) {
+                transaction.changes.keep(*entry);
+            }
             for (path, content) in after.files {
                 if before.files[&path] != content {
                     transaction.changes.put(path, Some(content));
@@ -84,7 +86,9 @@ fn redact_store(
     for &entry in before.kept.values() {
         let (id, paths) = redactor.object(entry)?;
         after.kept.insert(id, Entry { id, ..entry });
-        renamed.extend((id != entry.id).then_some((entry.id, id)));
+        if id != entry.id {
+            renamed.insert(entry.id, id);
+        }
         purged.paths.extend(paths.into_iter().filter(|path| !path.is_root()));
     }
     purged.objects = renamed.len();
@@ -221,7 +225,11 @@ impl Redactor<'_> {
             Value::Object(fields) => fields.values_mut().collect(),
             _ => Vec::new(),
         };
-        parts.into_iter().map(|part| self.value(part)).filter(|had_one| *had_one).count() > 0
+        let mut had_one = false;
+        for part in parts {
+            had_one |= self.value(part);
+        }
+        had_one
     }
 
     /// A short secret of digits turns up in some random id sooner or later.

@@ -37,10 +37,9 @@ pub fn repair(context: &Context) -> Result<Repaired> {
     let lock = Lock::acquire(&repo)?;
     let mut verification = check(&repo)?;
     let mut repaired = Repaired { found: verification.damage.clone(), ..Repaired::default() };
-    let rewritten = rewrite_from_worktrees(&repo, &mut verification)?;
-    repaired.steps.extend(
-        rewritten.iter().map(|id| format!("wrote object {id} again, from the working tree")),
-    );
+    for id in rewrite_from_worktrees(&repo, &mut verification)? {
+        repaired.steps.push(format!("wrote object {id} again, from the working tree"));
+    }
     if verification.damage.iter().any(|damage| damage.kind != DamageKind::History) {
         let mut salvage = Salvage::newest(&repo)?.ok_or_else(nothing_left)?;
         // An unreadable line may be a blocking thread, and only the reviewer may wave one through.
@@ -50,8 +49,12 @@ pub fn repair(context: &Context) -> Result<Repaired> {
         repaired.steps.extend(steps);
         repaired.lost = labels_missing_from(&inventory, next_label);
         let mut changes = Changes::afresh(&repo, next_label)?;
-        inventory.kept.into_values().for_each(|entry| changes.keep(entry));
-        inventory.files.into_iter().for_each(|(path, content)| changes.put(path, Some(content)));
+        for entry in inventory.kept.into_values() {
+            changes.keep(entry);
+        }
+        for (path, content) in inventory.files {
+            changes.put(path, Some(content));
+        }
         changes.overwrite(&repo, &lock, "repair")?;
     }
     repaired.verification = finish(&repo, &lock, &verification)?;
@@ -66,10 +69,8 @@ pub fn start_over(context: &Context) -> Result<Repaired> {
     }
     let repo = context.open_repo()?;
     if check(&repo)?.damage.is_empty() {
-        return refusal(
-            "the review store is whole, so it was not discarded",
-            "remove threads with `git crit delete`, and then `git crit gc`",
-        );
+        let hint = "remove threads with `git crit delete`, and then `git crit gc`";
+        return refusal("the review store is whole, so it was not discarded", hint);
     }
     let lock = Lock::acquire(&repo)?;
     let before = check(&repo)?;
@@ -96,42 +97,30 @@ fn finish(repo: &Repo, lock: &Lock, before: &Verification) -> Result<Verificatio
     check(repo)
 }
 
-/// A snapshot's content is often still on disk. Returns the objects, and updates the checkup.
+/// A snapshot's content is often still on disk. Returns the objects, and updates the verification.
 fn rewrite_from_worktrees(repo: &Repo, verification: &mut Verification) -> Result<Vec<Oid>> {
     let mut rewritten = Vec::new();
     if verification.unsound.is_empty() {
         return Ok(rewritten);
     }
-    let unsound = |verification: &Verification| -> BTreeSet<Oid> {
-        verification.unsound.values().flatten().copied().collect()
-    };
-    unsound(verification).into_iter().try_for_each(|id| git::set_corrupt_file_aside(repo, id))?;
     for worktree in repo.worktrees() {
         // A scan holds every object that it makes. One that fails only has fewer to offer.
-        let _ = Settings::read(worktree).and_then(|settings| {
-            git::scan_worktree(
-                worktree,
-                &ScanOptions {
-                    head: worktree.head()?.commit,
-                    limits: settings.untracked,
-                    always_kept: &BTreeSet::new(),
-                    as_read: &[],
-                    will_save: false,
-                },
-            )
+        let _ = Settings::read(worktree).and_then(|Settings { untracked: limits, .. }| {
+            let (head, always_kept) = (worktree.head()?.commit, &BTreeSet::new());
+            let options = ScanOptions { head, limits, always_kept, as_read: &[], will_save: false };
+            git::scan_worktree(worktree, &options)
         });
     }
     // A tree that is back may show that more is missing below it.
     loop {
-        let saved = git::save_again(repo, unsound(verification))?;
+        let unsound: BTreeSet<Oid> = verification.unsound.values().flatten().copied().collect();
+        unsound.iter().try_for_each(|id| git::set_corrupt_file_aside(repo, *id))?;
+        let saved = git::save_again(repo, unsound)?;
         if saved.is_empty() {
             return Ok(rewritten);
         }
         rewritten.extend(saved);
         *verification = check(repo)?;
-        unsound(verification)
-            .into_iter()
-            .try_for_each(|id| git::set_corrupt_file_aside(repo, id))?;
     }
 }
 

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::contents::{
-    blob_of, first_unused_label, objects_of, own_blobs, readings_in, syntax_error, threads_in,
+    blob_of, first_unused_label, objects_of, own_blobs, progress_files, syntax_error, threads_in,
 };
 use crate::error::{Code, Result};
 use crate::git::{self, Repo};
@@ -46,7 +46,7 @@ impl<'r> Salvage<'r> {
                 earlier: history[position + 1..].to_vec(),
                 next_label: Label(inventory.json(&layout::NEXT_LABEL.into()).unwrap_or(1)),
                 inventory,
-                steps: (!is_current).then_some(step).into_iter().collect(),
+                steps: if is_current { Vec::new() } else { vec![step] },
             }));
         }
         Ok(None)
@@ -110,12 +110,9 @@ impl<'r> Salvage<'r> {
 
     fn mend_shards(&mut self, may_set_lines_aside: bool) {
         let dropped: BTreeSet<Label> = self.inventory.dropped().iter().map(|it| it.label).collect();
-        let shards: Vec<(RepoPath, Vec<u8>)> = self
-            .inventory
-            .shards()
-            .map(|(path, content)| (path.clone(), content.to_vec()))
-            .collect();
-        for (path, mut content) in shards {
+        let shards =
+            self.inventory.shards().map(|(path, content)| (path.clone(), content.to_vec()));
+        for (path, mut content) in Vec::from_iter(shards) {
             if shard::parse(&content).unreadable > 0 {
                 content = self.with_earlier_lines(&path, &content);
             }
@@ -123,13 +120,14 @@ impl<'r> Salvage<'r> {
             let is_dropped =
                 |line: &&[u8]| Record::of(line).label().is_some_and(|it| dropped.contains(&it));
             content = shard::joined(shard::lines(&content).filter(|line| !is_dropped(line)));
-            let unreadable = shard::unreadable_lines(&content).into_iter().map(|(_, line)| line);
-            let unreadable: Vec<&[u8]> = unreadable.filter(|_| may_set_lines_aside).collect();
+            let mut unreadable = Vec::new();
+            if may_set_lines_aside {
+                unreadable.extend(shard::unreadable_lines(&content).into_iter().map(|(_, it)| it));
+            }
             for line in &unreadable {
                 self.set_aside(line);
-                let file = layout::SET_ASIDE;
-                self.steps
-                    .push(format!("moved an unreadable line of {path} to {STORE_REF}:{file}"));
+                let to = format!("{STORE_REF}:{}", layout::SET_ASIDE);
+                self.steps.push(format!("moved an unreadable line of {path} to {to}"));
             }
             let readable = shard::lines(&content).filter(|line| !unreadable.contains(line));
             self.inventory.files.insert(path, shard::joined(readable));
@@ -138,11 +136,9 @@ impl<'r> Salvage<'r> {
 
     /// The shard, with the lines that its last readable version had and it lacks.
     fn with_earlier_lines(&mut self, path: &RepoPath, content: &[u8]) -> Vec<u8> {
-        let versions = self.earlier.iter().map(|root| Inventory::at(self.repo, *root, path));
-        let readable = versions
-            .filter_map(|mut older| older.files.remove(path))
-            .find(|older| shard::parse(older).unreadable == 0)
-            .unwrap_or_default();
+        let version = |root: &Oid| Inventory::at(self.repo, *root, path).files.remove(path);
+        let mut versions = self.earlier.iter().filter_map(version);
+        let readable = versions.find(|it| shard::parse(it).unreadable == 0).unwrap_or_default();
         let present: BTreeSet<&[u8]> = shard::lines(content).collect();
         let missing: Vec<&[u8]> =
             shard::lines(&readable).filter(|line| !present.contains(line)).collect();
@@ -175,12 +171,14 @@ impl<'r> Salvage<'r> {
 
     /// Keeps what the files need and the repository has, and gives up on the rest.
     fn settle_kept_objects(&mut self, is_pieced_together: bool) -> Result<()> {
-        let (repo, readings) = (self.repo, readings_in(&self.inventory));
+        let (repo, progresses) = (self.repo, progress_files(&self.inventory));
         let mut needed: BTreeSet<Oid> =
             threads_in(&self.inventory).iter().flat_map(own_blobs).collect();
-        needed.extend(readings.iter().flat_map(|(_, progress)| objects_of(progress)));
-        let files = self.inventory.files.values().filter(|_| is_pieced_together);
-        let named: BTreeSet<Oid> = files.flat_map(|content| ids_in(repo, content)).collect();
+        needed.extend(progresses.iter().flat_map(|(_, progress)| objects_of(progress)));
+        let mut named = BTreeSet::new();
+        if is_pieced_together {
+            named.extend(self.inventory.files.values().flat_map(|content| ids_in(repo, content)));
+        }
         for &id in needed.union(&named) {
             if !self.inventory.kept.contains_key(&id) {
                 let mut guesses = [Entry::file(id), Entry::tree(id)].into_iter();
@@ -204,15 +202,14 @@ impl<'r> Salvage<'r> {
             self.steps.push(format!("gave up the snapshot or file {}", id.short()));
         }
         // Without its content a mark would pass anything as read, so the file is unread again.
-        for (path, before) in readings {
+        for (path, before) in progresses {
             let mut progress = before.clone();
             progress.marks.retain(|mark| {
                 let mut ids = mark.content.and_then(blob_of).into_iter().chain([mark.base.tree]);
                 !ids.any(|id| lost.contains(&id))
             });
-            progress
-                .review_point
-                .take_if(|it| it.capture.snapshot.is_some_and(|id| lost.contains(&id)));
+            let is_lost = |id: Oid| lost.contains(&id);
+            progress.review_point.take_if(|point| point.capture.snapshot.is_some_and(is_lost));
             progress.review_start.take_if(|base| lost.contains(&base.tree));
             if progress != before {
                 self.steps

@@ -28,7 +28,7 @@ pub fn snapshots_slowing_fetch(workspace: &Workspace) -> Result<Option<usize>> {
         counted += entries.iter().filter(|(_, entry)| entry.is_tree()).count();
     }
     let snapshots = counted * folders.len() / FOLDERS_COUNTED;
-    Ok((snapshots >= SLOWING_SNAPSHOTS).then_some(snapshots / 100 * 100))
+    Ok(if snapshots < SLOWING_SNAPSHOTS { None } else { Some(snapshots / 100 * 100) })
 }
 
 fn is_hidden_from_fetch(repo: &Repo) -> bool {

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::contents::{
-    first_unused_label, objects_of, own_blobs, readings_in, syntax_error, threads_in,
+    first_unused_label, objects_of, own_blobs, progress_files, shard_lines, syntax_error,
+    threads_in,
 };
 use crate::error::{Code, Result};
 use crate::git::{self, Repo};
@@ -70,7 +71,9 @@ pub fn check(repo: &Repo) -> Result<Verification> {
     let threads = threads_in(&inventory);
 
     let mut damage: Vec<Damage> = inventory.holes.iter().map(hole).collect();
-    if let Some(error) = refusal.filter(|_| damage.is_empty()) {
+    if let Some(error) = refusal
+        && damage.is_empty()
+    {
         let cause = error.message.split_once(": ").map_or(&*error.message, |(_, cause)| cause);
         damage.push(Damage::new(DamageKind::Ref, cause.to_owned()));
     }
@@ -79,10 +82,8 @@ pub fn check(repo: &Repo) -> Result<Verification> {
     }
 
     let logged: Vec<Entry> = repo.reflog(STORE_REF)?.map(|entry| Entry::tree(entry.to)).collect();
-    let mut unsound = git::unsound_below(
-        repo,
-        &[inventory.kept.values().copied().collect(), logged.clone()].concat(),
-    );
+    let roots: Vec<Entry> = inventory.kept.values().chain(&logged).copied().collect();
+    let mut unsound = git::unsound_below(repo, &roots);
     damage.extend(lost_objects(repo, &inventory, &unsound));
     let broken = logged.iter().filter(|state| unsound.contains_key(&state.id)).count();
     if broken > 0 && damage.is_empty() {
@@ -148,7 +149,7 @@ pub fn bad_records(inventory: &Inventory, threads: &[Thread]) -> Vec<Damage> {
     report_threads("a commented file's text is not kept", &|thread| {
         own_blobs(thread).any(|id| is_unkept(&id))
     });
-    for (path, progress) in readings_in(inventory) {
+    for (path, progress) in progress_files(inventory) {
         if let Some(id) = objects_of(&progress).find(is_unkept) {
             report(format!("{path} needs object {id}, which is not kept"), Vec::new());
         }
@@ -162,12 +163,14 @@ fn lost_objects(
     inventory: &Inventory,
     unsound: &foldhash::HashMap<Oid, Vec<Oid>>,
 ) -> Vec<Damage> {
-    let reached = |id: Oid| unsound.get(&id).filter(|_| inventory.kept.contains_key(&id));
-    let lost = inventory.kept.keys().filter_map(|id| reached(*id)).flatten();
+    let reached = |id: Oid| if inventory.kept.contains_key(&id) { unsound.get(&id) } else { None };
+    let lost = inventory.kept.keys().filter_map(|id| unsound.get(id)).flatten();
     let mut sufferers: BTreeMap<Oid, BTreeSet<Label>> =
         lost.map(|id| (*id, BTreeSet::new())).collect();
-    let lines = inventory.shards().flat_map(|(_, content)| shard::lines(content));
-    for line in lines.take_while(|_| !unsound.is_empty()) {
+    if sufferers.is_empty() {
+        return Vec::new();
+    }
+    for line in shard_lines(inventory) {
         for id in ids_in(repo, line).filter_map(reached).flatten() {
             sufferers.entry(*id).or_default().extend(Record::of(line).label());
         }

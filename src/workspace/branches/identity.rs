@@ -61,7 +61,9 @@ pub fn reconcile(
     // A store that was fetched from a backup has left its settings behind, so names must do.
     let is_from_elsewhere = origins.is_empty() && !Journal::of(repo).exists();
     let mut holders: BTreeMap<Id, Vec<&String>> = BTreeMap::new();
-    origins.iter().for_each(|(name, id)| holders.entry(*id).or_default().push(name));
+    for (name, id) in origins {
+        holders.entry(*id).or_default().push(name);
+    }
 
     let mut index = stored.clone();
     for branch in index.branches.iter_mut().filter(|branch| branch.gone_at.is_none()) {
