@@ -12,3 +12,4 @@ mod reliability;
 mod review;
 mod screen;
 mod setup;
+mod units;

@@ -19,6 +19,15 @@ fn sarif_with(tool: &str, uri: &str, region: Value, replacements: Value) -> Valu
 }
 
 #[test]
+fn every_kind_of_sarif_result_is_read() {
+    let kinds = ["fail", "review", "open", "informational", "pass", "notApplicable"];
+    let results = kinds.map(|kind| json!({ "kind": kind, "message": { "text": kind } }));
+    let run = json!({ "tool": { "driver": { "name": "tidy" } }, "results": results });
+    let answer = import(&shop(), "", json!({ "version": "2.1.0", "runs": [run] }).to_string());
+    assert_eq!([&answer["imported"], &answer["dismissed"]], [4, 2]);
+}
+
+#[test]
 fn sarif_gives_threads_by_the_tool_and_counts_the_rest() {
     let repo = shop();
     let answer = import(&repo, "", SARIF);

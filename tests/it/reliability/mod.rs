@@ -6,6 +6,7 @@ mod concurrency;
 mod crashes;
 mod damage;
 mod gc;
+mod git_program;
 mod model;
 mod records;
 mod refs;

@@ -5,6 +5,7 @@ mod bad_input;
 mod base;
 mod changes;
 mod checking;
+mod document;
 mod gate;
 mod harmless;
 mod marks;
@@ -33,15 +34,11 @@ impl Sandbox {
     /// Where a thread is now: "a.txt:3-4", or "outdated".
     fn place(&self, label: &str) -> String {
         let thread = self.thread(label);
-        match thread["outdated"] == true {
-            true => "outdated".to_owned(),
-            false => format!(
-                "{}:{}-{}",
-                thread["path"].as_str().unwrap(),
-                thread["start_line"],
-                thread["end_line"]
-            ),
+        if thread["outdated"] == true {
+            return "outdated".to_owned();
         }
+        let path = thread["path"].as_str().unwrap();
+        format!("{path}:{}-{}", thread["start_line"], thread["end_line"])
     }
 
     /// Each file of `status`, as "path change review".
