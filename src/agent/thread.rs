@@ -49,10 +49,10 @@ pub fn thread_sections(workspace: &Workspace, threads: &[LocatedThread]) -> Resu
     let section = |located: &LocatedThread| {
         let mut parts = heading(located);
         parts.extend(document::conversation(&located.thread).iter().map(message));
-        parts.extend(code.remove(&located.thread.label).unwrap_or_default());
+        parts.extend(code.get(&located.thread.label).into_iter().flatten().cloned());
         parts.join("\n\n")
     };
-    Ok(threads.iter().map(section).collect())
+    Ok(threads.par_iter().map(section).collect())
 }
 
 fn heading(located: &LocatedThread) -> Vec<String> {

@@ -1,5 +1,6 @@
 use anstyle::Style;
 use clap::Args;
+use rayon::prelude::*;
 use serde_json::json;
 
 use crate::cli::invocation::Invocation;
@@ -32,7 +33,7 @@ pub fn run(arguments: LogArgs, invocation: &mut Invocation) -> Result<()> {
         out.note("Nothing has happened on this branch yet.");
     } else {
         out.page(&workspace)?;
-        let rows: Vec<Vec<Cell>> = entries.iter().map(|entry| row(out, entry)).collect();
+        let rows: Vec<Vec<Cell>> = entries.par_iter().map(|entry| row(out, entry)).collect();
         table::print(out, &rows);
     }
     Ok(())

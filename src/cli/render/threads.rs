@@ -95,7 +95,7 @@ pub fn list(
         }
         cells
     };
-    let rows: Vec<Vec<Cell>> = threads.iter().map(row).collect();
+    let rows: Vec<Vec<Cell>> = threads.par_iter().map(row).collect();
     table::print(out, &rows);
 }
 
