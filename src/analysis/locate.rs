@@ -158,7 +158,7 @@ fn locate_in_file(
             let versions = &mut versions;
             anchor::locate(anchor, index, move || {
                 let blob = opening.counted_in.or(opening.before.file.map(|file| file.blob))?;
-                // Without the version that tells twins apart, outdated is the safe answer.
+                // Without the version that tells copies apart, outdated is the safe answer.
                 let read =
                     || Some(Earlier::new(Arc::new(Text::new(repo.try_read(blob).ok()??)), index));
                 versions.entry(blob).or_default().get_or_init(read).as_ref()

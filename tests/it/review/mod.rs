@@ -9,6 +9,7 @@ mod document;
 mod gate;
 mod harmless;
 mod marks;
+mod moves;
 mod properties;
 mod rebasing;
 mod rewriting;
