@@ -1,10 +1,13 @@
-//! Replaces files of the working tree, each in one step.
+//! Replaces files of the working tree, each in one step, and all of them or none.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
 
 use crate::atomic_file;
 use crate::error::{Code, Error, Result};
@@ -34,39 +37,89 @@ pub fn refusal(message: String, next_step: impl Display) -> Error {
     Code::Conflict.error(message, format!("{next_step}; nothing was changed"))
 }
 
-/// Takes each file from the first content to the second. All are prepared before any is replaced.
+/// Takes each file from the first content to the second: all of them, or none.
 pub fn write_all<'a>(
     repo: &Repo,
     files: impl Iterator<Item = (&'a RepoPath, &'a Option<FileContent>, &'a Option<FileContent>)>,
 ) -> Result<()> {
-    let root = repo.root()?;
-    let failed =
-        |path: &RepoPath, cause: io::Error| Error::io(format_args!("write {path}"), &cause);
-    let mut prepared = Vec::new();
-    for (path, from, to) in files {
-        let aside =
-            to.as_ref().map(|content| stage(&root.join(path.as_path()), content)).transpose();
-        prepared.push((path, from, aside.map_err(|cause| failed(path, cause))?));
+    let (root, files) = (repo.root()?, Vec::from_iter(files));
+    let folders = files.iter().flat_map(|(path, ..)| path.as_path().ancestors().skip(1));
+    let new_folders: BTreeSet<PathBuf> =
+        folders.map(|folder| root.join(folder)).filter(|folder| !folder.exists()).collect();
+    let written = stage_all(repo, &files).and_then(|staged| replace_all(root, staged));
+    if written.is_err() {
+        for folder in new_folders.iter().rev() {
+            // It may not have been made yet, or someone may have put a file in it.
+            let _ = fs::remove_dir(folder);
+        }
     }
-    for (path, from, _) in &prepared {
+    written
+}
+
+/// Both versions of a file, ready beside it, so that the way back needs no room on the disk.
+struct Staged<'a> {
+    path: &'a RepoPath,
+    old: Option<TempPath>,
+    new: Option<TempPath>,
+}
+
+fn stage_all<'a>(
+    repo: &Repo,
+    files: &[(&'a RepoPath, &Option<FileContent>, &Option<FileContent>)],
+) -> Result<Vec<Staged<'a>>> {
+    let mut staged = Vec::new();
+    for &(path, from, to) in files {
+        let target = repo.root()?.join(path.as_path());
+        let beside = |content: &Option<FileContent>| {
+            let staged = content.as_ref().map(|content| stage(&target, content)).transpose();
+            staged.map_err(|cause| cannot_write(path, &cause))
+        };
+        staged.push(Staged { path, old: beside(from)?, new: beside(to)? });
+    }
+    for (path, from, _) in files {
         let on_disk = git::disk_file(repo, path)?;
         if on_disk.as_ref().map(|file| &file.text) != from.as_ref().map(|file| &file.text) {
             let message = format!("{path} changed while it was being rewritten");
             return Err(Code::Conflict.error(message, "run the command again once it is at rest"));
         }
     }
-    for (path, _, aside) in prepared {
-        let target = root.join(path.as_path());
-        let moved = match aside {
-            Some(aside) => aside.persist(&target).map_err(|failure| failure.error),
-            None => fs::remove_file(&target),
-        };
-        moved.map_err(|cause| failed(path, cause))?;
+    Ok(staged)
+}
+
+fn replace_all(root: &Path, staged: Vec<Staged<'_>>) -> Result<()> {
+    let mut replaced = Vec::new();
+    for Staged { path, old, new } in staged {
+        if let Err(cause) = replace(root, path, new) {
+            return Err(roll_back(root, replaced, cannot_write(path, &cause)));
+        }
+        replaced.push((path, old));
     }
     Ok(())
 }
 
-fn stage(target: &Path, content: &FileContent) -> io::Result<tempfile::TempPath> {
+/// Adds to the error each file that cannot be put back either.
+fn roll_back(root: &Path, replaced: Vec<(&RepoPath, Option<TempPath>)>, mut error: Error) -> Error {
+    for (path, old) in replaced {
+        if let Err(cause) = replace(root, path, old) {
+            error.message += &format!("; {path} was rewritten and cannot be put back: {cause}");
+        }
+    }
+    error
+}
+
+fn replace(root: &Path, path: &RepoPath, with: Option<TempPath>) -> io::Result<()> {
+    let target = root.join(path.as_path());
+    match with {
+        Some(staged) => staged.persist(target).map_err(|failure| failure.error),
+        None => fs::remove_file(target),
+    }
+}
+
+fn cannot_write(path: &RepoPath, cause: &io::Error) -> Error {
+    Error::io(format_args!("write {path}"), cause)
+}
+
+fn stage(target: &Path, content: &FileContent) -> io::Result<TempPath> {
     let is_executable = content.mode == Mode::Executable;
     let bytes = content.text.as_ref().map_or(&[][..], |text| text.bytes());
     let staged = atomic_file::stage(target, bytes, if is_executable { 0o777 } else { 0o666 })?;

@@ -1,5 +1,6 @@
 //! The review loop: threads, anchors, changes, marks, the gate, and checking the agent's work.
 
+mod all_or_nothing;
 mod anchors;
 mod bad_input;
 mod base;
