@@ -1,4 +1,4 @@
-//! Rebases what was reviewed onto a newer base, so that upstream's edits do not show as the agent's.
+//! Rebases what was reviewed onto another base, so that upstream's edits do not show as the agent's.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -36,16 +36,17 @@ pub fn base_move(
             }
             Some(_) => commits_made_on(repo, &state.branch)?,
         };
-        upstreams_part(repo, then, head, later, &own)
+        // Of an earlier moment's history, only its base is known.
+        let later_head = if state.base_point()? == Some(later) { state.head } else { later.commit };
+        upstreams_part(repo, (then, head), (later, later_head), &own)
     })
 }
 
-/// The move between two bases, less what the `own` commits did.
+/// The move between two bases, each with its head, less what the `own` commits did.
 fn upstreams_part(
     repo: &Repo,
-    then: BasePoint,
-    head: Option<Oid>,
-    later: BasePoint,
+    (then, head): (BasePoint, Option<Oid>),
+    (later, later_head): (BasePoint, Option<Oid>),
     own: &HashSet<Oid>,
 ) -> Result<Option<BaseMove>> {
     let below_own = |mut commit: Option<Oid>| -> Result<Option<Oid>> {
@@ -56,17 +57,23 @@ fn upstreams_part(
         }
         Ok(commit.filter(|commit| !own.contains(commit)))
     };
-    let Some(commit) = below_own(later.commit)? else { return Ok(None) };
-    if let Some(head) = head.or(then.commit)
-        && git::is_ancestor(repo, commit, head)?
-    {
-        return Ok(None);
-    }
+    let Some(mut commit) = below_own(later.commit)? else { return Ok(None) };
     // A `--base` among the branch's own commits is no state of upstream, unless it was pushed since.
     let since = match then.commit {
         Some(then) if git::is_ancestor(repo, then, commit)? => Some(then),
         then => below_own(then)?,
     };
+    if let Some(head) = head.or(then.commit)
+        && git::is_ancestor(repo, commit, head)?
+    {
+        // The branch has gained nothing. It has lost only the commits that have left its history,
+        // which naming an older base does not do.
+        let Some((since, later_head)) = since.zip(later_head) else { return Ok(None) };
+        match git::merge_base(repo, later_head, &[since])? {
+            Some(kept) if kept != since => commit = kept,
+            _ => return Ok(None),
+        }
+    }
     let tree_of = |commit: Option<Oid>, base: BasePoint| {
         if commit == base.commit { Ok(base.tree) } else { git::tree_of(repo, commit) }
     };
@@ -74,17 +81,25 @@ fn upstreams_part(
     if !repo.has_object(by.from) || !repo.has_object(by.to) {
         return Ok(None);
     }
-    let pushed = if own.is_empty() { Vec::new() } else { git::plain_commits(repo, since, commit)? };
-    without_commits(repo, by, pushed.into_iter().filter(|commit| own.contains(commit))).map(Some)
+    let own_between = |since: Option<Oid>, tip: Option<Oid>| -> Result<Vec<Oid>> {
+        let mut commits = Vec::new();
+        if let Some(tip) = tip
+            && !own.is_empty()
+        {
+            commits = git::plain_commits(repo, since, tip)?;
+        }
+        commits.retain(|commit| own.contains(commit));
+        Ok(commits)
+    };
+    let reversed = |by: BaseMove| BaseMove { from: by.to, to: by.from };
+    let (pushed, dropped) = (own_between(since, Some(commit))?, own_between(Some(commit), since)?);
+    let by = reversed(without_commits(repo, reversed(by), dropped)?);
+    without_commits(repo, by, pushed).map(Some)
 }
 
 /// The move less what these commits did, newest first. Where that cannot be told apart, none of
 /// the file's edits count as upstream's.
-fn without_commits(
-    repo: &Repo,
-    mut by: BaseMove,
-    commits: impl Iterator<Item = Oid>,
-) -> Result<BaseMove> {
+fn without_commits(repo: &Repo, mut by: BaseMove, commits: Vec<Oid>) -> Result<BaseMove> {
     let mut entangled = BTreeSet::new();
     for commit in commits {
         let undo = BaseMove {

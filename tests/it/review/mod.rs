@@ -11,6 +11,7 @@ mod gate;
 mod harmless;
 mod marks;
 mod moves;
+mod older_base;
 mod properties;
 mod rebasing;
 mod rewriting;
