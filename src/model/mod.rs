@@ -26,5 +26,5 @@ pub use ids::{Id, Label, Oid, Time};
 pub use path::{RepoPath, is_unsafe};
 pub use rebase::{BaseMove, RebasedMark, RebasedMarks};
 pub use round::{Request, Round, Rounds, SourceName, Submission, Verdict};
-pub use snapshot::{BasePoint, Capture, Entry, LeftOut, LeftOutReason, Mode, Version};
+pub use snapshot::{BasePoint, Capture, Entry, IgnoreFile, LeftOut, LeftOutReason, Mode, Version};
 pub use thread::{Comment, Thread};

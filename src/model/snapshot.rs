@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::bytes::is_false;
+use super::bytes::{Bytes, is_false};
 use super::ids::Oid;
 use super::path::RepoPath;
 
@@ -101,11 +101,28 @@ pub struct Capture {
     /// A blob that lists, in JSON, what the snapshot leaves out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_out: Option<Oid>,
+    /// A blob that lists, in JSON, the ignore files that were in force and are not in the snapshot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ignore_files: Option<Oid>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base: Option<BasePoint>,
     /// The thread's own file, byte for byte as it was on disk. None if it was not there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<Version>,
+}
+
+/// Ignore rules from `core.excludesFile`, `info/exclude`, or a `.gitignore` that is itself ignored.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct IgnoreFile {
+    /// Where a `.gitignore` lies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<RepoPath>,
+    pub text: Bytes,
+}
+
+impl IgnoreFile {
+    /// The name of one that lies in the working tree.
+    pub const NAME: &[u8] = b".gitignore";
 }
 
 /// Something in the working tree that a snapshot does not hold.
@@ -120,6 +137,8 @@ impl LeftOut {
     pub fn covers(&self, path: &RepoPath) -> bool {
         match self.reason {
             LeftOutReason::DirtySubmodule => false,
+            // To git, a file that is ignored and no longer tracked is deleted.
+            LeftOutReason::NewlyIgnored => false,
             LeftOutReason::ManyFiles => path.parent() == self.path,
             _ => path.is_under(&self.path),
         }
@@ -139,6 +158,8 @@ pub enum LeftOutReason {
     Rejected,
     Unreadable,
     DirtySubmodule,
+    /// Ignored by a rule that the person has not reviewed.
+    NewlyIgnored,
 }
 
 impl LeftOutReason {
@@ -151,6 +172,7 @@ impl LeftOutReason {
             Self::Rejected => "git would refuse it",
             Self::Unreadable => "it could not be read",
             Self::DirtySubmodule => "uncommitted changes in a submodule",
+            Self::NewlyIgnored => "hidden by a new ignore rule",
         }
     }
 }

@@ -181,7 +181,8 @@ impl Changes {
 
     pub fn keep_capture(&mut self, capture: &Capture) {
         let trees = capture.snapshot.into_iter().chain(capture.base.map(|base| base.tree));
-        for entry in trees.map(Entry::tree).chain(capture.left_out.map(Entry::file)) {
+        let lists = capture.left_out.into_iter().chain(capture.ignore_files);
+        for entry in trees.map(Entry::tree).chain(lists.map(Entry::file)) {
             self.keep(entry);
         }
         if let Some(version) = capture.file {

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
+
 use super::branch_state::BranchState;
 use super::opened::{FileCache, Workspace};
 use crate::error::{Code, Result};
-use crate::git::{self, FileContent, Kind, Repo, Scan, ScanOptions};
-use crate::model::{Capture, LeftOut, Oid, RepoPath, Version};
+use crate::git::{self, FileContent, Kind, Repo, Scan, ScanOptions, TreeEdit};
+use crate::model::{Capture, IgnoreFile, LeftOut, Oid, RepoPath, Version};
 use crate::store::damaged;
 use crate::text::lines::Text;
 use crate::text::region::TextDiff;
@@ -35,7 +37,8 @@ impl<'w> BranchState<'w> {
         }
         // A deleted branch's last commit may have been pruned.
         let tree = git::tree_of(self.repo, self.head.filter(|&head| self.repo.has_object(head)))?;
-        Ok(Arc::new(Scan { snapshot: tree, tree, staged: tree, left_out: Vec::new() }))
+        let (left_out, ignored) = Default::default();
+        Ok(Arc::new(Scan { snapshot: tree, tree, staged: tree, left_out, ignored }))
     }
 
     /// A snapshot that the store can keep, with the files in `as_read` exactly as given.
@@ -50,16 +53,44 @@ impl<'w> BranchState<'w> {
         } else {
             Some(self.repo.in_memory(Kind::Blob, listed)?)
         };
+        let rules = scan.unversioned_rules(self.require_worktree()?)?;
+        let rules = serde_json::to_vec(&rules).expect("paths and texts are plain data");
+        let ignore_files = Some(self.repo.in_memory(Kind::Blob, rules)?);
         // A base that is set wrongly must not cost a comment.
         let base = self.base_point()?;
-        Ok((Capture { snapshot: Some(scan.snapshot), left_out, base, file: None }, scan))
+        Ok((
+            Capture { snapshot: Some(scan.snapshot), left_out, ignore_files, base, file: None },
+            scan,
+        ))
     }
 
     fn walk(&self, as_read: &[(RepoPath, FileContent)], will_save: bool) -> Result<Arc<Scan>> {
         let (limits, always_kept) =
             (self.workspace.settings().untracked, &self.progress()?.always_kept);
         let options = ScanOptions { head: self.head, limits, always_kept, as_read, will_save };
-        git::scan_worktree(self.require_worktree()?, &options).map(Arc::new)
+        let worktree = self.require_worktree()?;
+        let mut scan = git::scan_worktree(worktree, &options)?;
+        if !scan.ignored.is_empty() {
+            let capture = self.progress()?.review_point.map(|it| it.capture).unwrap_or_default();
+            let recorded = self.workspace.kept_json(capture.ignore_files)?;
+            scan.name_newly_ignored(worktree, &self.trees_with_known_rules(&capture)?, recorded)?;
+        }
+        Ok(Arc::new(scan))
+    }
+
+    /// The trees whose `.gitignore` files are not news: what the person has read, and the base.
+    fn trees_with_known_rules(&self, review_point: &Capture) -> Result<Vec<Oid>> {
+        let base = self.base_point()?.map(|base| base.tree);
+        let Some(reviewed) = self.workspace.snapshot_of(review_point)?.or(base) else {
+            return Ok(Vec::new());
+        };
+        let marks =
+            self.progress()?.marks.iter().filter(|mark| mark.path.name() == IgnoreFile::NAME);
+        let edit: TreeEdit = marks.map(|it| (&it.path, it.content.map(Version::entry))).collect();
+        let mut trees = vec![self.repo.edit_tree(reviewed, &edit)?, reviewed];
+        trees.extend(base);
+        trees.dedup();
+        Ok(trees)
     }
 
     pub fn is_on_disk(&self, path: &RepoPath) -> bool {
@@ -99,8 +130,13 @@ impl Workspace {
     }
 
     pub(crate) fn left_out_of(&self, capture: &Capture) -> Result<Vec<LeftOut>> {
-        let listed = capture.left_out.map(|id| self.repo.try_read(id)).transpose()?.flatten();
-        Ok(listed.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default())
+        Ok(self.kept_json(capture.left_out)?.unwrap_or_default())
+    }
+
+    /// None if the blob is gone or cannot be understood.
+    fn kept_json<T: DeserializeOwned>(&self, blob: Option<Oid>) -> Result<Option<T>> {
+        let bytes = blob.map(|id| self.repo.try_read(id)).transpose()?.flatten();
+        Ok(bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
     }
 
     /// The id of this content, which stays in memory unless the store is told to keep it.

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::git::repo::{Repo, cannot};
-use crate::model::{Entry, Mode, Oid, RepoPath};
+use crate::model::{Entry, IgnoreFile, Mode, Oid, RepoPath};
 
 pub struct Index {
     pub file: gix::index::File,
@@ -80,7 +80,7 @@ impl Index {
             let mut few = gix::index::State::new(self.file.object_hash());
             for entry in self.file.entries() {
                 let path = entry.path(&self.file);
-                if path.ends_with(b".gitignore") || path.ends_with(b".gitattributes") {
+                if path.ends_with(IgnoreFile::NAME) || path.ends_with(b".gitattributes") {
                     few.dangerously_push_entry(entry.stat, entry.id, entry.flags, entry.mode, path);
                 }
             }

@@ -3,6 +3,7 @@
 
 mod content;
 mod index;
+mod newly_ignored;
 mod refused;
 pub mod untracked;
 mod untracked_cache;

@@ -37,6 +37,15 @@ struct Untracked {
     bytes: u64,
 }
 
+/// What is at and below the paths that are not tracked.
+pub(super) struct Explored {
+    /// Files and nested repositories.
+    pub candidates: Vec<Candidate>,
+    pub left_out: Vec<LeftOut>,
+    /// The outermost ignored paths, and whether each is a folder.
+    pub ignored: Vec<(RepoPath, bool)>,
+}
+
 /// Those of these paths that `git add -A` would take.
 pub(super) fn unignored<'p>(
     repo: &Repo,
@@ -65,7 +74,6 @@ pub(super) fn unignored<'p>(
     })?
 }
 
-/// The files and nested repositories at and below the `unknown` paths, and what was left out.
 /// The limits also apply to files that `git add -N` has only `announced`.
 pub(super) fn explore(
     repo: &Repo,
@@ -74,12 +82,12 @@ pub(super) fn explore(
     announced: Vec<RepoPath>,
     limits: UntrackedLimits,
     always_kept: &BTreeSet<RepoPath>,
-) -> Result<(Vec<Candidate>, Vec<LeftOut>)> {
+) -> Result<Explored> {
     unknown.sort_unstable();
     let share = unknown.len().div_ceil(2 * rayon::current_num_threads()).max(16);
     let shares: Result<Vec<_>> =
         unknown.par_chunks(share).map(|share| descend(repo, index, share)).collect();
-    let (files, left_out): (Vec<_>, Vec<_>) = shares?.into_iter().unzip();
+    let (files, left_out, ignored): (Vec<_>, Vec<_>, Vec<_>) = shares?.into_iter().collect();
     let mut left_out: Vec<LeftOut> = left_out.into_iter().flatten().collect();
     let announced =
         announced.into_iter().map(|path| Untracked { top: path.as_bytes().len(), path, bytes: 0 });
@@ -97,14 +105,14 @@ pub(super) fn explore(
     }
     shed(&mut files, &mut left_out, limits.total_bytes, |file| file.bytes);
     let kept = files.into_iter().chain(exempt);
-    Ok((kept.map(|file| Candidate { path: file.path, tracked: None }).collect(), left_out))
+    let candidates = kept.map(|file| Candidate { path: file.path, tracked: None }).collect();
+    Ok(Explored { candidates, left_out, ignored: ignored.into_iter().flatten().collect() })
 }
 
-fn descend(
-    repo: &Repo,
-    index: &Index,
-    tops: &[(RepoPath, bool)],
-) -> Result<(Vec<Untracked>, Vec<LeftOut>)> {
+/// The files, what is left out, and what is ignored.
+type Descended = (Vec<Untracked>, Vec<LeftOut>, Vec<(RepoPath, bool)>);
+
+fn descend(repo: &Repo, index: &Index, tops: &[(RepoPath, bool)]) -> Result<Descended> {
     let workdir = repo.root()?;
     let root = File::open(workdir).map_err(|cause| Error::io("read the working tree", &cause))?;
     let precompose = DiskTraits::of(repo)?.precompose_unicode;
@@ -113,10 +121,11 @@ fn descend(
     let mut waiting: Vec<_> = tops.iter().rev().map(start).collect();
     let is_repository =
         |path: &RepoPath| gix::discover::is_git(&workdir.join(path.as_path()).join(".git")).is_ok();
-    let (mut files, mut left_out) = (Vec::new(), Vec::new());
+    let (mut files, mut left_out, mut ignored) = Descended::default();
     with_ignore_rules_of(repo, index.rule_files(), |is_ignored| {
         while let Some((path, is_folder, top)) = waiting.pop() {
             if is_ignored(&path, is_folder) {
+                ignored.push((path, is_folder));
                 continue;
             }
             if is_like_dot_git(path.name()) || (is_folder && refuses_folder(repo, path.name())?) {
@@ -142,7 +151,7 @@ fn descend(
                 }
             }
         }
-        Ok((files, left_out))
+        Ok((files, left_out, ignored))
     })?
 }
 

@@ -35,7 +35,6 @@ struct Walk<'a> {
     root: BorrowedFd<'a>,
     stat: stat::Options,
     disk: DiskTraits,
-    is_sparse_checkout: bool,
     cache: Option<UntrackedCache>,
     found: Mutex<Walked>,
 }
@@ -49,7 +48,6 @@ pub(super) fn walk(repo: &Repo, index: &Index) -> Result<Walked> {
         root: root.as_fd(),
         stat: stat.map_err(cannot("read the repository's settings"))?,
         disk: DiskTraits::of(repo)?,
-        is_sparse_checkout: repo.config_bool("core.sparseCheckout")?.unwrap_or(false),
         cache: UntrackedCache::read(repo, index, root.as_fd()),
         found: Mutex::default(),
     };
@@ -160,9 +158,8 @@ impl<'a> Walk<'a> {
 
     fn compare_file(&self, folder: BorrowedFd<'_>, child: &Child<'_>) {
         let entry = self.index.best(child.entries.clone());
-        // A sparse checkout does look at an excluded file that is on disk all the same.
-        let is_skipped = entry.flags.contains(Flags::SKIP_WORKTREE) && !self.is_sparse_checkout;
-        if is_skipped || entry.flags.contains(Flags::ASSUME_VALID) || entry.mode.is_sparse() {
+        // Unlike git, this looks at `assume-unchanged` and `skip-worktree` files: an edit is an edit.
+        if entry.mode.is_sparse() {
             return;
         }
         let path = || RepoPath::new(self.index.path(child.entries.start));
@@ -192,9 +189,8 @@ impl<'a> Walk<'a> {
     }
 
     fn absent(&self, entries: Range<usize>) {
-        let unchecked = Flags::SKIP_WORKTREE | Flags::ASSUME_VALID;
-        let expected =
-            entries.filter(|&it| !self.index.file.entries()[it].flags.intersects(unchecked));
+        let expected = entries
+            .filter(|&it| !self.index.file.entries()[it].flags.contains(Flags::SKIP_WORKTREE));
         locked(&self.found).deleted.extend(expected.map(|it| RepoPath::new(self.index.path(it))));
     }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::content::{Candidate, Cleaner, Examined};
 use super::index::Index;
-use super::untracked::{self, UntrackedLimits};
+use super::untracked::{self, Explored, UntrackedLimits};
 use super::walk;
 use crate::error::Result;
 use crate::git::disk::{FileContent, disk_file};
@@ -39,6 +39,8 @@ pub struct Scan {
     pub staged: Oid,
     /// In the order of their paths.
     pub left_out: Vec<LeftOut>,
+    /// The outermost ignored paths, and whether each is a folder.
+    pub ignored: Vec<(RepoPath, bool)>,
 }
 
 pub fn scan_worktree(repo: &Repo, options: &ScanOptions<'_>) -> Result<Scan> {
@@ -51,7 +53,7 @@ pub fn scan_worktree(repo: &Repo, options: &ScanOptions<'_>) -> Result<Scan> {
     let (walked, staged) = rayon::join(|| walk::walk(repo, &index), prepare);
     let (walked, staged) = (walked?, staged?);
     let ScanOptions { limits, always_kept, .. } = *options;
-    let (untracked, mut left_out) =
+    let Explored { candidates: untracked, mut left_out, ignored } =
         untracked::explore(repo, &index, walked.unknown, walked.announced, limits, always_kept)?;
     for path in walked.unreadable {
         left_out.push(LeftOut { path, reason: LeftOutReason::Unreadable });
@@ -99,7 +101,8 @@ pub fn scan_worktree(repo: &Repo, options: &ScanOptions<'_>) -> Result<Scan> {
         left_out.extend(reason.map(|reason| LeftOut { path, reason }));
     }
     let snapshot = repo.edit_tree(staged, &snapshot)?;
-    let mut scan = Scan { snapshot, tree: repo.edit_tree(snapshot, &compared)?, staged, left_out };
+    let tree = repo.edit_tree(snapshot, &compared)?;
+    let mut scan = Scan { snapshot, tree, staged, left_out, ignored };
     leave_out_staged(repo, &index, tree_of(repo, options.head)?, &mut scan)?;
     scan.left_out.sort();
     scan.left_out.dedup();

@@ -1,6 +1,7 @@
 //! Repository shapes, ordinary files, hostile text and the limits.
 
 mod contents;
+mod hidden;
 mod inputs;
 mod lfs;
 mod limits;

@@ -92,15 +92,6 @@ fn a_symlinked_ignore_file_is_not_followed() {
 }
 
 #[test]
-fn what_git_was_told_not_to_look_at_stays_as_staged() {
-    agrees_after(
-        "git update-index --assume-unchanged a.txt; git update-index --skip-worktree folder/b.txt
-        echo x >a.txt; echo x >folder/b.txt",
-        "",
-    );
-}
-
-#[test]
 fn an_empty_file_that_is_only_announced_is_added() {
     let repo = start();
     repo.sh("touch empty; git add -N empty").ok();
