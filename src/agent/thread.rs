@@ -24,7 +24,7 @@ const LONGEST_LINE: usize = 400;
 pub fn thread_sections(workspace: &Workspace, threads: &[LocatedThread]) -> Result<Vec<String>> {
     let outdated = threads.iter().filter(|located| located.location.outdated).cloned().collect();
     let mut code: HashMap<Label, Vec<String>> = HashMap::default();
-    for report in ops::reports(workspace, outdated)? {
+    for report in ops::region_reports(workspace, outdated)? {
         code.insert(report.located.thread.label, what_became_of(&report));
     }
     let mut by_source: BTreeMap<_, Vec<LocatedThread>> = BTreeMap::new();

@@ -5,10 +5,7 @@ use std::ops::Range;
 use super::compare::{Comparison, compare_trees, compare_with_files, file_diffs};
 use super::merge::Upstream;
 use super::rebase::rebased_snapshot;
-use super::region::{
-    RegionDiff, after_version, compare_with_after, compare_with_before, lacks_fix, should_have_fix,
-    version_now,
-};
+use super::region::{RegionDiff, after_version, compare_with_before, version_now};
 use crate::error::{Code, Result};
 use crate::model::{Capture, Oid, RepoPath, Thread};
 use crate::text::lines::Text;
@@ -25,7 +22,7 @@ pub struct Excerpt {
 
 #[derive(Debug, Clone, Default)]
 pub struct ThreadChange {
-    /// The change as a patch on the before version. Empty if the region is as it was.
+    /// The whole versions, which threads share, with only the region's hunks. Empty if that is as it was.
     pub files: Vec<FileDiff>,
     /// The region's lines, for a thread on lines.
     pub before: Option<Excerpt>,
@@ -38,6 +35,10 @@ pub struct ThreadChange {
 }
 
 impl ThreadChange {
+    /// As patches on the before version. Each holds a copy of its file, so they are made as wanted.
+    pub fn patches(&self) -> impl Iterator<Item = FileDiff> {
+        self.files.iter().map(|file| file.only(&file.hunks))
+    }
     pub fn is_changed(&self) -> bool {
         !self.files.is_empty()
     }
@@ -82,7 +83,6 @@ pub fn change_of(
         };
         change.before = Some(excerpt(&texts.before, &region.before));
         change.after = Some(excerpt(&texts.after, &region.after));
-        change.files = change.files.iter().map(|file| file.only(&region.hunks)).collect();
     }
     Ok(change)
 }
@@ -99,26 +99,7 @@ pub fn is_changed_now(
     Ok(compare_with_before(state, thread, version_now(state, path)?)?.is_changed())
 }
 
-pub fn has_changed_again(
-    state: &BranchState,
-    thread: &Thread,
-    path: Option<&RepoPath>,
-) -> Result<bool> {
-    let (Some((event, after)), Some(_)) = (thread.after_event(), state.worktree) else {
-        return Ok(false);
-    };
-    let is_fixed_elsewhere = !should_have_fix(state, thread);
-    let Some(path) = path else {
-        return Ok(!is_fixed_elsewhere && differs_now(state, &after.capture, event.head)?);
-    };
-    let now = version_now(state, path)?;
-    let since = compare_with_after(state, thread, now.clone())?;
-    // A fix that was made on another branch and has not arrived here is not a second change.
-    Ok(since.is_some_and(|since| since.is_changed_within())
-        && !(is_fixed_elsewhere && lacks_fix(state, thread, now)?))
-}
-
-fn differs_now(state: &BranchState, then: &Capture, head: Option<Oid>) -> Result<bool> {
+pub fn differs_now(state: &BranchState, then: &Capture, head: Option<Oid>) -> Result<bool> {
     let Some(old) = rebased_snapshot(state, then, head, state.base_point()?)? else {
         return Ok(false);
     };

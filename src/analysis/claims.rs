@@ -1,43 +1,51 @@
-//! Which thread each hunk answers, and so which hunks nobody asked for.
+//! Whose work each hunk since the review is, and so which hunks nobody asked for.
 
-use std::ops::Range;
+use std::sync::Arc;
 
-use foldhash::HashMap;
+use rayon::prelude::*;
+use serde::Serialize;
 
-use super::compare::ChangedFile;
-use super::region::{RegionDiff, compare_with_after, compare_with_before, version_now};
-use super::renames::map_threads;
+use super::compare::{ChangedFile, compare_trees, compare_with_files, file_diff, is_left_out};
+use super::rebase::rebased_snapshot;
+use super::work::{Owner, WorkIndex, works_of};
+use crate::cache::Cache;
 use crate::error::Result;
-use crate::model::{Intent, Label, RepoPath, Thread};
-use crate::progress::Step;
-use crate::text::diff::Hunk;
+use crate::model::{Label, Oid, Reason, Thread};
+use crate::text::diff::{self, Hunk};
 use crate::text::patch::FileDiff;
-use crate::workspace::{BranchState, Workspace};
+use crate::workspace::Workspace;
 
-/// One thread's change, in the lines of the file as it is now.
-struct Claim {
-    label: Label,
-    region: Range<usize>,
-    hunks: Vec<Range<usize>>,
-    /// How many lines the region had.
-    lines_before: usize,
+/// The work of a branch's threads.
+#[derive(Default)]
+pub struct Claims {
+    work: WorkIndex,
+    /// Oldest first.
+    reports: Vec<ReportSnapshots>,
 }
 
-/// The changes that threads asked for, by file.
-#[derive(Default)]
-pub struct Claims(HashMap<RepoPath, Vec<Claim>>);
+struct ReportSnapshots {
+    label: Label,
+    before: Oid,
+    after: Oid,
+}
 
-/// Only a person's request for a change on lines can claim: a note, a question, an agent's own
-/// thread or a broad "add tests" must not hide anything.
-fn can_claim(thread: &Thread) -> bool {
-    let opening = thread.opening();
-    let is_answered_with_nothing =
-        thread.is_declined() || thread.after().is_some_and(|after| !after.changed);
-    opening.intent == Intent::Change
-        && opening.anchor.is_some()
-        && !thread.author().is_agent()
-        && !thread.is_deleted()
-        && !is_answered_with_nothing
+/// What is known of one hunk, or of a change that has no lines.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Claim {
+    /// With none it is unclaimed.
+    pub owners: Vec<Owner>,
+    pub is_whitespace: bool,
+    /// For an unclaimed hunk, the threads with whose report it first appeared. That claims nothing.
+    pub made_with: Vec<Label>,
+}
+
+/// A file's diff to the working tree, with a claim for each part of it.
+#[derive(Debug, Clone)]
+pub struct ClaimedDiff {
+    pub diff: FileDiff,
+    pub hunks: Vec<Claim>,
+    /// For a rename, a new mode or binary content.
+    pub whole: Option<Claim>,
 }
 
 /// The claims of this branch's threads on these files.
@@ -46,84 +54,151 @@ pub fn claims_on(workspace: &Workspace, files: &[ChangedFile]) -> Result<Claims>
     if files.is_empty() {
         return Ok(claims);
     }
-    let (state, threads) = (workspace.current()?, workspace.threads(can_claim)?);
-    let wanted: foldhash::HashSet<&RepoPath> = files.iter().map(|file| &file.path).collect();
-    let step = Step::begin("Matching hunks with threads", threads.len());
-    let found = map_threads(&state, &Vec::from_iter(&threads), |thread, path| {
-        step.advance();
-        let Some(path) = path.filter(|path| wanted.contains(path)) else { return Ok(None) };
-        Ok(claim_of(&state, thread, path)?.map(|claim| (path.clone(), claim)))
-    })?;
-    for (path, claim) in found.into_iter().flatten() {
-        claims.0.entry(path).or_default().push(claim);
+    let (state, threads) = (workspace.current()?, workspace.current()?.requests()?);
+    let wanted: foldhash::HashSet<_> = files.iter().flat_map(ChangedFile::paths).collect();
+    for (thread, work) in threads.iter().zip(works_of(&state, &Vec::from_iter(&*threads))?) {
+        for file in &work.files {
+            if wanted.contains(&file.path) || wanted.contains(file.old_path()) {
+                claims.work.add(thread.label, file);
+            }
+        }
     }
-    for in_file in claims.0.values_mut() {
-        in_file.sort_by_key(|claim| claim.region.start);
+    let mut handled: Vec<_> = threads
+        .iter()
+        .filter(|it| it.handling().is_some())
+        .filter_map(|it| Some((it.after_event()?, it)))
+        .collect();
+    handled.sort_by_key(|((event, _), _)| event.at);
+    for ((_, after), thread) in handled {
+        if let (Some(before), Some(after)) =
+            (thread.opening().before.snapshot, after.capture.snapshot)
+        {
+            claims.reports.push(ReportSnapshots { label: thread.label, before, after });
+        }
     }
     Ok(claims)
 }
 
-fn claim_of(state: &BranchState, thread: &Thread, path: &RepoPath) -> Result<Option<Claim>> {
-    let now = version_now(state, path)?;
-    let since = compare_with_after(state, thread, now.clone())?;
-    let compared = compare_with_before(state, thread, now)?;
-    // Whatever was done to the region after the report is no part of the answer.
-    if since.as_ref().is_some_and(RegionDiff::is_changed_within)
-        || compared.deletes_more_than_selected()
-    {
-        return Ok(None);
+impl Claim {
+    pub fn is_unclaimed(&self) -> bool {
+        self.owners.is_empty()
     }
-    let Some(mut region) = compared.region else { return Ok(None) };
-    if let Some(later) = since.and_then(|since| since.region) {
-        region.hunks.retain(|hunk| !later.hunks.iter().any(|later| meet(&later.new, &hunk.new)));
+
+    /// Whether it is claimed on the agent's word alone.
+    pub fn is_stated(&self) -> bool {
+        !self.is_unclaimed() && self.owners.iter().all(|owner| owner.reason == Reason::Stated)
     }
-    Ok(region.is_changed().then(|| Claim {
-        label: thread.label,
-        lines_before: region.before.len(),
-        hunks: region.hunks.into_iter().map(|hunk| hunk.new).collect(),
-        region: region.after,
-    }))
 }
 
 impl Claims {
+    /// Whether there is any work or report to speak of.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.work.is_empty() && self.reports.is_empty()
     }
 
-    /// The threads that this hunk of a diff to the working tree answers.
-    pub fn answered_by(&self, file: &FileDiff, hunk: &Hunk) -> Vec<Label> {
-        let in_file = self.0.get(file.path()).into_iter().flatten();
-        let near: Vec<&Claim> = in_file
-            .take_while(|claim| claim.region.start <= hunk.new.end)
-            .filter(|claim| claim.hunks.iter().any(|lines| meet(lines, &hunk.new)))
-            .collect();
-        // A hunk that reaches past the regions holds more than was asked for.
-        let covered_to = near.iter().fold(hunk.new.start, |end, claim| {
-            if claim.region.start <= end { end.max(claim.region.end) } else { end }
-        });
-        let lines_before: usize = near.iter().map(|claim| claim.lines_before).sum();
-        if covered_to < hunk.new.end || hunk.old.len() > lines_before {
-            return Vec::new();
-        }
-        let mut labels: Vec<Label> = near.iter().map(|claim| claim.label).collect();
-        labels.sort();
-        labels
+    pub fn of(&self, workspace: &Workspace, diff: FileDiff) -> ClaimedDiff {
+        let owners = self.work.owners(workspace, &diff);
+        let claim =
+            |(owners, is_whitespace)| Claim { owners, is_whitespace, made_with: Vec::new() };
+        let hunks = owners.hunks.into_iter().zip(diff.whitespace_only()).map(claim).collect();
+        let whole =
+            if diff.has_change_without_lines() { Some(claim((owners.whole, false))) } else { None };
+        ClaimedDiff { diff, hunks, whole }
     }
 
-    /// The part of a file's difference that no thread claims. A rename, a new mode or a binary
-    /// change is never claimed.
-    pub fn unclaimed(&self, file: &FileDiff) -> Option<FileDiff> {
-        let mut hunks = file.hunks.clone();
-        hunks.retain(|hunk| self.answered_by(file, hunk).is_empty());
-        if hunks.len() == file.hunks.len() {
-            return Some(file.clone());
+    /// The same, and for each unclaimed hunk the report that it was made with.
+    pub fn with_hints(&self, workspace: &Workspace, diff: FileDiff) -> ClaimedDiff {
+        let mut claimed = self.of(workspace, diff);
+        let (diff, edits) = (&claimed.diff, Cache::<_, _>::default());
+        let has = |snapshot: Oid, hunk: &Hunk| {
+            let since =
+                edits.get(snapshot, || edits_since(workspace, snapshot, diff).map(Arc::new));
+            since.is_ok_and(|since| !changes_lines_of(&since, hunk))
+        };
+        for (claim, hunk) in claimed.hunks.iter_mut().zip(&diff.hunks) {
+            if claim.is_unclaimed() {
+                let later =
+                    &self.reports[self.reports.partition_point(|it| !has(it.after, hunk))..];
+                let together = later.iter().take_while(|it| it.after == later[0].after);
+                claim
+                    .made_with
+                    .extend(together.filter(|it| !has(it.before, hunk)).map(|it| it.label));
+            }
         }
-        // A file that was added or deleted has one hunk, and it is claimed.
-        Some(file.only(&hunks))
-            .filter(|rest| file.old.is_some() && file.new.is_some() && rest.is_changed())
+        claimed
     }
 }
 
-fn meet(a: &Range<usize>, b: &Range<usize>) -> bool {
-    a.start <= b.end && b.start <= a.end
+impl ClaimedDiff {
+    pub fn claims(&self) -> impl Iterator<Item = &Claim> {
+        self.hunks.iter().chain(&self.whole)
+    }
+
+    /// Only what no thread claims, as a patch that leads to the file as it is now.
+    pub fn unclaimed(mut self) -> Option<Self> {
+        if !self.claims().any(Claim::is_unclaimed) {
+            return None;
+        }
+        if self.whole.take_if(|whole| !whole.is_unclaimed()).is_some()
+            && let (Some(old), Some(new)) = (&mut self.diff.old, &self.diff.new)
+        {
+            (old.path, old.entry.mode) = (new.path.clone(), new.entry.mode);
+        }
+        if !self.hunks.iter().all(Claim::is_unclaimed) {
+            let pairs = self.diff.hunks.iter().zip(&self.hunks).filter(|(_, it)| it.is_unclaimed());
+            self.diff = self.diff.last(&Vec::from_iter(pairs.map(|(hunk, _)| hunk.clone())));
+            self.hunks.retain(Claim::is_unclaimed);
+        }
+        Some(self)
+    }
+}
+
+/// What no thread claims of the edits since the previous report on any other thread, or if there is
+/// none, since the first of these was written.
+pub fn unexplained(workspace: &Workspace, reported: &[&Thread]) -> Result<Vec<ClaimedDiff>> {
+    let state = workspace.current()?;
+    let Some(first) = reported.iter().min_by_key(|thread| thread.events()[0].at) else {
+        return Ok(Vec::new());
+    };
+    let start =
+        rebased_snapshot(&state, &first.opening().before, first.opened_on(), state.base_point()?)?;
+    let Some(start) = start else { return Ok(Vec::new()) };
+    let mut files = compare_with_files(&state, start.tree)?.files;
+    let left_out = workspace.left_out_of(&first.opening().before)?;
+    files.retain(|file| !is_left_out(&left_out, &file.path));
+    let claims = claims_on(workspace, &files)?;
+    let own: foldhash::HashSet<Label> = reported.iter().map(|thread| thread.label).collect();
+    let previous = claims.reports.iter().rfind(|report| !own.contains(&report.label));
+    let previous = previous.map(|report| report.after).filter(|tree| state.repo.has_object(*tree));
+    if let Some(previous) = previous {
+        let since = compare_trees(state.repo, previous, state.scan()?.snapshot, &[])?.files;
+        let since: foldhash::HashSet<_> = since.iter().flat_map(ChangedFile::paths).collect();
+        files.retain(|file| since.contains(&file.path));
+    }
+    let unexplained = |file: &ChangedFile| {
+        let mut claimed = claims.of(workspace, file_diff(state.repo, file)?);
+        if let Some(previous) = previous {
+            let since = edits_since(workspace, previous, &claimed.diff)?;
+            let pairs = claimed.diff.hunks.drain(..).zip(claimed.hunks.drain(..));
+            (claimed.diff.hunks, claimed.hunks) =
+                pairs.filter(|(hunk, _)| changes_lines_of(&since, hunk)).unzip();
+        }
+        Ok(claimed)
+    };
+    let mut found: Vec<ClaimedDiff> = files.par_iter().map(unexplained).collect::<Result<_>>()?;
+    found.retain(|file| file.claims().any(Claim::is_unclaimed));
+    Ok(found)
+}
+
+/// From the file as a snapshot has it to the end of this diff.
+fn edits_since(workspace: &Workspace, snapshot: Oid, file: &FileDiff) -> Result<Vec<Hunk>> {
+    let at = |path| workspace.repo.cached_file_at(snapshot, path);
+    let entry = at(file.path())?.or(at(file.old_path())?);
+    let then = entry.map(|entry| workspace.kept_file(entry.into())).transpose()?;
+    Ok(diff::content_hunks(&then.and_then(|then| then.text).unwrap_or_default(), file.new_text()))
+}
+
+/// Both end at the same version.
+fn changes_lines_of(edits: &[Hunk], hunk: &Hunk) -> bool {
+    diff::at_new_lines(edits, &hunk.new).next().is_some()
 }

@@ -4,25 +4,30 @@ use rayon::prelude::*;
 
 use super::change::between_snapshots;
 use super::compare::ChangedFile;
-use super::locate::{LocatedThread, locate};
+use super::locate::{LocatedThread, Location, locate};
 use super::region::{compare_with_after, lacks_fix, should_have_fix, version_in, version_now};
+use super::work::undone_hunks;
 use crate::error::Result;
 use crate::git;
-use crate::model::{Acceptance, BasePoint, Intent, Oid, RepoPath, Thread};
+use crate::model::{Acceptance, BasePoint, FileWork, Intent, Oid, Reason, RepoPath, Thread};
 use crate::workspace::{BranchState, Workspace};
 
 /// The part of the test for a regression that needs no file.
 pub fn may_have_regressed(workspace: &Workspace, thread: &Thread) -> Result<bool> {
-    Ok(thread.opening().path.is_some()
+    Ok((thread.opening().path.is_some() || !thread.stored_work().is_empty())
         && thread.is_resolved_with_a_fix()
         && !thread.accepts(Acceptance::Regression)
         && should_have_fix(&workspace.state_of(thread)?, thread))
 }
 
-fn has_fix_reached_base(state: &BranchState, thread: &Thread) -> Result<bool> {
-    let (Some(BasePoint { commit: Some(base), tree }), Some(path)) =
-        (state.base_point()?, thread.latest_path())
-    else {
+/// Whether the base, or an earlier state of this file in it, passes the test.
+fn has_reached_base(
+    state: &BranchState,
+    thread: &Thread,
+    path: &RepoPath,
+    has_fix: impl Fn(Oid) -> Result<bool>,
+) -> Result<bool> {
+    let Some(BasePoint { commit: Some(base), tree }) = state.base_point()? else {
         return Ok(false);
     };
     let since = thread.opening().before.base.and_then(|base| base.commit);
@@ -31,11 +36,67 @@ fn has_fix_reached_base(state: &BranchState, thread: &Thread) -> Result<bool> {
     }
     // The base may have had the fix and moved on, so its history counts too.
     for &tree in [tree].iter().chain(&*git::trees_touching(state.repo, path, since, base)?) {
-        if tree_has_fix(state, thread, tree)? {
+        if has_fix(tree)? {
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+/// Whether some of its work is as it was before, in the region or outside it.
+fn has_regressed(state: &BranchState, thread: &Thread, location: &Location) -> Result<bool> {
+    if let (Some(path), Some(latest)) = (&location.path, thread.latest_path())
+        && !location.outdated
+        && has_fix_in_region(thread)
+        && lacks_fix(state, thread, version_now(state, path)?)?
+    {
+        return Ok(!has_reached_base(state, thread, latest, |tree| {
+            tree_has_fix(state, thread, tree)
+        })?);
+    }
+    for work in thread.stored_work() {
+        // A line that only came along, such as an import, may well be dropped again.
+        let counts = |at: usize| match work.hunks.get(at) {
+            Some(hunk) if hunk.reason == Reason::Region => false,
+            Some(hunk) => {
+                !hunk.old.is_empty() || !matches!(hunk.reason, Reason::SameEdit | Reason::NewName)
+            }
+            None => work.whole != Some(Reason::Region),
+        };
+        if !(0..work.reasons().count()).any(counts) {
+            continue;
+        }
+        let any =
+            |undone: Vec<bool>| undone.into_iter().enumerate().any(|(at, it)| it && counts(at));
+        let is_in = |tree| {
+            Ok(!any(undone_hunks(state.workspace, work, |path| {
+                git::tree_file(state.repo, tree, path)
+            })?))
+        };
+        if any(undone_hunks(state.workspace, work, |path| state.file_now(path))?)
+            && !is_renamed_since(state, thread, work)?
+            && !has_reached_base(state, thread, &work.path, is_in)?
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// A rewrite of the line beside it, or of whitespace, is no fix that could be lost.
+fn has_fix_in_region(thread: &Thread) -> bool {
+    let Some(after) = thread.after() else { return false };
+    let mut reasons = thread.stored_work().iter().flat_map(FileWork::reasons);
+    after.changed && (thread.stored_work().is_empty() || reasons.any(|it| it == Reason::Region))
+}
+
+/// A new file that is no longer at its path has not been undone by moving.
+fn is_renamed_since(state: &BranchState, thread: &Thread, work: &FileWork) -> Result<bool> {
+    let snapshot = thread.after().map(|after| state.workspace.snapshot_of(&after.capture));
+    let (Some(snapshot), None) = (snapshot.transpose()?.flatten(), work.old) else {
+        return Ok(false);
+    };
+    Ok(git::renames_between(state.repo, snapshot, state.scan()?.tree)?.contains_key(&work.path))
 }
 
 /// Whether the region in this tree is as the after snapshot has it.
@@ -54,8 +115,30 @@ pub fn may_be_uncommitted(state: &BranchState, thread: &Thread) -> bool {
         && !thread.accepts(Acceptance::UncommittedFix)
 }
 
-/// The files to commit, if the region is still as it was in this tree but not in the working tree.
+/// The files to commit, in which this tree lacks some of the fix that the working tree has.
 pub fn uncommitted_fix(
+    state: &BranchState,
+    thread: &Thread,
+    path_now: Option<&RepoPath>,
+    tree: Oid,
+) -> Result<Vec<RepoPath>> {
+    let mut files = Vec::new();
+    if has_fix_in_region(thread) {
+        files = uncommitted_region(state, thread, path_now, tree)?;
+    }
+    for work in thread.stored_work().iter().filter(|work| work.goes_beyond_region()) {
+        let committed =
+            undone_hunks(state.workspace, work, |path| git::tree_file(state.repo, tree, path))?;
+        let on_disk = undone_hunks(state.workspace, work, |path| state.file_now(path))?;
+        let is_missing = committed.into_iter().zip(on_disk).any(|(there, here)| there && !here);
+        if is_missing && !files.contains(&work.path) {
+            files.push(work.path.clone());
+        }
+    }
+    Ok(files)
+}
+
+fn uncommitted_region(
     state: &BranchState,
     thread: &Thread,
     path_now: Option<&RepoPath>,
@@ -85,18 +168,13 @@ pub fn locate_threads(workspace: &Workspace, threads: Vec<Thread>) -> Result<Vec
     let mut threads: Vec<LocatedThread> = threads.into_iter().zip(locations).map(place).collect();
     let mut suspects = Vec::new();
     for located in &mut threads {
-        if !located.location.outdated && may_have_regressed(workspace, &located.thread)? {
+        if may_have_regressed(workspace, &located.thread)? {
             suspects.push(located);
         }
     }
     suspects.into_par_iter().try_for_each(|LocatedThread { thread, location, regressed }| {
         let state = workspace.state_of(thread)?;
-        if let Some(path) = &location.path
-            && state.worktree.is_some()
-        {
-            *regressed = lacks_fix(&state, thread, version_now(&state, path)?)?
-                && !has_fix_reached_base(&state, thread)?;
-        }
+        *regressed = state.worktree.is_some() && has_regressed(&state, thread, location)?;
         Ok(())
     })?;
     Ok(threads)

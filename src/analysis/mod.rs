@@ -1,6 +1,7 @@
 //! What is true of threads, marks and changes now. These functions read, and never write.
 
 mod change;
+mod changed_again;
 mod claims;
 mod compare;
 mod fixes;
@@ -15,12 +16,14 @@ mod region;
 mod renames;
 mod sides;
 mod unread;
+mod work;
 
 pub use change::{
     Excerpt, ThreadChange, between_snapshots, change_of, compare_fix, everything_changed,
-    has_changed_again, is_changed_now,
+    is_changed_now,
 };
-pub use claims::{Claims, claims_on};
+pub use changed_again::has_changed_again;
+pub use claims::{Claim, ClaimedDiff, Claims, claims_on, unexplained};
 pub use compare::{
     ChangeKind, ChangedFile, Comparison, check_paths, compare_trees, diff_of, file_diff,
     file_diffs, is_left_out, whole_change,
@@ -38,3 +41,4 @@ pub use region::{compare_with_before, version_in};
 pub use renames::{map_threads, paths_now};
 pub use sides::{Sides, compare_sides, new_tree, place_on, sides_of_thread, unchanged_on};
 pub use unread::{SinceReview, is_marked, since_review, unread_change};
+pub use work::{Evidence, Owner, Stated, diff_of_work, find_work, works_of};

@@ -12,7 +12,8 @@ use crate::model::{BasePoint, Capture, Entry, Mode, Oid, RepoPath, Thread};
 use crate::text::diff::{self, Hunk};
 use crate::text::lines::Text;
 use crate::text::patch::{FileDiff, FileSide};
-use crate::text::region::{Region, TextDiff, touching};
+use crate::text::region::{BLOCK_LINES, Region, TextDiff, touching};
+use crate::text::whitespace::block_below;
 use crate::workspace::BranchState;
 
 /// A thread's file as it was, or is.
@@ -86,16 +87,19 @@ impl RegionDiff {
         !region.hunks.iter().all(is_neighbour)
     }
 
+    /// Whether any work could start here: in the region, or in a block that it opens.
+    pub fn has_edit_nearby(&self) -> bool {
+        let (Some(texts), Some(lines)) = (&self.texts, &self.selected) else {
+            return self.is_changed();
+        };
+        let (block, _) = block_below(&texts.before, lines, BLOCK_LINES);
+        !touching(&texts.hunks, &(lines.start..block.end)).is_empty()
+    }
+
     /// Whether any of the selected lines themselves was changed.
     pub fn alters_selection(&self) -> bool {
         let (Some(region), Some(lines)) = (&self.region, &self.selected) else { return false };
         region.hunks.iter().any(|hunk| hunk.old.start < lines.end && lines.start < hunk.old.end)
-    }
-
-    /// Whether the file is gone, though only some of its lines were selected.
-    pub fn deletes_more_than_selected(&self) -> bool {
-        let (Some(texts), Some(lines)) = (&self.texts, &self.selected) else { return false };
-        self.after.file.is_none() && lines.len() < texts.before.len()
     }
 
     /// Both whole versions, with only the region's hunks. None if nothing changed.
@@ -144,14 +148,18 @@ pub fn compare_with_before(
 ) -> Result<RegionDiff> {
     let opening = thread.opening();
     let before = stored_version(state, opening.path.as_ref(), &opening.before, thread.opened_on())?;
-    let mut selected = opening.anchor.as_ref().map(|anchor| anchor.range());
-    if let (Some(lines), Some(blob)) = (&selected, opening.counted_in) {
-        // Lines of another version: the region is whatever stood in their place.
-        let counted = state.workspace.kept_file(Entry::file(blob).into())?.text.unwrap_or_default();
-        let hunks = before.lines().map(|text| diff::content_hunks(&counted, &text));
-        selected = hunks.map(|hunks| diff::follow(&hunks, lines.clone()));
-    }
-    compare_versions(state, before, selected, later)
+    compare_versions(state, before, selection_before(state, thread)?, later)
+}
+
+/// The thread's lines in its before version.
+pub fn selection_before(state: &BranchState, thread: &Thread) -> Result<Option<Range<usize>>> {
+    let opening = thread.opening();
+    let selected = opening.anchor.as_ref().map(|anchor| anchor.range());
+    let (Some(lines), Some(blob)) = (&selected, opening.counted_in) else { return Ok(selected) };
+    // Lines of another version: the region is whatever stood in their place.
+    let counted = state.workspace.kept_file(Entry::file(blob).into())?.text.unwrap_or_default();
+    let before = stored_version(state, None, &opening.before, None)?.lines();
+    Ok(before.map(|text| diff::follow(&diff::content_hunks(&counted, &text), lines.clone())))
 }
 
 /// The thread's region, from its after version to a later one. None if it has no after version.

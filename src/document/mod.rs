@@ -12,6 +12,7 @@ mod review;
 mod rows;
 mod state;
 mod warnings;
+mod work;
 
 pub use conversation::{Message, MessageKind, conversation, conversation_markdown, speaker};
 pub use diff_cache::DiffCache;
@@ -23,7 +24,7 @@ pub use json::brief::{
 pub use json::budget::{cut, fill, start_of, wire_size};
 pub use json::envelope::{Envelope, VERSION};
 pub use json::files::{
-    DiffView, StatusView, diff_view, left_out_views, replaced_views, status_view,
+    DiffView, StatusView, claimed_view, diff_view, left_out_views, replaced_views, status_view,
 };
 pub use json::rounds::{RoundView, round_view, update_view};
 pub use json::threads::{ThreadView, blocker_view, log_view, report_view, thread_view};
@@ -36,3 +37,7 @@ pub use review::Document;
 pub use rows::{PlacedThread, Row, RowOptions, ShownHunks, lines_around, rows};
 pub use state::{ThreadState, headline, state_label, traits_of};
 pub use warnings::{Warning, left_out_label, left_out_text, warning_texts, warnings};
+pub use work::{
+    WorkSection, claim_text, goes_beyond_region, stated_text, unexplained_places, work_sections,
+    work_text,
+};

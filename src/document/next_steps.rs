@@ -64,7 +64,7 @@ pub fn steps_after_status(
         steps.push(NextStep::CheckRegression(label));
     } else if let Some(&label) = summary.handled.first() {
         steps.push(NextStep::CheckWork(label));
-    } else if summary.unclaimed_hunks > 0 || has(ReviewState::Stale) {
+    } else if summary.hunks.unclaimed_hunks > 0 || has(ReviewState::Stale) {
         steps.push(NextStep::ReadWhatIsNew);
     } else if has(ReviewState::Unreviewed) {
         steps.push(NextStep::ReadChange);

@@ -47,10 +47,12 @@ impl Caveat {
 
 impl<'t> Place<'t> {
     pub fn of(LocatedThread { thread, location, .. }: &'t LocatedThread) -> Self {
+        let is_fixed = thread.after().is_some_and(|after| after.changed) && !thread.is_declined();
         let caveats = [
             (Caveat::OldSide, thread.opening().side == Side::Old),
             (Caveat::Pinned, thread.opening().pinned.is_some()),
-            (Caveat::Outdated, location.outdated),
+            // A fix is expected to replace the commented text.
+            (Caveat::Outdated, location.outdated && !is_fixed),
         ];
         let caveats = caveats.into_iter().filter(|(_, holds)| *holds).map(|(caveat, _)| caveat);
         Self {

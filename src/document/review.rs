@@ -10,7 +10,7 @@ use super::json::threads::thread_view;
 use super::request::{DocumentRequest, SourceChoice, View};
 use super::rows::PlacedThread;
 use super::warnings::left_out_text;
-use crate::analysis::{self, Claims, Comparison, LocatedThread, ReviewState, Sides};
+use crate::analysis::{self, Claim, Claims, Comparison, LocatedThread, ReviewState, Sides};
 use crate::error::{Code, Result};
 use crate::model::{Label, LeftOut, RepoPath, Round, Side};
 use crate::ops::{self, FileStatus, Filter, StatusReport, ThreadReport};
@@ -74,7 +74,7 @@ impl Document {
             claims = analysis::claims_on(&workspace, &changes)?;
         }
         if view == View::Unclaimed && !claims.is_empty() {
-            let is_claimed = |diff| claims.unclaimed(&diff).is_none();
+            let is_claimed = |diff| !claims.of(&workspace, diff).claims().any(Claim::is_unclaimed);
             changes
                 .retain(|file| !analysis::file_diff(&workspace.repo, file).is_ok_and(is_claimed));
         }
@@ -138,6 +138,12 @@ impl Document {
             placed
         };
         file.threads.iter().map(place).collect()
+    }
+
+    /// Whose work each hunk of a file's diff is. Empty if the view does not say.
+    pub fn claims_in(&self, diff: Option<&FileDiff>) -> Vec<Claim> {
+        let diff = if self.claims.is_empty() { None } else { diff };
+        diff.map_or(Vec::new(), |diff| self.claims.with_hints(&self.workspace, diff.clone()).hunks)
     }
 
     /// What the lines of a file's diff cannot say, or for the root, the files themselves.

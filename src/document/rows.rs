@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use crate::analysis::{Claims, LocatedThread};
+use crate::analysis::{Claim, LocatedThread};
 use crate::model::{Label, Side};
 use crate::text::blocks::{self, Block, DiffLine};
 use crate::text::diff::{self, Hunk};
@@ -18,8 +18,8 @@ pub enum Row<'t> {
     Gap(Range<usize>),
     /// What one `@@` header covers starts here.
     Block(Box<Block>),
-    /// The threads that the next hunk answers.
-    Answers(Vec<Label>),
+    /// Whose work the next hunk is.
+    Claim(Claim),
     Line(DiffLine),
     Thread(&'t PlacedThread<'t>),
 }
@@ -39,7 +39,8 @@ pub struct PlacedThread<'t> {
 /// Which of a file's rows are wanted. The default is the file as `git diff` shows it.
 #[derive(Default)]
 pub struct RowOptions<'o> {
-    pub claims: Option<&'o Claims>,
+    /// One for each hunk, or none.
+    pub claims: &'o [Claim],
     pub hunks: ShownHunks,
     /// More lines of the new side to show.
     pub expanded: &'o [Range<usize>],
@@ -85,18 +86,22 @@ pub fn rows<'t>(
         }
     }
     let Some(diff) = diff.filter(|diff| !diff.is_binary()) else { return rows };
-    let answers =
-        |hunk: &Hunk| options.claims.map_or(Vec::new(), |claims| claims.answered_by(diff, hunk));
-    let is_shown = |hunk: &&Hunk| match options.hunks {
+    let is_shown = |(position, _): &(usize, &Hunk)| match options.hunks {
         ShownHunks::All => true,
-        ShownHunks::Unclaimed => answers(hunk).is_empty(),
+        ShownHunks::Unclaimed => options.claims.get(*position).is_none_or(Claim::is_unclaimed),
         ShownHunks::AtThreads => false,
     };
     let at_threads =
         threads.iter().filter_map(|thread| thread.below.clone()).map(|(side, lines)| {
             if side == Side::Old { diff::follow(&diff.hunks, lines) } else { lines }
         });
-    let wanted = diff.hunks.iter().filter(is_shown).map(|hunk| hunk.new.clone()).chain(at_threads);
+    let wanted = diff
+        .hunks
+        .iter()
+        .enumerate()
+        .filter(is_shown)
+        .map(|(_, hunk)| hunk.new.clone())
+        .chain(at_threads);
     let wanted = wanted.map(|lines| blocks::with_context(&lines)).chain(options.expanded.to_vec());
     let (length, mut shown_to) = (diff.new_text().len(), 0);
     let blocks =
@@ -108,12 +113,13 @@ pub fn rows<'t>(
         }
         shown_to = block.new.end;
         let lines = block.lines(&diff.hunks, options.is_split);
-        let (mut hunks, mut is_in_hunk) = (diff.hunks[block.hunks.clone()].iter(), false);
+        let (mut hunks, mut is_in_hunk) = (block.hunks.clone(), false);
         rows.push(Row::Block(Box::new(block)));
         for line in lines {
             if line.is_changed && !is_in_hunk {
-                let labels = hunks.next().map(answers).filter(|labels| !labels.is_empty());
-                rows.extend(labels.map(Row::Answers));
+                rows.extend(
+                    hunks.next().and_then(|at| options.claims.get(at).cloned()).map(Row::Claim),
+                );
             }
             is_in_hunk = line.is_changed;
             rows.push(Row::Line(line));

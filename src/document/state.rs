@@ -42,11 +42,16 @@ impl ThreadState {
     }
 }
 
-/// `open`, or `handled question`.
+/// `open`, `handled question`, or with its outcome `handled, no change`.
 pub fn state_label(located: &LocatedThread) -> String {
     let state = ThreadState::of(located).name();
     match located.thread.opening().intent {
-        Intent::Change => state.to_owned(),
+        Intent::Change => match located.thread.outcome() {
+            Some(outcome) if ThreadState::of(located) == ThreadState::Handled => {
+                format!("{state}, {}", outcome.words())
+            }
+            _ => state.to_owned(),
+        },
         intent => format!("{state} {}", intent.name()),
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::analysis::Upstream;
-use crate::model::{LeftOut, RepoPath, Status};
+use crate::model::{LeftOut, Outcome, RepoPath, Status};
 use crate::ops::ThreadReport;
 use crate::text::plural::some_of;
 
@@ -14,6 +14,11 @@ pub enum Warning<'r> {
     ChangeUnknown,
     /// A change was asked for and reported, with the files that did change.
     RegionUnchanged(&'r [RepoPath]),
+    /// It was sent back, and reported again with nothing new.
+    AttemptUnchanged,
+    WhitespaceOnly,
+    /// What it names, or its own file, cannot be compared.
+    OutcomeUnknown,
     NoAfterSnapshot,
     Regressed,
     /// Since it was given this status.
@@ -24,10 +29,21 @@ pub enum Warning<'r> {
 pub fn warnings(report: &ThreadReport) -> Vec<Warning<'_>> {
     let (thread, change) = (&report.located.thread, &report.change);
     let mut warnings = Vec::new();
-    if change.is_unknown {
-        warnings.push(Warning::ChangeUnknown);
-    } else if thread.lacks_requested_change() {
-        warnings.push(Warning::RegionUnchanged(&report.changed_elsewhere));
+    match thread.outcome() {
+        _ if change.is_unknown && thread.stored_work().is_empty() => {
+            warnings.push(Warning::ChangeUnknown)
+        }
+        Some(Outcome::WhitespaceOnly) => warnings.push(Warning::WhitespaceOnly),
+        Some(Outcome::Unchanged) if thread.sent_back().is_some() => {
+            warnings.push(Warning::AttemptUnchanged)
+        }
+        Some(Outcome::Unchanged) => {
+            warnings.push(Warning::RegionUnchanged(&report.changed_elsewhere))
+        }
+        Some(Outcome::Unknown) if !change.is_live && change.upstream != Upstream::Conflict => {
+            warnings.push(Warning::OutcomeUnknown)
+        }
+        _ => {}
     }
     if thread.status() != Status::Open && change.is_live {
         warnings.push(Warning::NoAfterSnapshot);
@@ -50,6 +66,23 @@ pub fn warning_texts(report: &ThreadReport, spell: impl Fn(&RepoPath) -> String)
     let text = |warning: Warning<'_>| match warning {
         Warning::ChangeUnknown => {
             format!("The snapshots of {label} have been dropped, so its change is not known.")
+        }
+        Warning::AttemptUnchanged => format!(
+            "{label} was handled again, but nothing has changed for it since it was sent back."
+        ),
+        Warning::WhitespaceOnly => {
+            format!("{label} was handled, but only whitespace changed in its region.")
+        }
+        Warning::OutcomeUnknown => {
+            format!("The snapshots leave out what {label} is about, so its change is not known.")
+        }
+        Warning::RegionUnchanged(_)
+            if report.located.thread.after().is_some_and(|after| after.changed)
+                && report.located.thread.opening().anchor.is_some() =>
+        {
+            format!(
+                "{label} was handled, but its lines did not change: only what is beside them did."
+            )
         }
         Warning::RegionUnchanged([]) => format!(
             "{label} was handled, but its region did not change.\nNothing else changed either."

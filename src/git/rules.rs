@@ -49,7 +49,7 @@ pub(super) fn repository_wide_rules(repo: &Repo) -> Result<Vec<IgnoreFile>> {
 }
 
 /// The ignore rules of another time: a tree's `.gitignore` files, and those that no tree has.
-pub(super) struct EarlierRules<'a> {
+pub struct EarlierRules<'a> {
     repo: &'a Repo,
     tree: Oid,
     unversioned: &'a [IgnoreFile],

@@ -241,6 +241,9 @@ pub struct Handle {
     /// You chose not to change it
     #[serde(default)]
     declined: bool,
+    /// Other files you edited for it: PATH or PATH:LINES
+    #[serde(default)]
+    also: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -258,7 +261,10 @@ impl Operation for Handle {
 
     fn run(self, mut workspace: Workspace, _: Cancelled) -> Result<Handled> {
         let label = ops::label_of(&workspace, &self.thread)?;
-        let updates = ops::handle(&mut workspace, &[label], &self.summary, self.declined)?;
+        let also = ops::statements_from_root(&workspace, &self.also)?;
+        let handling =
+            ops::Handling { summary: &self.summary, declined: self.declined, also: &also };
+        let updates = ops::handle(&mut workspace, &[label], &handling)?;
         let done = Done::of(&updates.threads);
         // The write has happened, so a failure to describe it must not read as a failure to make it.
         let report = report_on(&workspace, updates.threads);

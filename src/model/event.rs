@@ -10,6 +10,7 @@ use super::bytes::{Bytes, is_false};
 use super::ids::{Id, Oid, Time};
 use super::path::RepoPath;
 use super::snapshot::Capture;
+use super::work::Work;
 
 /// One thing that someone did to a thread. Once written it never changes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -128,6 +129,9 @@ pub struct StatusChange {
     pub declined: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<After>,
+    /// On reopening: the working tree from which the next attempt starts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sent_back: Option<After>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepts: Option<Acceptance>,
     /// The files that `apply` or `revert` rewrote for this thread.
@@ -152,6 +156,7 @@ impl StatusChange {
             summary: None,
             declined: false,
             after: None,
+            sent_back: None,
             accepts: None,
             replaced: Vec::new(),
         }
@@ -169,6 +174,9 @@ pub struct After {
     pub moved_to: Option<RepoPath>,
     /// Whether the thread's region had changed, so that a list need not work it out again.
     pub changed: bool,
+    /// Format 1 allows a report without it, whose work is then found on reading.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<Work>,
 }
 
 /// What a person waved through by resolving a resolved thread again.

@@ -11,6 +11,7 @@ mod rebase;
 mod round;
 mod snapshot;
 mod thread;
+mod work;
 
 pub use author::{Author, AuthorKind};
 pub use blame::Blame;
@@ -28,3 +29,4 @@ pub use rebase::{BaseMove, RebasedMark, RebasedMarks};
 pub use round::{Request, Round, Rounds, SourceName, Submission, Verdict};
 pub use snapshot::{BasePoint, Capture, Entry, IgnoreFile, LeftOut, LeftOutReason, Mode, Version};
 pub use thread::{Comment, Thread};
+pub use work::{FileWork, Outcome, Reason, Work, WorkHunk};

@@ -84,7 +84,7 @@ impl From<Entry> for Version {
 }
 
 /// Where the change under review started. The tree is kept, since a rebase may orphan the commit.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BasePoint {
     /// None before the first commit.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -4,6 +4,7 @@ use super::author::{Author, AuthorKind};
 use super::event::{Acceptance, Action, After, Event, Intent, Opening, Status, StatusChange};
 use super::ids::{Id, Label, Oid, Time};
 use super::path::RepoPath;
+use super::work::{FileWork, Outcome};
 
 #[derive(Debug, Clone)]
 pub struct Thread {
@@ -116,18 +117,65 @@ impl Thread {
         self.handling().is_some_and(|(_, change)| change.declined)
     }
 
-    /// A change was asked for and not declined, yet the region was as before when it was handled.
-    pub fn lacks_requested_change(&self) -> bool {
+    /// Only a request for a change that a person wrote or imported claims hunks: a note, a question
+    /// or an agent's own thread must not hide anything.
+    pub fn can_have_work(&self) -> bool {
         self.opening().intent == Intent::Change
-            && self.handling().is_some_and(|(_, report)| {
-                !report.declined && report.after.as_ref().is_some_and(|after| !after.changed)
-            })
+            && (!self.author().is_agent() || self.is_finding())
+            && !self.is_deleted()
     }
 
-    /// It was closed with a change in its region, and that change was meant for it.
+    /// It was imported from a tool's report.
+    fn is_finding(&self) -> bool {
+        self.events[0].origin.as_ref().is_some_and(|origin| !origin.starts_with("mirror:"))
+    }
+
+    /// The work that was found with the report in force.
+    pub fn stored_work(&self) -> &[FileWork] {
+        self.after().and_then(|after| after.work.as_ref()).map_or(&[], |work| &work.files)
+    }
+
+    /// The latest that any report had, also one that has been sent back.
+    pub fn last_reported_work(&self) -> &[FileWork] {
+        let works = self.statuses().filter_map(|(_, change)| change.after.as_ref()?.work.as_ref());
+        works.map(|work| &work.files[..]).rfind(|files| !files.is_empty()).unwrap_or_default()
+    }
+
+    /// What the snapshots say of the last attempt. None unless a change was asked for and reported.
+    pub fn outcome(&self) -> Option<Outcome> {
+        if self.opening().intent != Intent::Change || self.handling()?.1.declined {
+            return None;
+        }
+        Some(match self.after() {
+            Some(After { work: Some(work), .. }) => work.outcome,
+            Some(After { changed: true, .. }) => Outcome::Changed,
+            Some(_) => Outcome::Unchanged,
+            None => Outcome::Unknown,
+        })
+    }
+
+    pub fn lacks_requested_change(&self) -> bool {
+        self.outcome().is_some_and(Outcome::is_alarm)
+    }
+
+    /// Where the latest attempt starts, unless that is at the comment. A reopening that could take
+    /// no snapshot starts it at the report before.
+    pub fn sent_back(&self) -> Option<(&Event, &After)> {
+        let reopened = self
+            .in_force
+            .last()
+            .filter(|at| self.status_at(**at).is_some_and(|it| it.to == Status::Open))?;
+        self.statuses().rev().filter(|(position, _)| position <= reopened).find_map(
+            |(position, change)| {
+                Some((&self.events[position], change.sent_back.as_ref().or(change.after.as_ref())?))
+            },
+        )
+    }
+
+    /// It was closed with a change that was meant for it.
     pub fn is_resolved_with_a_fix(&self) -> bool {
         !self.is_unresolved()
-            && self.after().is_some_and(|after| after.changed)
+            && (self.after().is_some_and(|after| after.changed) || !self.stored_work().is_empty())
             && self.opening().intent != Intent::Question
             && !self.is_declined()
             && !self.is_deleted()
@@ -165,9 +213,7 @@ impl Thread {
                 let reopened_since =
                     self.in_force().next().is_some_and(|(event, _)| event.at > last.at);
                 // An imported finding is a tool's words, and waits for the coding agent.
-                let origin = self.events[0].origin.as_deref();
-                let is_finding =
-                    last.number == 1 && origin.is_some_and(|origin| !origin.starts_with("mirror:"));
+                let is_finding = last.number == 1 && self.is_finding();
                 let answered = last.author.is_agent() && !reopened_since && !is_finding;
                 Some(if answered { AuthorKind::Human } else { AuthorKind::Agent })
             }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::comment::new_thread::CountedIn;
 use super::comment::place::counted_text;
 use super::list::{Filter, list};
-use super::report::reports;
-use super::resolve::handle;
+use super::report::region_reports;
+use super::resolve::{Handling, handle};
 use super::select::stored_threads;
 use crate::analysis::{self, LocatedThread};
 use crate::error::Result;
@@ -74,7 +74,7 @@ pub fn handle_applied(workspace: &mut Workspace, labels: &[Label]) -> Result<()>
     let mut threads = stored_threads(workspace, labels)?;
     threads.retain(|thread| thread.status() == Status::Open && !thread.is_deleted());
     let mut applied = Vec::new();
-    for report in reports(workspace, analysis::locate_threads(workspace, threads)?)? {
+    for report in region_reports(workspace, analysis::locate_threads(workspace, threads)?)? {
         let (thread, change) = (&report.located.thread, &report.change);
         let suggestion = thread.opening().suggestion.as_deref().unwrap_or_default();
         let wanted: Vec<&[u8]> = suggestion.lines().map(str::as_bytes).collect();
@@ -90,7 +90,8 @@ pub fn handle_applied(workspace: &mut Workspace, labels: &[Label]) -> Result<()>
         }
     }
     if !applied.is_empty() {
-        handle(workspace, &applied, "Applied the suggestion in an editor.", false)?;
+        let summary = "Applied the suggestion in an editor.";
+        handle(workspace, &applied, &Handling { summary, ..Handling::default() })?;
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ mod blame;
 mod comment;
 mod drafts;
 mod editor;
+mod evidence;
 mod gate;
 mod list;
 mod log;
@@ -31,6 +32,9 @@ pub use drafts::{
     DisplayedLines, Draft, DraftTarget, SavedDraft, drafts_folder, drafts_left_behind,
 };
 pub use editor::{follow_into, handle_applied, in_working_tree, threads_by_file, unpin};
+pub use evidence::{
+    snapshots_for_sending_back, statements_from_root, take_after_snapshots, typed_statement,
+};
 pub use gate::check::{Blocker, GateReason, GateVerdict, gate_branch, gate_pushes};
 pub use gate::push::Push;
 pub use list::{Filter, Listing, list};
@@ -40,8 +44,10 @@ pub use message::check_message;
 pub use open::open;
 pub use post::post;
 pub use reply::{delete, edit, editable_text, reply, restore};
-pub use report::{ThreadReport, brief_reports, everything_as_diffs, reports};
-pub use resolve::{StatusUpdates, handle, reopen, resolve, take_after_snapshots};
+pub use report::{
+    ThreadReport, brief_reports, everything_as_diffs, region_reports, reports, work_patches,
+};
+pub use resolve::{Handling, StatusUpdates, handle, reopen, resolve};
 pub use rewrite::apply::{apply, suggested_edits};
 pub use rewrite::plan::Rewritten;
 pub use rewrite::revert::revert;
@@ -55,7 +61,9 @@ pub use select::{
     CommentRef, comment_named, comments_named, label_of, labels_of, locate_named, may_name_thread,
     stored_threads, threads_labelled, threads_named,
 };
-pub use status::{FileStatus, StatusReport, ThreadSummary, reviewed_count, status, thread_summary};
+pub use status::{
+    FileStatus, HunkCounts, StatusReport, ThreadSummary, reviewed_count, status, thread_summary,
+};
 pub use upkeep::gc::{Collected, DEFAULT_AGE_DAYS, GcOptions, gc};
 pub use upkeep::purge::purge;
 pub use upkeep::repair::{Repaired, repair, start_over};

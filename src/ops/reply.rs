@@ -1,5 +1,6 @@
 //! Replies, and editing, deleting and restoring what was said.
 
+use super::evidence::{AfterSnapshots, snapshots_for_sending_back};
 use super::message::check_message;
 use super::select::{CommentRef, no_such_comment, stored_threads, threads_labelled, was_deleted};
 use crate::analysis::{self, LocatedThread};
@@ -14,9 +15,13 @@ pub fn reply(
     body: &str,
 ) -> Result<Vec<LocatedThread>> {
     let body = check_message("reply", body)?;
+    let (is_by_agent, mut now) = (workspace.actor().is_agent(), AfterSnapshots::default());
+    if !is_by_agent {
+        now = snapshots_for_sending_back(workspace, &threads_labelled(workspace, labels)?)?;
+    }
     change_threads(workspace, "reply", labels, |transaction, thread| {
         transaction.act(thread, Action::Reply { body: body.clone() })?;
-        if transaction.workspace.actor().is_agent() { Ok(()) } else { transaction.reopen(thread) }
+        if is_by_agent { Ok(()) } else { transaction.reopen(thread, now.of(thread.label)) }
     })
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::analysis::{self, LocatedThread, ThreadChange};
 use crate::cache::Cache;
 use crate::error::Result;
-use crate::model::{LeftOut, RepoPath, Thread};
+use crate::model::{LeftOut, Outcome, RepoPath, Thread, Work};
 use crate::progress::Step;
 use crate::text::patch::FileDiff;
 use crate::workspace::Workspace;
@@ -17,6 +17,7 @@ use crate::workspace::Workspace;
 pub struct ThreadReport {
     pub located: LocatedThread,
     pub change: ThreadChange,
+    pub work: Work,
     /// The region has changed since the after snapshot.
     pub changed_again: bool,
     /// If it was handled with no change in its region, the files that did change.
@@ -25,17 +26,42 @@ pub struct ThreadReport {
     pub left_out: Vec<LeftOut>,
 }
 
-/// Each thread with its change.
+/// Each thread with its change and its work.
 pub fn reports(workspace: &Workspace, threads: Vec<LocatedThread>) -> Result<Vec<ThreadReport>> {
+    let mut reports = region_reports(workspace, threads)?;
+    let is_live_request = |thread: &Thread| thread.after().is_some() || thread.can_have_work();
+    let wanting = reports.iter_mut().filter(|it| is_live_request(&it.located.thread));
+    let (threads, works): (Vec<&Thread>, Vec<&mut Work>) =
+        wanting.map(|it| (&it.located.thread, &mut it.work)).unzip();
+    for (work, found) in
+        works.into_iter().zip(analysis::by_branch(workspace, &threads, analysis::works_of)?)
+    {
+        // A report with no snapshot cannot be judged by what has happened since.
+        let outcome = if work.outcome == Outcome::Unknown { work.outcome } else { found.outcome };
+        *work = Work { outcome, ..found };
+    }
+    Ok(reports)
+}
+
+/// Each thread with the change in its region. Of its work it has only the outcome.
+pub fn region_reports(
+    workspace: &Workspace,
+    threads: Vec<LocatedThread>,
+) -> Result<Vec<ThreadReport>> {
     reports_with(workspace, threads, true)
 }
 
-/// What the snapshots say of each thread, without the patches and excerpts of those on files.
+/// The same, without the patches and excerpts of threads on files.
 pub fn brief_reports(
     workspace: &Workspace,
     threads: Vec<LocatedThread>,
 ) -> Result<Vec<ThreadReport>> {
     reports_with(workspace, threads, false)
+}
+
+/// The work as a patch on the before versions, with whole versions and only its hunks.
+pub fn work_patches(workspace: &Workspace, work: &Work) -> Result<Vec<FileDiff>> {
+    work.files.iter().map(|file| analysis::diff_of_work(workspace, file)).collect()
 }
 
 fn reports_with(
@@ -59,7 +85,7 @@ fn reports_with(
         let mut changed_elsewhere = Arc::default();
         if let Some(after) = thread.after() {
             left_out.extend(workspace.left_out_of(&after.capture)?);
-            if !after.changed && thread.handling().is_some() {
+            if (!after.changed || thread.lacks_requested_change()) && thread.handling().is_some() {
                 changed_elsewhere =
                     changed_files.get((before.snapshot, after.capture.snapshot), || {
                         let files =
@@ -71,7 +97,11 @@ fn reports_with(
         left_out.sort();
         left_out.dedup();
         let changed_again = analysis::has_changed_again(&state, thread, path.as_ref())?;
-        Ok(ThreadReport { located, change, changed_again, changed_elsewhere, left_out })
+        let of_region = if change.is_changed() { Outcome::Changed } else { Outcome::Unchanged };
+        let stored = thread.after().and_then(|after| Some(after.work.as_ref()?.outcome));
+        let unknown = if change.is_unknown { Some(Outcome::Unknown) } else { None };
+        let work = Work::none(stored.or(unknown).or(thread.outcome()).unwrap_or(of_region));
+        Ok(ThreadReport { located, change, work, changed_again, changed_elsewhere, left_out })
     };
     threads.into_par_iter().zip(paths).map(report).collect()
 }

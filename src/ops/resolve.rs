@@ -1,16 +1,15 @@
 //! Handling, resolving and reopening.
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
-use super::comment::place::is_text_on_disk;
+use super::evidence::{AfterSnapshots, snapshots_for_sending_back, take_after_snapshots};
 use super::message::check_message;
 use super::reply::{change_threads, check_no_person_wrote};
 use super::select::threads_labelled;
-use crate::analysis::{self, LocatedThread};
+use crate::analysis::{self, LocatedThread, Stated};
 use crate::error::{Code, Error, Result};
-use crate::model::{Acceptance, Action, After, Capture, Label, Status, StatusChange, Thread};
-use crate::workspace::{BranchState, Workspace};
+use crate::model::{Acceptance, Action, After, Label, Status, StatusChange, Thread, Work};
+use crate::workspace::Workspace;
 
 /// The threads as they are afterwards.
 pub struct StatusUpdates {
@@ -21,23 +20,35 @@ pub struct StatusUpdates {
     pub accepted: Vec<(Label, Acceptance)>,
 }
 
-/// An after snapshot for each thread, or the reason why there is none.
-pub type AfterSnapshots = HashMap<Label, Result<After>>;
+/// What an agent reports.
+#[derive(Default)]
+pub struct Handling<'h> {
+    pub summary: &'h str,
+    /// No change was meant.
+    pub declined: bool,
+    pub also: &'h [Stated],
+}
 
 /// Reports the work on these threads, and takes their after snapshot as the evidence.
 pub fn handle(
     workspace: &mut Workspace,
     labels: &[Label],
-    summary: &str,
-    declined: bool,
+    handling: &Handling,
 ) -> Result<StatusUpdates> {
-    let summary = check_message("summary", summary)?;
+    let (summary, declined) = (check_message("summary", handling.summary)?, handling.declined);
+    if declined && !handling.also.is_empty() {
+        let hint = "either decline it, or name the files that you edited for it";
+        return Err(Code::Usage.error("a declined thread has no work to add to", hint));
+    }
     let threads = threads_labelled(workspace, labels)?;
     threads.iter().try_for_each(check_not_resolved)?;
-    let afters = take_after_snapshots(workspace, &threads.iter().collect::<Vec<_>>())?;
+    let afters = take_after_snapshots(workspace, &Vec::from_iter(&threads), handling.also)?;
     let threads = change_threads(workspace, "handle", labels, |transaction, thread| {
         check_not_resolved(thread)?;
-        let (summary, after) = (Some(summary.clone()), afters[&thread.label].clone().ok());
+        let (summary, mut after) = (Some(summary.clone()), afters.of(thread.label));
+        if declined && let Some(After { work: Some(work), .. }) = &mut after {
+            *work = Work::none(work.outcome);
+        }
         let change = StatusChange { summary, declined, after, ..StatusChange::to(Status::Handled) };
         transaction.set_status(thread, change)
     })?;
@@ -56,7 +67,7 @@ pub fn resolve(
     let (unresolved, resolved): (Vec<Thread>, Vec<Thread>) =
         threads.into_iter().partition(Thread::is_unresolved);
     let unhandled = unresolved.iter().filter(|thread| thread.after().is_none());
-    let afters = take_after_snapshots(workspace, &Vec::from_iter(unhandled))?;
+    let afters = take_after_snapshots(workspace, &Vec::from_iter(unhandled), &[])?;
     let mut accepted = HashMap::default();
     for LocatedThread { thread, regressed, .. } in analysis::locate_threads(workspace, resolved)? {
         if regressed {
@@ -77,7 +88,7 @@ pub fn resolve(
         }
         let mut change = StatusChange { accepts, ..StatusChange::to(Status::Resolved) };
         if thread.after().is_none() {
-            change.after = afters.get(&thread.label).and_then(|after| after.clone().ok());
+            change.after = afters.of(thread.label);
         }
         transaction.set_status(thread, change)
     })?;
@@ -85,58 +96,20 @@ pub fn resolve(
     Ok(StatusUpdates { threads, without_snapshot: failures(afters), accepted })
 }
 
-/// Opens these threads again, dropping their after snapshots and summaries.
+/// Opens these threads again. Their next reports are judged on what happens from now on.
 pub fn reopen(
     workspace: &mut Workspace,
     labels: &[Label],
     reply: Option<&str>,
 ) -> Result<Vec<LocatedThread>> {
     let reply = reply.map(|reply| check_message("reply", reply)).transpose()?;
+    let now = snapshots_for_sending_back(workspace, &threads_labelled(workspace, labels)?)?;
     change_threads(workspace, "reopen", labels, |transaction, thread| {
         if let Some(body) = reply.clone() {
             transaction.act(thread, Action::Reply { body })?;
         }
-        transaction.reopen(thread)
+        transaction.reopen(thread, now.of(thread.label))
     })
-}
-
-/// One snapshot in each worktree that has some of these threads.
-pub fn take_after_snapshots(workspace: &Workspace, threads: &[&Thread]) -> Result<AfterSnapshots> {
-    let afters = analysis::by_branch(workspace, threads, |state, group| {
-        Ok(match after_snapshots_in(state, group) {
-            Ok(afters) => afters.into_iter().map(Ok).collect(),
-            Err(cause) => vec![Err(cause); group.len()],
-        })
-    })?;
-    Ok(threads.iter().map(|thread| thread.label).zip(afters).collect())
-}
-
-fn after_snapshots_in(state: &BranchState, threads: &[&Thread]) -> Result<Vec<After>> {
-    state.require_worktree()?;
-    let paths = analysis::paths_now(state, threads)?;
-    let (mut versions, mut as_read) = (HashMap::default(), Vec::new());
-    for path in paths.iter().flatten() {
-        if versions.contains_key(path) {
-            continue;
-        }
-        let file = state.file_now(path)?;
-        versions.insert(path, state.workspace.version_of(file.as_ref())?);
-        if let Some(file) = file
-            && is_text_on_disk(state, path, &file)
-        {
-            as_read.push((path.clone(), file));
-        }
-    }
-    let (capture, _) = state.capture(&as_read)?;
-    let after = |(thread, path): (&&Thread, &Option<_>)| {
-        Ok(After {
-            branch: state.branch.id,
-            capture: Capture { file: path.as_ref().and_then(|path| versions[path]), ..capture },
-            moved_to: if *path == thread.opening().path { None } else { path.clone() },
-            changed: analysis::is_changed_now(state, thread, path.as_ref())?,
-        })
-    };
-    threads.par_iter().zip(&paths).map(after).collect()
 }
 
 /// The one rule for what an agent may resolve: what only agents wrote in, or with
@@ -161,7 +134,7 @@ fn check_not_resolved(thread: &Thread) -> Result<()> {
 
 fn failures(afters: AfterSnapshots) -> Vec<(Label, Error)> {
     let mut failed: Vec<_> =
-        afters.into_iter().filter_map(|(label, after)| Some((label, after.err()?))).collect();
+        afters.0.into_iter().filter_map(|(label, after)| Some((label, after.err()?))).collect();
     failed.sort_by_key(|(label, _)| *label);
     failed
 }

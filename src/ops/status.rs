@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::gate::check::blocks_a_push;
 use super::list::{Filter, Listing, complete_listing, list_candidates};
-use crate::analysis::{self, ChangedFile, Comparison, ReviewState, Sides};
+use crate::analysis::{self, ChangedFile, Claim, ClaimedDiff, Comparison, ReviewState, Sides};
 use crate::error::Result;
-use crate::model::{Label, LeftOut, RepoPath, Status, Thread};
+use crate::model::{Label, LeftOut, Outcome, RepoPath, Status, Thread};
 use crate::workspace::{Base, BranchState, Workspace};
 
 #[derive(Debug, Clone)]
@@ -34,10 +34,21 @@ pub struct ThreadSummary {
     pub handled: Vec<Label>,
     pub declined: Vec<Label>,
     pub handled_without_change: Vec<Label>,
+    pub whitespace_only: Vec<Label>,
     pub changed_since_handled: Vec<Label>,
     pub regressed: Vec<Label>,
     pub blocking: usize,
+    #[serde(flatten)]
+    pub hunks: HunkCounts,
+}
+
+/// Of the hunks since the review. They are 0 until something has been reviewed.
+#[derive(Debug, Default, Clone, Copy, serde::Serialize)]
+pub struct HunkCounts {
     pub unclaimed_hunks: usize,
+    /// Unclaimed too, and counted apart.
+    pub whitespace_hunks: usize,
+    pub stated_hunks: usize,
 }
 
 /// A file counts as read only if the new side has the very content that was marked.
@@ -96,24 +107,41 @@ pub fn thread_summary(workspace: &Workspace, status: &StatusReport) -> Result<Th
             .filter(|thread| thread.lacks_requested_change())
             .map(label)
             .collect(),
+        whitespace_only: handled
+            .clone()
+            .filter(|thread| thread.outcome() == Some(Outcome::WhitespaceOnly))
+            .map(label)
+            .collect(),
         handled: handled.map(label).collect(),
         changed_since_handled: changed_again.into_iter().flatten().collect(),
         regressed: with_status(Status::Resolved).map(label).collect(),
         blocking: threads.clone().filter(|thread| blocks_a_push(workspace, thread)).count(),
-        unclaimed_hunks: unclaimed_hunks(&state)?,
+        hunks: count_hunks(&state)?,
     })
 }
 
-fn unclaimed_hunks(state: &BranchState) -> Result<usize> {
+fn count_hunks(state: &BranchState) -> Result<HunkCounts> {
     let (marks, since) = (analysis::rebased_marks(state)?, analysis::unread_change(state)?);
     let mut files = since.comparison.files;
     if since.review_point.is_none() {
         files.retain(|file| analysis::is_marked(file, &marks));
     }
     let claims = analysis::claims_on(state.workspace, &files)?;
-    let count = |file: &ChangedFile| {
-        let rest = claims.unclaimed(&analysis::file_diff(state.repo, file)?);
-        Ok(rest.map_or(0, |rest| rest.hunks.len().max(1)))
+    let claims_of = |file: &ChangedFile| {
+        let ClaimedDiff { hunks, whole, .. } =
+            claims.of(state.workspace, analysis::file_diff(state.repo, file)?);
+        // A renamed file's hunks speak for it, if they are unclaimed too.
+        let whole = whole.filter(|it| {
+            !it.is_unclaimed()
+                || !hunks.iter().any(|hunk| hunk.is_unclaimed() && !hunk.is_whitespace)
+        });
+        Ok(hunks.into_iter().chain(whole).collect())
     };
-    files.par_iter().map(count).sum()
+    let all: Vec<Vec<Claim>> = files.par_iter().map(claims_of).collect::<Result<_>>()?;
+    let count = |test: fn(&Claim) -> bool| all.iter().flatten().filter(|claim| test(claim)).count();
+    Ok(HunkCounts {
+        unclaimed_hunks: count(|claim| claim.is_unclaimed() && !claim.is_whitespace),
+        whitespace_hunks: count(|claim| claim.is_unclaimed() && claim.is_whitespace),
+        stated_hunks: count(Claim::is_stated),
+    })
 }

@@ -8,6 +8,7 @@ use super::diff::{self, Hunk};
 use super::lines::Text;
 use super::repeats::Token;
 use super::search::LineIndex;
+use super::whitespace::indentation;
 use crate::model::{Anchor, Bytes, Twins};
 
 /// Text with this many letters and digits is not written twice by chance.
@@ -141,7 +142,8 @@ fn has_come_as_block(
 ) -> bool {
     let depth = depth(new, found.clone());
     let is_equal = |&(was, is): &(usize, usize)| old.content(was) == new.content(is);
-    let is_inside = |&(_, is): &(usize, usize)| indent(new, is).is_none_or(|it| it >= depth);
+    let is_inside =
+        |&(_, is): &(usize, usize)| indentation(new.content(is)).is_none_or(|it| it >= depth);
     let above = (0..selected.start).rev().zip((0..found.start).rev()).take_while(is_equal);
     let below = (selected.end..old.len()).zip(found.end..new.len());
     let neighbours = above.chain(below.take_while(is_equal).take_while(is_inside));
@@ -159,16 +161,11 @@ fn is_block(text: &Text, lines: impl Iterator<Item = usize>) -> bool {
 /// The nearest line above these that is indented less, such as their function's first.
 fn heading(text: &Text, lines: Range<usize>) -> Option<usize> {
     let outer = depth(text, lines.clone()).checked_sub(1)?;
-    (0..lines.start).rfind(|&line| indent(text, line).is_some_and(|it| it <= outer))
+    (0..lines.start).rfind(|&line| indentation(text.content(line)).is_some_and(|it| it <= outer))
 }
 
 fn depth(text: &Text, lines: Range<usize>) -> usize {
-    lines.filter_map(|line| indent(text, line)).min().unwrap_or(0)
-}
-
-/// None for a blank line.
-fn indent(text: &Text, line: usize) -> Option<usize> {
-    text.content(line).iter().position(|byte| !byte.is_ascii_whitespace())
+    lines.filter_map(|line| indentation(text.content(line))).min().unwrap_or(0)
 }
 
 /// Letters and digits. Any character beyond ASCII counts, once, by its first byte in UTF-8.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::diff::Hunk;
+use super::diff::{self, Hunk};
 use super::lines::Text;
 use crate::model::Side;
 
@@ -59,10 +59,7 @@ pub fn blocks(
     wanted: impl Iterator<Item = Range<usize>>,
     shortest_gap: usize,
 ) -> Vec<Block> {
-    let touched = |new: &Range<usize>| {
-        hunks.partition_point(|hunk| hunk.new.end < new.start)
-            ..hunks.partition_point(|hunk| hunk.new.start <= new.end)
-    };
+    let touched = |new: &Range<usize>| diff::touching_new(hunks, new);
     let widen = |lines: Range<usize>| {
         let start = if lines.start < shortest_gap { 0 } else { lines.start.min(length) };
         let end = if lines.end + shortest_gap > length { length } else { lines.end };

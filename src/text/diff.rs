@@ -27,7 +27,7 @@ pub fn content_hunks(old: &Text, new: &Text) -> Vec<Hunk> {
     if old.bytes() == new.bytes() { Vec::new() } else { compare(old.contents(), new.contents()) }
 }
 
-fn compare<'a>(
+pub fn compare<'a>(
     old: impl ExactSizeIterator<Item = &'a [u8]>,
     new: impl ExactSizeIterator<Item = &'a [u8]>,
 ) -> Vec<Hunk> {
@@ -74,6 +74,26 @@ pub fn follow(hunks: &[Hunk], old: Range<usize>) -> Range<usize> {
     };
     let start = edge(old.start, |hunk| hunk.new.start, 0);
     if old.is_empty() { start..start } else { start..edge(old.end - 1, |hunk| hunk.new.end, 1) }
+}
+
+/// Whether two edits of the same text cannot both be made. An empty range collides with whatever it touches.
+pub fn collide(a: &Range<usize>, b: &Range<usize>) -> bool {
+    if a.is_empty() || b.is_empty() {
+        a.start <= b.end && b.start <= a.end
+    } else {
+        a.start < b.end && b.start < a.end
+    }
+}
+
+/// Which of these hunks overlap the new lines or touch their edges.
+pub fn touching_new(hunks: &[Hunk], new: &Range<usize>) -> Range<usize> {
+    hunks.partition_point(|hunk| hunk.new.end < new.start)
+        ..hunks.partition_point(|hunk| hunk.new.start <= new.end)
+}
+
+/// Which hunks are at these new lines. A deletion is at the lines on either side of it.
+pub fn at_new_lines(hunks: &[Hunk], new: &Range<usize>) -> impl Iterator<Item = usize> {
+    touching_new(hunks, new).filter(move |at| collide(&hunks[*at].new, new))
 }
 
 /// `old` with only these hunks applied, and the hunks as they are numbered in that result.

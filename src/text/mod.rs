@@ -4,6 +4,7 @@ pub mod anchor;
 pub mod blocks;
 pub mod diff;
 pub mod lines;
+pub mod links;
 pub mod markdown;
 pub mod merge;
 pub mod patch;
@@ -14,6 +15,8 @@ pub mod rewrite;
 pub mod safe;
 pub mod search;
 pub mod similarity;
+pub mod tokens;
+pub mod whitespace;
 pub mod words;
 
 pub use lines::{Text, decode, lossy, without_ending};

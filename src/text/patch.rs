@@ -1,11 +1,13 @@
 //! One file's difference, and its form as a patch that `git apply` accepts.
 
+use std::borrow::Borrow;
 use std::io::Write;
 use std::sync::Arc;
 
 use super::blocks::{self, Block, DiffLine};
 use super::diff::{self, Hunk};
 use super::lines::{Text, lossy};
+use super::whitespace::whitespace_only;
 use crate::model::{Entry, Mode, RepoPath, Side};
 
 /// A file on one side of a difference.
@@ -95,15 +97,55 @@ impl FileDiff {
 
     /// The difference that these hunks alone make to the old side.
     pub fn only(&self, hunks: &[Hunk]) -> Self {
+        if self.is_binary() {
+            return self.clone();
+        }
         let (text, hunks) = diff::apply(self.old_text(), self.new_text(), hunks);
         let new = self.new.clone().map(|side| FileSide { text: Some(Arc::new(text)), ..side });
         Self { old: self.old.clone(), new, hunks }
+    }
+
+    /// The difference that these hunks make once all the others are made, so with the new side's context.
+    pub fn last(&self, hunks: &[Hunk]) -> Self {
+        if self.is_binary() {
+            return self.clone();
+        }
+        let reversed = |hunk: &Hunk| Hunk { old: hunk.new.clone(), new: hunk.old.clone() };
+        let undoing = Vec::from_iter(hunks.iter().map(reversed));
+        let (text, hunks) = diff::apply(self.new_text(), self.old_text(), &undoing);
+        let old = self.old.clone().map(|side| FileSide { text: Some(Arc::new(text)), ..side });
+        Self { old, new: self.new.clone(), hunks: hunks.iter().map(reversed).collect() }
+    }
+
+    /// Whether it renames the file, changes its mode, or has no lines to show.
+    pub fn has_change_without_lines(&self) -> bool {
+        match (&self.old, &self.new) {
+            (Some(old), Some(new)) => {
+                old.path != new.path
+                    || old.entry.mode != new.entry.mode
+                    || (self.is_binary() && self.is_content_changed())
+            }
+            _ => self.hunks.is_empty(),
+        }
+    }
+
+    /// For each hunk, whether it changes nothing but whitespace.
+    pub fn whitespace_only(&self) -> Vec<bool> {
+        if self.old.is_none() || self.new.is_none() {
+            return vec![false; self.hunks.len()];
+        }
+        whitespace_only(self.path(), self.old_text(), self.new_text(), &self.hunks)
     }
 
     /// The hunks as git groups them.
     pub fn blocks(&self) -> Vec<Block> {
         let wanted = self.hunks.iter().map(|hunk| blocks::with_context(&hunk.new));
         blocks::blocks(&self.hunks, self.new_text().len(), wanted, 1)
+    }
+
+    /// What a hunk removes, or adds.
+    pub fn lines_of(&self, hunk: &Hunk, side: Side) -> &[u8] {
+        self.text(side).slice(if side == Side::Old { hunk.old.clone() } else { hunk.new.clone() })
     }
 
     /// The text of a line, with its ending.
@@ -134,7 +176,7 @@ impl FileDiff {
         &self,
         out: &mut Vec<u8>,
         binary: Binary,
-        remark: &dyn Fn(&[Hunk]) -> String,
+        remark: &dyn Fn(&Block) -> String,
     ) {
         if let (Some(old), Some(new)) = (&self.old, &self.new)
             && old.entry.mode != new.entry.mode
@@ -150,7 +192,7 @@ impl FileDiff {
         }
         write_lines(out, self.header());
         for block in self.blocks() {
-            write_lines(out, [block.header() + &remark(&self.hunks[block.hunks.clone()])]);
+            write_lines(out, [block.header() + &remark(&block)]);
             for line in block.lines(&self.hunks, false) {
                 out.push(line.sign() as u8);
                 let line = self.line(line);
@@ -211,10 +253,10 @@ impl FileDiff {
 pub const NO_NEWLINE: &str = "\\ No newline at end of file";
 
 /// Several files as one patch to read, in which binary files are only named.
-pub fn patch_text<'a>(files: impl IntoIterator<Item = &'a FileDiff>) -> String {
+pub fn patch_text(files: impl IntoIterator<Item = impl Borrow<FileDiff>>) -> String {
     let mut out = Vec::new();
     for file in files {
-        file.write_patch(&mut out, Binary::Named, &|_| String::new());
+        file.borrow().write_patch(&mut out, Binary::Named, &|_| String::new());
     }
     lossy(&out)
 }

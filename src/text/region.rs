@@ -6,6 +6,9 @@ use std::sync::Arc;
 use super::diff::{self, Hunk};
 use super::lines::Text;
 
+/// How far into the block that some lines open a hunk still counts as theirs.
+pub const BLOCK_LINES: usize = 40;
+
 /// Two versions of a file and their difference, from which regions are cut.
 #[derive(Debug)]
 pub struct TextDiff {
@@ -49,6 +52,12 @@ impl TextDiff {
 pub fn touching(hunks: &[Hunk], old: &Range<usize>) -> Range<usize> {
     hunks.partition_point(|hunk| hunk.old.end < old.start)
         ..hunks.partition_point(|hunk| hunk.old.start <= old.end)
+}
+
+/// Whether a hunk that touches these old lines changes them or only adds at their edge. A rewrite
+/// of the line beside them does neither.
+pub fn alters(hunk: &Hunk, old: &Range<usize>) -> bool {
+    diff::collide(&hunk.old, old)
 }
 
 impl Region {

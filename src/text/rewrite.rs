@@ -16,16 +16,9 @@ pub struct Edit {
 }
 
 impl Edit {
-    /// Whether the two cannot both be made. An insertion collides with whatever it touches.
     pub fn collides_with(&self, other: &Self) -> bool {
-        let (a, b) = (&self.lines, &other.lines);
-        if a.is_empty() || b.is_empty() {
-            a.start <= b.end && b.start <= a.end
-        } else {
-            a.start < b.end && b.start < a.end
-        }
+        diff::collide(&self.lines, &other.lines)
     }
-
     pub fn contains(&self, other: &Self) -> bool {
         self.lines.start <= other.lines.start && other.lines.end <= self.lines.end
     }

@@ -72,8 +72,8 @@ impl CardPage<'_> {
                 self.excerpt(title, [before, after], &hunks, Side::New);
             }
             _ if change.is_changed() => {
-                for file in change.files.iter() {
-                    self.file(file);
+                for file in change.patches() {
+                    self.file(&file);
                 }
             }
             _ if located.thread.opening().anchor.is_some() => {

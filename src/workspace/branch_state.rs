@@ -32,8 +32,17 @@ impl Workspace {
             let unknown = || damaged(format_args!("branch {id} has no record"));
             let branch = self.branch_by_id(id).ok_or_else(unknown)?.clone();
             let (worktree, head) = checkout_of(&self.repo, &self.head, &branch)?;
-            let (progress, base, marks, base_moves) = Default::default();
-            Ok(Arc::new(BranchFacts { branch, worktree, head, progress, base, marks, base_moves }))
+            let (progress, base, marks, requests, base_moves) = Default::default();
+            Ok(Arc::new(BranchFacts {
+                branch,
+                worktree,
+                head,
+                progress,
+                base,
+                marks,
+                requests,
+                base_moves,
+            }))
         })?;
         Ok(BranchState { workspace: self, repo: &self.repo, facts })
     }
@@ -70,6 +79,13 @@ impl BranchState<'_> {
             Ok(self.workspace.store().json(self.repo, &path)?.unwrap_or_default())
         };
         self.progress.get_or_init(read).as_ref().map_err(Clone::clone)
+    }
+
+    /// Its threads that can have work.
+    pub fn requests(&self) -> Result<Arc<Vec<Thread>>> {
+        let is_one = |thread: &Thread| thread.can_have_work() && self.branch.has(thread);
+        let read = || Ok(Arc::new(self.workspace.store().threads(self.repo, is_one)?.threads));
+        self.requests.get((), read)
     }
 
     pub fn base(&self) -> Result<&Base> {

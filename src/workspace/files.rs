@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::branch_state::BranchState;
 use super::opened::{FileCache, Workspace};
 use crate::error::{Code, Result};
-use crate::git::{self, FileContent, Kind, Repo, Scan, ScanOptions, TreeEdit};
+use crate::git::{self, EarlierRules, FileContent, Kind, Repo, Scan, ScanOptions, TreeEdit};
 use crate::model::{Capture, IgnoreFile, LeftOut, Oid, RepoPath, Version};
 use crate::store::damaged;
 use crate::text::lines::Text;
@@ -131,6 +131,25 @@ impl Workspace {
 
     pub(crate) fn left_out_of(&self, capture: &Capture) -> Result<Vec<LeftOut>> {
         Ok(self.kept_json(capture.left_out)?.unwrap_or_default())
+    }
+
+    /// Those of these paths at which the capture could not have seen a file: left out, or ignored.
+    pub(crate) fn unseen_by(
+        &self,
+        capture: &Capture,
+        paths: Vec<RepoPath>,
+    ) -> Result<Vec<RepoPath>> {
+        let (left_out, mut unseen) = (self.left_out_of(capture)?, Vec::new());
+        let tree = self.snapshot_of(capture)?.unwrap_or(self.repo.empty_tree());
+        let unversioned: Vec<IgnoreFile> =
+            self.kept_json(capture.ignore_files)?.unwrap_or_default();
+        let mut rules = EarlierRules::new(&self.repo, tree, &unversioned)?;
+        for path in paths {
+            if left_out.iter().any(|item| item.covers(&path)) || rules.ignores(&path, false)? {
+                unseen.push(path);
+            }
+        }
+        Ok(unseen)
     }
 
     /// None if the blob is gone or cannot be understood.

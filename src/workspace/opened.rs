@@ -52,6 +52,7 @@ pub struct BranchFacts {
     pub(super) progress: OnceLock<Result<ReviewProgress>>,
     pub(super) base: OnceLock<Result<Base>>,
     pub(crate) marks: Cache<(), Arc<RebasedMarks>>,
+    pub(super) requests: Cache<(), Arc<Vec<Thread>>>,
     /// By the earlier base, the commit checked out then, and the later base.
     pub(crate) base_moves: Cache<(BasePoint, Option<Oid>, BasePoint), Option<BaseMove>>,
 }

@@ -3,7 +3,9 @@
 use super::opened::Workspace;
 use super::tracking::find_all_branches;
 use crate::error::Result;
-use crate::model::{Action, Author, Event, Id, ReviewProgress, Status, StatusChange, Thread, Time};
+use crate::model::{
+    Action, After, Author, Event, Id, ReviewProgress, Status, StatusChange, Thread, Time, Work,
+};
 use crate::store::{Changes, Lock, Store, kept_moving, layout};
 
 /// The changes that an operation is making.
@@ -75,10 +77,13 @@ impl Transaction<'_> {
     }
 
     pub fn append(&mut self, thread: &mut Thread, event: Event) {
-        if let Action::Status(change) = &event.action
-            && let Some(after) = &change.after
-        {
-            self.changes.keep_capture(&after.capture);
+        if let Action::Status(change) = &event.action {
+            for after in change.after.iter().chain(&change.sent_back) {
+                self.changes.keep_capture(&after.capture);
+                for version in after.work.iter().flat_map(Work::versions) {
+                    self.changes.keep_version(version);
+                }
+            }
         }
         self.changes.append(thread.label, &event);
         *thread = thread.with([event]);
@@ -89,11 +94,12 @@ impl Transaction<'_> {
         self.act(thread, Action::Status(Box::new(change)))
     }
 
-    pub fn reopen(&mut self, thread: &mut Thread) -> Result<()> {
+    /// `sent_back` is the working tree now.
+    pub fn reopen(&mut self, thread: &mut Thread, sent_back: Option<After>) -> Result<()> {
         if thread.status() == Status::Open {
             return Ok(());
         }
-        self.set_status(thread, StatusChange::to(Status::Open))
+        self.set_status(thread, StatusChange { sent_back, ..StatusChange::to(Status::Open) })
     }
 
     /// Changes the current branch's marks, review point or starting base. Call it once.

@@ -35,14 +35,13 @@ pub fn run(arguments: ApplyArgs, invocation: &mut Invocation) -> Result<()> {
 
 pub fn report(out: &mut Output, workspace: &Workspace, rewritten: &Rewritten, dry_run: bool) {
     if out.is_json {
-        let files: Vec<DiffView> =
-            rewritten.files.iter().map(|file| document::diff_view(file, None)).collect();
+        let files: Vec<DiffView> = rewritten.files.iter().map(document::diff_view).collect();
         let more = json!({ "dry_run": dry_run, "files": files, "replaced": document::replaced_views(&rewritten.replaced) });
         threads::json(out, workspace, &rewritten.threads, more);
     } else if dry_run {
         let mut printer = Printer::new(Default::default());
         for file in &rewritten.files {
-            printer.file(out, file, None);
+            printer.file(out, file, &[]);
         }
     } else {
         threads::changed(out, workspace, &rewritten.threads);

@@ -12,6 +12,7 @@ use crate::cli::render::threads;
 use crate::cli::source::{RoundArg, SourceArgs};
 use crate::document::{self, DocumentFile, PlacedThread};
 use crate::error::{Code, Result};
+use crate::model::FileWork;
 use crate::ops::{self, Filter};
 use crate::workspace::Workspace;
 
@@ -21,6 +22,7 @@ use crate::workspace::Workspace;
 #[command(after_help = "Examples:
   git crit diff                 # the whole change, with threads under their lines
   git crit diff R1              # the change to R1's lines, as a patch
+  git crit diff R1 --work       # its whole fix, in every file
   git crit diff R1 --all        # everything between R1's two snapshots
   git crit diff --round         # what the agent asked you to review")]
 pub struct DiffArgs {
@@ -30,6 +32,9 @@ pub struct DiffArgs {
     /// Everything between the thread's snapshots, not only its region
     #[arg(short, long)]
     all: bool,
+    /// Every hunk that belongs to the thread's fix, not only its region
+    #[arg(long, conflicts_with = "all")]
+    work: bool,
     #[command(flatten)]
     form: FormArgs,
     #[command(flatten)]
@@ -47,9 +52,10 @@ pub fn run(arguments: DiffArgs, invocation: &mut Invocation) -> Result<()> {
         return Err(Code::Usage.error(message, "name either threads or a source"));
     } else if !words.threads.is_empty() {
         return of_threads(&mut invocation.out, &workspace, &words, &arguments);
-    } else if arguments.all {
-        let hint = "name one, as in `git crit diff R1 --all`";
-        return Err(Code::Usage.error("--all needs a thread", hint));
+    } else if arguments.all || arguments.work {
+        let option = if arguments.all { "--all" } else { "--work" };
+        let hint = format!("name one, as in `git crit diff R1 {option}`");
+        return Err(Code::Usage.error(format!("{option} needs a thread"), hint));
     }
     let sides = match &round {
         Some(round) => Sides::from(round),
@@ -75,6 +81,8 @@ fn of_threads(
         if arguments.all {
             report.change.files =
                 ops::everything_as_diffs(workspace, &report.located.thread, &words.paths)?;
+        } else if arguments.work {
+            report.change.files = ops::work_patches(workspace, &report.work)?;
         }
         report.change.files.retain(|file| {
             file.path().is_selected_by(&words.paths) || file.old_path().is_selected_by(&words.paths)
@@ -89,18 +97,27 @@ fn of_threads(
         if change.is_changed() && change.is_live {
             out.note(format!("{label}: from its before snapshot to now"));
         } else if !change.is_changed() && document::warnings(report).is_empty() {
-            let scope = if arguments.all { "" } else { " in its region" };
+            let scope = if arguments.all || arguments.work { "" } else { " in its region" };
             out.note(format!("{label}: no change{scope}"));
         }
         out.note_warnings(report);
+        if !arguments.all
+            && !arguments.work
+            && report.work.files.iter().any(FileWork::goes_beyond_region)
+            && let Some(work) = document::work_text(&report.work.files, |path| out.path(path))
+        {
+            out.note(format!(
+                "There is more: its work is {work}. See `git crit diff {label} --work`."
+            ));
+        }
         if arguments.all || report.located.thread.opening().path.is_none() {
             out.note_left_out(&report.left_out);
         }
     }
     out.page(workspace)?;
     let mut printer = Printer::new(arguments.form);
-    for file in reports.iter().flat_map(|report| &report.change.files) {
-        printer.file(out, file, None);
+    for file in reports.iter().flat_map(|report| report.change.patches()) {
+        printer.file(out, &file, &[]);
     }
     printer.finish(out);
     Ok(())
@@ -117,9 +134,7 @@ fn with_threads(
     let diff = |file: &ChangedFile| analysis::diff_of(workspace, file);
     if out.is_json {
         let mut files = Vec::new();
-        each_diff(out, &change.files, diff, |_, _, diff| {
-            files.push(document::diff_view(&diff, None))
-        })?;
+        each_diff(out, &change.files, diff, |_, _, diff| files.push(document::diff_view(&diff)))?;
         let (base, left_out) =
             (workspace.base()?.point.commit, document::left_out_views(&change.left_out));
         let more = json!({ "base": base, "files": files, "left_out": left_out });
@@ -130,7 +145,7 @@ fn with_threads(
     out.page(workspace)?;
     let mut printer = Printer::new(form);
     if printer.is_summary() {
-        each_diff(out, &change.files, diff, |out, _, diff| printer.file(out, &diff, None))?;
+        each_diff(out, &change.files, diff, |out, _, diff| printer.file(out, &diff, &[]))?;
         printer.finish(out);
         return Ok(());
     }
@@ -138,6 +153,6 @@ fn with_threads(
     let diff = |file: &DocumentFile| file.diff(workspace);
     each_diff(out, &files, diff, |out, file, diff| {
         let place = |&at: &usize| PlacedThread::on_its_text(&threads[at], diff.as_ref());
-        readable(out, diff.as_ref(), &Vec::from_iter(file.threads.iter().map(place)), None);
+        readable(out, diff.as_ref(), &Vec::from_iter(file.threads.iter().map(place)), &[]);
     })
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use crate::analysis::{self, ChangedFile, Claims, SinceReview};
+use crate::analysis::{self, ChangedFile, SinceReview};
 use crate::cli::invocation::Invocation;
 use crate::cli::output::Output;
 use crate::cli::render::diff::{FormArgs, Printer, each_diff};
@@ -40,23 +40,29 @@ pub fn run(arguments: DiffSinceReviewArgs, invocation: &mut Invocation) -> Resul
     }
     let since = analysis::since_review(&workspace, &typed_paths(&workspace, &arguments.paths)?)?;
     let files = &since.comparison.files;
-    let (claims, no_claims) = (analysis::claims_on(&workspace, files)?, Claims::default());
-    // What is left after the claimed hunks is numbered afresh, and answers nothing.
-    let shown_claims = if arguments.unclaimed { &no_claims } else { &claims };
+    let claims = analysis::claims_on(&workspace, files)?;
     let out = &mut invocation.out;
     explain(out, &since);
     out.page(&workspace)?;
 
     let (mut printer, mut views, mut shown) = (Printer::new(arguments.form), Vec::new(), 0);
-    let diff = |file: &ChangedFile| analysis::diff_of(&workspace, file);
-    each_diff(out, files, diff, |out, _, file| {
-        let file = if arguments.unclaimed { claims.unclaimed(&file) } else { Some(file) };
-        let Some(file) = file else { return };
+    let diff = |file: &ChangedFile| {
+        let claimed = claims.with_hints(&workspace, analysis::diff_of(&workspace, file)?);
+        Ok(if arguments.unclaimed { claimed.unclaimed() } else { Some(claimed) })
+    };
+    each_diff(out, files, diff, |out, _, claimed| {
+        let Some(claimed) = claimed else { return };
         shown += 1;
         if out.is_json {
-            views.push(document::diff_view(&file, Some(shown_claims)));
+            views.push(document::claimed_view(&claimed));
+        } else if claims.is_empty() {
+            printer.file(out, &claimed.diff, &[]);
         } else {
-            printer.file(out, &file, Some(shown_claims));
+            printer.file(
+                out,
+                &claimed.diff,
+                &Vec::from_iter(claimed.claims().map(document::claim_text)),
+            );
         }
     })?;
     printer.finish(out);

@@ -5,6 +5,7 @@ use clap::{Args, ValueHint};
 use crate::cli::filter::{FilterArgs, ThreadsAndPaths};
 use crate::cli::invocation::Invocation;
 use crate::cli::message::MessageArgs;
+use crate::document;
 use crate::error::Result;
 use crate::model::{Acceptance, Label, Thread};
 use crate::ops;
@@ -39,9 +40,13 @@ pub fn run(arguments: ResolveArgs, invocation: &mut Invocation) -> Result<()> {
     };
     let labels: Vec<Label> = threads.iter().map(|thread| thread.label).collect();
     let updates = ops::resolve(&mut workspace, &labels, arguments.remark.given()?.as_deref())?;
-    let (out, accepted) = (&mut invocation.out, updates.accepted.clone());
-    super::handle::report(out, &workspace, updates);
-    for (label, what) in accepted {
+    let out = &mut invocation.out;
+    super::handle::report(out, &workspace, &updates, serde_json::json!({}));
+    let threads = updates.threads.iter().map(|located| &located.thread);
+    if let Some(text) = document::stated_text(threads, |path| out.path(path)) {
+        out.note(text);
+    }
+    for (label, what) in updates.accepted {
         let outcome = match what {
             Acceptance::Regression => "its regression is now accepted",
             Acceptance::UncommittedFix => "a push no longer needs its fix to be committed",

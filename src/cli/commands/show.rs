@@ -34,7 +34,7 @@ pub fn run(arguments: ShowArgs, invocation: &mut Invocation) -> Result<()> {
         out.page(&workspace)?;
         for (position, report) in reports.iter().enumerate() {
             out.bytes(if position == 0 { b"" } else { b"\n" });
-            print_report(out, report);
+            print_report(out, &workspace, report)?;
         }
     }
     Ok(())

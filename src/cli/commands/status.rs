@@ -13,7 +13,7 @@ use crate::cli::source::RoundArg;
 use crate::document::{self, RoundView, StatusView};
 use crate::error::Result;
 use crate::model::{LeftOut, LeftOutReason, RepoPath, Round, Verdict};
-use crate::ops::{self, FileStatus, StatusReport, ThreadSummary};
+use crate::ops::{self, FileStatus, HunkCounts, StatusReport, ThreadSummary};
 use crate::text::plural::{count, some_labels};
 use crate::text::safe;
 use crate::workspace::{BaseSource, Workspace, read_rounds};
@@ -159,11 +159,14 @@ fn tree_rows(out: &Output, status: &StatusReport) -> Vec<Vec<Cell>> {
 
 fn print_summary(out: &mut Output, summary: &ThreadSummary) {
     let palette = out.palette;
+    let mut unchanged = summary.handled_without_change.clone();
+    unchanged.retain(|label| summary.whitespace_only.binary_search(label).is_err());
     let groups = [
         (Style::new(), "open", &summary.open),
         (Style::new(), "handled", &summary.handled),
         (Style::new(), "declined", &summary.declined),
-        (palette.alarm, "handled with no change in the region", &summary.handled_without_change),
+        (palette.alarm, "handled with no change in the region", &unchanged),
+        (palette.alarm, "handled with only whitespace changed", &summary.whitespace_only),
         (palette.alarm, "changed again since handled", &summary.changed_since_handled),
         (palette.alarm, "regressed", &summary.regressed),
     ];
@@ -171,9 +174,15 @@ fn print_summary(out: &mut Output, summary: &ThreadSummary) {
     for (style, what, labels) in groups.into_iter().filter(|(.., labels)| !labels.is_empty()) {
         lines.push(paint(style, format_args!("{} {what}: {}", labels.len(), some_labels(labels))));
     }
-    if summary.unclaimed_hunks > 0 {
-        let hunks = count(summary.unclaimed_hunks, "unclaimed hunk");
-        lines.push(paint(palette.alarm, hunks + " since your review"));
+    let HunkCounts { unclaimed_hunks, whitespace_hunks, stated_hunks } = summary.hunks;
+    for (style, number, noun, rest) in [
+        (palette.alarm, unclaimed_hunks, "unclaimed hunk", "since your review"),
+        (Style::new(), whitespace_hunks, "unclaimed hunk", "of whitespace only"),
+        (palette.waiting, stated_hunks, "hunk", "claimed on the agent's word"),
+    ] {
+        if number > 0 {
+            lines.push(paint(style, format_args!("{} {rest}", count(number, noun))));
+        }
     }
     if !lines.is_empty() {
         out.line(format!("\n{}", lines.join("\n")));

@@ -54,6 +54,9 @@ pub fn run(arguments: SubmitArgs, invocation: &mut Invocation) -> Result<()> {
         let names = submitted.waiting.iter().map(|name| safe::line(name).into_owned());
         out.line(format!("Delivered to {}.", some_of(names)));
     }
+    if let Some(text) = document::stated_text(&submitted.reported, |path| out.path(path)) {
+        out.note(text);
+    }
     hint(out, document::step_after_submit(&submitted));
     for other in read_rounds(&workspace)?.open() {
         out.hint(format!("round {0} is open too: `git crit diff --round {0}`, then `git crit submit --round {0}`", other.number));

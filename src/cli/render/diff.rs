@@ -1,6 +1,5 @@
 //! Diffs: coloured with the changed words picked out for a person, and exact patches for a pipe.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use anstyle::Style;
@@ -9,14 +8,12 @@ use rayon::prelude::*;
 
 use super::table;
 use super::threads::boxed;
-use crate::analysis::Claims;
 use crate::cli::output::Output;
 use crate::cli::palette::paint;
 use crate::document::{self, Emphasis, Invisible, PlacedThread, Row, RowOptions};
 use crate::error::Result;
-use crate::model::{Label, Side};
-use crate::text::blocks::{self, DiffLine};
-use crate::text::diff::Hunk;
+use crate::model::Side;
+use crate::text::blocks::{self, Block, DiffLine};
 use crate::text::lines::without_ending;
 use crate::text::patch::{Binary, FileDiff, NO_NEWLINE};
 use crate::text::plural::count;
@@ -69,7 +66,8 @@ impl Printer {
         self.form.stat || self.form.name_only
     }
 
-    pub fn file(&mut self, out: &mut Output, file: &FileDiff, claims: Option<&Claims>) {
+    /// `remarks` has one for each hunk and then one for a change without lines, or is empty.
+    pub fn file(&mut self, out: &mut Output, file: &FileDiff, remarks: &[String]) {
         if self.form.name_only {
             out.line(file.path());
         } else if self.form.stat {
@@ -78,10 +76,10 @@ impl Printer {
             self.counts
                 .push((name, if file.is_binary() { None } else { Some(file.line_counts()) }));
         } else if out.is_terminal || out.palette.has_diff_colors {
-            readable(out, Some(file), &[], claims);
+            readable(out, Some(file), &[], remarks);
         } else {
             let mut bytes = Vec::new();
-            file.write_patch(&mut bytes, Binary::Included, &|hunks| remark(claims, file, hunks));
+            file.write_patch(&mut bytes, Binary::Included, &|block| remark(remarks, block));
             out.bytes(&bytes);
         }
     }
@@ -107,17 +105,15 @@ impl Printer {
     }
 }
 
-/// What follows `@@`: the threads that these hunks answer.
-fn remark(claims: Option<&Claims>, file: &FileDiff, hunks: &[Hunk]) -> String {
-    let Some(claims) = claims.filter(|claims| !claims.is_empty()) else { return String::new() };
-    let answers: Vec<Vec<Label>> =
-        hunks.iter().map(|hunk| claims.answered_by(file, hunk)).collect();
-    let labels = BTreeSet::from_iter(answers.iter().flatten());
-    let mut words: Vec<String> = labels.into_iter().map(Label::to_string).collect();
-    if answers.iter().any(Vec::is_empty) {
-        words.push("unclaimed".to_owned());
+/// What follows `@@`: the remarks on the block's hunks.
+fn remark(remarks: &[String], block: &Block) -> String {
+    let (mut distinct, mut seen) = (Vec::new(), foldhash::HashSet::default());
+    for remark in remarks.get(block.hunks.clone()).unwrap_or_default() {
+        if !remark.is_empty() && seen.insert(remark) {
+            distinct.push(remark.as_str());
+        }
     }
-    format!(" {}", words.join(", "))
+    if distinct.is_empty() { String::new() } else { format!(" {}", distinct.join(", ")) }
 }
 
 /// A file's diff, with its threads under their lines.
@@ -125,12 +121,15 @@ pub fn readable(
     out: &mut Output,
     file: Option<&FileDiff>,
     threads: &[PlacedThread<'_>],
-    claims: Option<&Claims>,
+    remarks: &[String],
 ) {
     let palette = out.palette;
     for line in file.iter().flat_map(|file| file.header()) {
         out.line(paint(palette.meta, line.trim_end()));
     }
+    out.lines(
+        file.and_then(|file| remarks.get(file.hunks.len())).map(|it| paint(palette.label, it)),
+    );
     for row in document::rows(file, threads, &RowOptions::default()) {
         match (row, file) {
             (Row::Thread(thread), _) => boxed(out, thread.located),
@@ -138,7 +137,7 @@ pub fn readable(
                 let heading = blocks::heading(file.old_text(), 0..block.old.start);
                 let heading =
                     heading.map_or(String::new(), |it| format!(" {}", safe::file_line(it)));
-                let remark = remark(claims, file, &file.hunks[block.hunks.clone()]);
+                let remark = remark(remarks, &block);
                 let header = paint(palette.frag, block.header());
                 out.line(header + &paint(palette.label, remark) + &heading);
             }

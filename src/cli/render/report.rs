@@ -8,19 +8,26 @@ use crate::analysis::{Excerpt, Location};
 use crate::cli::output::Output;
 use crate::cli::palette::paint;
 use crate::document;
+use crate::document::WorkSection;
+use crate::error::Result;
+use crate::model::{FileWork, Reason};
 use crate::ops::ThreadReport;
 use crate::text::lines::Text;
 use crate::text::safe;
+use crate::workspace::Workspace;
 
 /// One thread with its conversation and its change.
-pub fn print_report(out: &mut Output, report: &ThreadReport) {
+pub fn print_report(out: &mut Output, workspace: &Workspace, report: &ThreadReport) -> Result<()> {
     let (palette, thread, change) = (out.palette, &report.located.thread, &report.change);
     out.line(threads::heading(out, &report.located));
     out.line("");
     out.lines(threads::conversation(&palette, thread));
 
-    let is_in_excerpts =
-        thread.opening().counted_in.is_none() && change.is_changed() && change.before.is_some();
+    let shows_work = document::goes_beyond_region(&report.work);
+    let has_region =
+        report.work.files.iter().flat_map(FileWork::reasons).any(|it| it == Reason::Region);
+    let is_in_excerpts = thread.opening().counted_in.is_none()
+        && if shows_work { has_region } else { change.is_changed() && change.before.is_some() };
     if let Some(anchor) = &thread.opening().anchor
         && !is_in_excerpts
     {
@@ -31,6 +38,10 @@ pub fn print_report(out: &mut Output, report: &ThreadReport) {
         excerpt(out, &title, &Excerpt { start, text }, Style::new());
     }
     match (&change.before, &change.after) {
+        _ if shows_work => print_work(
+            out,
+            document::work_sections(workspace, &report.work, |path| out.path(path))?,
+        ),
         _ if !change.is_changed() => {}
         (Some(before), Some(after)) => {
             excerpt(out, "Before", before, palette.old);
@@ -39,8 +50,8 @@ pub fn print_report(out: &mut Output, report: &ThreadReport) {
         _ => {
             let title = if change.is_live { "Changed until now" } else { "Changed" };
             out.lines(["", &paint(palette.strong, title)]);
-            for file in &change.files {
-                readable(out, Some(file), &[], None);
+            for file in change.patches() {
+                readable(out, Some(&file), &[], &[]);
             }
         }
     }
@@ -52,6 +63,17 @@ pub fn print_report(out: &mut Output, report: &ThreadReport) {
         && let Some(left_out) = document::left_out_text(&report.left_out, |path| out.path(path))
     {
         out.line(left_out);
+    }
+    Ok(())
+}
+
+fn print_work(out: &mut Output, sections: Vec<WorkSection>) {
+    for section in sections {
+        match section {
+            WorkSection::Heading(text) => out.lines(["", &paint(out.palette.strong, text)]),
+            WorkSection::Diff { diff, remarks } => readable(out, Some(&diff), &[], &remarks),
+            WorkSection::Folded(text) => out.line(paint(out.palette.label, text)),
+        }
     }
 }
 

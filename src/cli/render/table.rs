@@ -68,7 +68,7 @@ fn lay_out(rows: &[Vec<Cell>], widest: &[&str], room: Option<usize>) -> String {
     printed
 }
 
-fn cut(text: &str, room: usize) -> String {
+pub fn cut(text: &str, room: usize) -> String {
     let (room, mut used) = (room.max(NARROWEST_LAST), 0);
     let fits = |c: &char| {
         used += c.width().unwrap_or(0);

@@ -5,15 +5,18 @@ use bstr::ByteSlice;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::table::{self, Cell};
+use super::table::{self, Cell, cut};
 use crate::analysis::LocatedThread;
 use crate::cli::output::Output;
 use crate::cli::palette::{Palette, paint};
 use crate::document::{self, Envelope, MessageKind, Place, ThreadState, ThreadView};
-use crate::model::{Round, Thread, Time};
+use crate::model::{Round, Status, Thread, Time};
 use crate::ops::ThreadReport;
 use crate::text::safe;
 use crate::workspace::Workspace;
+
+/// How much of a request is shown beside the agent's summary.
+const REQUEST_COLUMNS: usize = 40;
 
 /// `{"version", "branch", "threads"}`, and the fields of `more`.
 pub fn json(
@@ -106,6 +109,9 @@ pub fn brief(out: &Output, located: &LocatedThread) -> Vec<Cell> {
     if comments.len() > 1 {
         gist = format!("[+{}] {gist}", comments.len() - 1);
     }
+    if let Some(summary) = located.thread.summary() {
+        gist = format!("{} → {}", cut(&gist, REQUEST_COLUMNS), first_line(summary));
+    }
     vec![
         (out.palette.label, located.thread.label.to_string()),
         state(&out.palette, located),
@@ -136,7 +142,9 @@ fn state(palette: &Palette, located: &LocatedThread) -> Cell {
         ThreadState::Regressed => palette.alarm,
         ThreadState::Deleted => palette.faint,
     };
-    (style, document::state_label(located))
+    let is_alarm =
+        located.thread.status() == Status::Handled && located.thread.lacks_requested_change();
+    (if is_alarm { palette.alarm } else { style }, document::state_label(located))
 }
 
 /// With the path as it would be typed here.

@@ -143,7 +143,7 @@ impl BriefComment {
 
 impl BriefChange {
     pub fn of(report: &ThreadReport) -> Self {
-        let patch = patch::patch_text(&report.change.files);
+        let patch = patch::patch_text(report.change.patches());
         Self { changed: report.change.is_changed(), patch: cut(&patch, PATCH_BYTES) }
     }
 }

@@ -1,10 +1,12 @@
 //! Files and their diffs as JSON.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
-use crate::analysis::{ChangeKind, ChangedFile, Claims, ReviewState};
+use crate::analysis::{ChangeKind, ChangedFile, Claim, ClaimedDiff, ReviewState};
 use crate::document::place::path_text;
-use crate::model::{Label, LeftOut, LeftOutReason, Oid, Replaced};
+use crate::model::{FileWork, Label, LeftOut, LeftOutReason, Oid, Reason, Replaced};
 use crate::ops::{FileStatus, StatusReport, ThreadSummary};
 use crate::text::diff::Hunk;
 use crate::text::patch::{self, FileDiff};
@@ -78,26 +80,91 @@ pub struct DiffView {
     binary: bool,
     hunks: Vec<HunkView>,
     patch: String,
+    /// Of the change that has no lines.
+    #[serde(flatten)]
+    claim: Option<ClaimView>,
 }
 
 #[derive(Debug, Serialize)]
 struct HunkView {
+    #[serde(flatten)]
+    lines: HunkLines,
+    #[serde(flatten)]
+    claim: Option<ClaimView>,
+}
+
+#[derive(Debug, Serialize)]
+struct ClaimView {
+    threads: Vec<Label>,
+    /// One for each of those.
+    reasons: Vec<Reason>,
+    whitespace_only: bool,
+    made_with: Vec<Label>,
+}
+
+impl ClaimView {
+    fn of(claim: &Claim) -> Self {
+        let (threads, reasons) = claim.owners.iter().map(|it| (it.label, it.reason)).unzip();
+        Self {
+            threads,
+            reasons,
+            whitespace_only: claim.is_whitespace,
+            made_with: claim.made_with.clone(),
+        }
+    }
+}
+
+/// One hunk of a thread's work, or with no lines a change that has none.
+#[derive(Debug, Clone, Serialize)]
+pub struct WorkView {
+    path: String,
+    reason: Reason,
+    #[serde(flatten)]
+    lines: Option<HunkLines>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+struct HunkLines {
     old_start: usize,
     old_lines: usize,
     new_start: usize,
     new_lines: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    threads: Option<Vec<Label>>,
 }
 
-pub fn diff_view(file: &FileDiff, claims: Option<&Claims>) -> DiffView {
-    let hunk_view = |hunk: &Hunk| HunkView {
-        old_start: hunk.old.start + 1,
-        old_lines: hunk.old.len(),
-        new_start: hunk.new.start + 1,
-        new_lines: hunk.new.len(),
-        threads: claims.map(|claims| claims.answered_by(file, hunk)),
-    };
+impl HunkLines {
+    fn of(old: &Range<usize>, new: &Range<usize>) -> Self {
+        Self {
+            old_start: old.start + 1,
+            old_lines: old.len(),
+            new_start: new.start + 1,
+            new_lines: new.len(),
+        }
+    }
+}
+
+pub fn work_views(files: &[FileWork]) -> Vec<WorkView> {
+    let mut views = Vec::new();
+    for file in files {
+        let view = |reason, lines| WorkView { path: path_text(&file.path), reason, lines };
+        views.extend(file.whole.map(|reason| view(reason, None)));
+        views.extend(
+            file.hunks.iter().map(|it| view(it.reason, Some(HunkLines::of(&it.old, &it.new)))),
+        );
+    }
+    views
+}
+
+pub fn claimed_view(claimed: &ClaimedDiff) -> DiffView {
+    let mut view = diff_view(&claimed.diff);
+    for (hunk, claim) in view.hunks.iter_mut().zip(&claimed.hunks) {
+        hunk.claim = Some(ClaimView::of(claim));
+    }
+    DiffView { claim: claimed.whole.as_ref().map(ClaimView::of), ..view }
+}
+
+pub fn diff_view(file: &FileDiff) -> DiffView {
+    let hunk_view =
+        |hunk: &Hunk| HunkView { lines: HunkLines::of(&hunk.old, &hunk.new), claim: None };
     let old_path =
         if file.old_path() == file.path() { None } else { Some(path_text(file.old_path())) };
     let change = match (&file.old, &file.new) {
@@ -111,6 +178,7 @@ pub fn diff_view(file: &FileDiff, claims: Option<&Claims>) -> DiffView {
         binary: file.is_binary(),
         hunks: file.hunks.iter().map(hunk_view).collect(),
         patch: patch::patch_text([file]),
+        claim: None,
     }
 }
 

@@ -2,10 +2,12 @@
 
 use serde::Serialize;
 
-use super::files::{LeftOutView, ReplacedView, left_out_views, replaced_views};
+use super::files::{
+    LeftOutView, ReplacedView, WorkView, left_out_views, replaced_views, work_views,
+};
 use crate::analysis::{LocatedThread, Upstream};
 use crate::document::place::path_text;
-use crate::model::{Author, AuthorKind, Comment, Id, Intent, Label, Side, Status};
+use crate::model::{Author, AuthorKind, Comment, Id, Intent, Label, Outcome, Side, Status};
 use crate::ops::{Blocker, GateReason, LogLine, ThreadReport};
 use crate::text::lines::lossy;
 use crate::text::patch;
@@ -28,6 +30,7 @@ pub struct ThreadView {
     pub suggestion: Option<String>,
     pub summary: Option<String>,
     pub declined: bool,
+    pub outcome: Option<Outcome>,
     pub regressed: bool,
     pub pinned: bool,
     pub deleted: bool,
@@ -55,6 +58,9 @@ pub struct CommentView {
 #[derive(Debug, Clone, Serialize)]
 pub struct ChangeView {
     pub changed: bool,
+    pub outcome: Outcome,
+    pub work: Vec<WorkView>,
+    pub attempt: Option<Vec<WorkView>>,
     pub before: Option<String>,
     pub after: Option<String>,
     pub after_start_line: Option<usize>,
@@ -97,6 +103,7 @@ pub fn thread_view(workspace: &Workspace, located: &LocatedThread) -> ThreadView
         suggestion: opening.suggestion.clone(),
         summary: thread.summary().map(str::to_owned),
         declined: thread.is_declined(),
+        outcome: thread.outcome(),
         regressed: *regressed,
         pinned: opening.pinned.is_some(),
         deleted: thread.is_deleted(),
@@ -111,10 +118,13 @@ pub fn report_view(workspace: &Workspace, report: &ThreadReport) -> ThreadView {
     let change = &report.change;
     let view = ChangeView {
         changed: change.is_changed(),
+        outcome: report.work.outcome,
+        work: work_views(&report.work.files),
+        attempt: report.work.attempt.as_deref().map(work_views),
         before: change.before.as_ref().map(|excerpt| lossy(excerpt.text.bytes())),
         after: change.after.as_ref().map(|excerpt| lossy(excerpt.text.bytes())),
         after_start_line: change.after.as_ref().map(|excerpt| excerpt.start + 1),
-        patch: patch::patch_text(&change.files),
+        patch: patch::patch_text(change.patches()),
         now: change.is_live,
         changed_again: report.changed_again,
         changed_elsewhere: report.changed_elsewhere.iter().take(100).map(path_text).collect(),

@@ -50,7 +50,7 @@ fn change(report: &ThreadReport) -> Vec<String> {
     let mut parts = document::warning_texts(report, |path| code(&path.to_text()));
     if change.is_changed() {
         let title = if change.is_live { "The change so far:" } else { "The change:" };
-        let diff = fenced("diff", &patch::patch_text(&change.files));
+        let diff = fenced("diff", &patch::patch_text(change.patches()));
         parts.insert(0, format!("{title}\n\n{diff}"));
     } else if parts.is_empty() && !change.is_live {
         parts.push("Nothing changed here.".to_owned());

@@ -50,7 +50,7 @@ fn merge_once(workspace: &mut Workspace, copy: &Mirror, mirrored: &mut Mirrored)
     let prepared = if new.is_empty() { None } else { Some(ops::prepare_threads(workspace, &new)?) };
     let handled = plan.additions.iter().filter(|one| one.verdict == Some(Status::Handled));
     let handled: Vec<_> = handled.filter_map(|one| one.thread.as_ref()).collect();
-    let afters = ops::take_after_snapshots(workspace, &handled)?;
+    let afters = ops::take_after_snapshots(workspace, &handled, &[])?;
     let done = transact(workspace, "mirror", |transaction| {
         // Commands may have run since the first look.
         let additions = plan_merge(transaction.workspace, copy)?.additions;
@@ -82,7 +82,7 @@ fn merge_once(workspace: &mut Workspace, copy: &Mirror, mirrored: &mut Mirrored)
                 StatusChange { supersedes: thread.status_heads(), ..StatusChange::to(status) };
             if status == Status::Handled {
                 change.summary = Some(format!("Marked as done in {MIRROR_FILE}."));
-                change.after = afters.get(&label).and_then(|after| after.clone().ok());
+                change.after = afters.of(label);
                 done.handled.push(label);
             } else {
                 done.reopened.push(label);

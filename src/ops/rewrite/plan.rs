@@ -7,7 +7,7 @@ use crate::analysis::{self, LocatedThread};
 use crate::error::{Code, Result};
 use crate::git::{self, FileContent, Repo};
 use crate::model::{Entry, Label, Replaced, RepoPath, Status, StatusChange, Thread};
-use crate::ops::resolve::take_after_snapshots;
+use crate::ops::evidence::{snapshots_for_sending_back, take_after_snapshots};
 use crate::ops::select::threads_labelled;
 use crate::text::patch::{FileDiff, FileSide};
 use crate::workspace::{Transaction, Workspace, transact};
@@ -94,17 +94,27 @@ pub fn write_and_record(
     workspace.forget_files();
 
     let labels: Vec<Label> = threads.iter().map(|thread| thread.label).collect();
-    let handled = if change.to == Status::Handled { threads.iter().collect() } else { Vec::new() };
-    let recorded = take_after_snapshots(workspace, &handled).and_then(|afters| {
+    let is_handled = change.to == Status::Handled;
+    let snapshots = if is_handled {
+        take_after_snapshots(workspace, &Vec::from_iter(&threads), &[])
+    } else {
+        snapshots_for_sending_back(workspace, &threads)
+    };
+    let recorded = snapshots.and_then(|snapshots| {
         transact(workspace, reason, |transaction| {
             keep_replaced(transaction)?;
             let mut threads = threads_labelled(transaction.workspace, &labels)?;
             for thread in &mut threads {
                 let mut replaced = replaced.clone();
                 replaced.retain(|file| files[&file.path].threads.contains(&thread.label));
-                let after = afters.get(&thread.label).and_then(|after| after.clone().ok());
-                transaction
-                    .set_status(thread, StatusChange { after, replaced, ..change.clone() })?;
+                let (mut change, now) =
+                    (StatusChange { replaced, ..change.clone() }, snapshots.of(thread.label));
+                if is_handled {
+                    change.after = now
+                } else {
+                    change.sent_back = now
+                }
+                transaction.set_status(thread, change)?;
             }
             Ok(threads)
         })

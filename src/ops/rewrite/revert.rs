@@ -8,8 +8,8 @@ use super::files::refusal;
 use super::plan::{RewritePlan, Rewritten, write_and_record};
 use crate::analysis::{self, Upstream};
 use crate::error::{Code, Error, Result};
-use crate::git::{self, FileContent, Repo};
-use crate::model::{Intent, Label, RepoPath, Status, StatusChange, Thread, Time};
+use crate::git::{self, FileContent};
+use crate::model::{FileWork, Intent, Label, Reason, RepoPath, Status, StatusChange, Thread, Time};
 use crate::ops::report::everything_as_diffs;
 use crate::text::diff;
 use crate::text::lines::Text;
@@ -29,12 +29,9 @@ struct FileFix {
 }
 
 impl FileFix {
-    /// Whether it only edited lines, and did not add, delete or rename the file or change its mode.
+    /// Whether it edited lines, and did not add, delete or replace the file.
     fn is_of_lines(&self) -> bool {
-        let sides = self.diff.old.as_ref().zip(self.diff.new.as_ref());
-        !self.diff.is_binary()
-            && sides
-                .is_some_and(|(old, new)| old.path == new.path && old.entry.mode == new.entry.mode)
+        !self.diff.is_binary() && self.diff.old.is_some() && self.diff.new.is_some()
     }
 
     /// The edits that undo it in this file. None unless its text is there.
@@ -48,8 +45,8 @@ impl FileFix {
             (Some(now), Some(after)) => diff::in_endings_of(after, now) == *after,
             _ => file.is_none() && self.diff.new.is_none(),
         };
-        let (lines, bytes) = (0..now.map_or(0, |now| now.len()), self.diff.old_text().bytes());
-        is_as_it_was_left.then(|| vec![Edit { lines, bytes: bytes.to_vec() }])
+        let lines = 0..now.map_or(0, |now| now.len());
+        if is_as_it_was_left { Some(vec![Edit { lines, bytes: Vec::new() }]) } else { None }
     }
 
     /// Only changes made over the same time can be the same hunk. Otherwise one came on top of the other.
@@ -82,48 +79,97 @@ pub fn revert(workspace: &mut Workspace, labels: &[Label], dry_run: bool) -> Res
     write_and_record(workspace, "revert", plan, &StatusChange::to(Status::Open), dry_run)
 }
 
-/// These threads' changes, in all files or only in some.
+/// These threads' work, or for one with none the change in its region. With `only_in`, just that in these files.
 fn fixes_of(
     workspace: &Workspace,
     threads: &[Thread],
     only_in: Option<&BTreeSet<&RepoPath>>,
 ) -> Result<Vec<FileFix>> {
-    let (state, repo, mut fixes) = (workspace.current()?, &workspace.repo, Vec::new());
-    let paths = analysis::by_branch(workspace, &Vec::from_iter(threads), analysis::paths_now)?;
-    for (thread, path) in threads.iter().zip(paths) {
+    let (state, threads, mut fixes) = (workspace.current()?, Vec::from_iter(threads), Vec::new());
+    let paths = analysis::by_branch(workspace, &threads, analysis::paths_now)?;
+    let works = analysis::by_branch(workspace, &threads, analysis::works_of)?;
+    for ((thread, own_path), work) in threads.into_iter().zip(paths).zip(works) {
+        let is_wanted = |path: &RepoPath| only_in.is_none_or(|paths| paths.contains(path));
+        let mut diffs: Vec<(RepoPath, FileDiff)> = Vec::new();
+        for file in &work.files {
+            let is_own = Some(&file.path) == thread.latest_path();
+            let path = if is_own { own_path.as_ref().unwrap_or(&file.path) } else { &file.path };
+            if is_wanted(path) {
+                diffs.push((
+                    path.clone(),
+                    as_on_disk(workspace, thread, analysis::diff_of_work(workspace, file)?)?,
+                ));
+            }
+        }
+        let mut upstream = Upstream::Unaffected;
+        match own_path {
+            Some(path) if is_wanted(&path) => {
+                let compared = analysis::compare_fix(&state, thread, &path)?;
+                upstream = compared.upstream;
+                // What is only beside another request's lines is not shared with it.
+                if work.files.is_empty() && (only_in.is_none() || !thread.can_have_work()) {
+                    diffs.extend(compared.diff(state.repo)?.map(|diff| (path, diff)));
+                }
+            }
+            None if only_in.is_none() => {
+                upstream =
+                    analysis::between_snapshots(&state, thread)?.map_or(upstream, |(_, it)| it);
+                if work.files.is_empty() {
+                    for diff in everything_as_diffs(workspace, thread, &[])? {
+                        diffs.push((diff.path().clone(), as_on_disk(workspace, thread, diff)?));
+                    }
+                }
+            }
+            _ => {}
+        }
+        if only_in.is_none() {
+            check_is_all_its_own(thread.label, upstream)?;
+            leave_unseen_files(workspace, thread, &mut diffs)?;
+        }
         let until = thread.after_event().map_or(Time(i64::MAX), |(event, _)| event.at);
         let (label, made_between) = (thread.label, (thread.events()[0].at, until));
-        let Some(path) = path else {
-            let upstream = analysis::between_snapshots(&state, thread)?.map(|(_, it)| it);
-            check_is_all_its_own(label, upstream.unwrap_or_default())?;
-            for diff in everything_as_diffs(workspace, thread, &[])? {
-                let diff =
-                    FileDiff::new(as_checked_out(repo, diff.old)?, as_checked_out(repo, diff.new)?);
-                fixes.push(FileFix { label, made_between, path: diff.path().clone(), diff });
-            }
-            continue;
-        };
-        if only_in.is_some_and(|paths| !paths.contains(&path)) {
-            continue;
-        }
-        let compared = analysis::compare_fix(&state, thread, &path)?;
-        if only_in.is_none() {
-            check_is_all_its_own(label, compared.upstream)?;
-        }
-        fixes.extend(compared.diff(repo)?.map(|diff| FileFix { label, made_between, path, diff }));
+        fixes.extend(diffs.into_iter().map(|(path, diff)| FileFix {
+            label,
+            made_between,
+            path,
+            diff,
+        }));
     }
     Ok(fixes)
 }
 
-/// A snapshot has content as git stores it, which a filter may have changed.
-fn as_checked_out(repo: &Repo, side: Option<FileSide>) -> Result<Option<FileSide>> {
-    let Some(mut side) = side else { return Ok(None) };
-    if let Some(text) = side.text.take()
-        && side.entry.mode.is_regular_file()
-    {
-        side.text = Some(Arc::new(Text::new(git::checkout_bytes(repo, &side.path, &text)?)));
+/// A file that the before snapshot could not see looks new, but may have been there all along.
+fn leave_unseen_files(
+    workspace: &Workspace,
+    thread: &Thread,
+    diffs: &mut Vec<(RepoPath, FileDiff)>,
+) -> Result<()> {
+    // The thread's own file was read whether or not a snapshot would take it.
+    let added = diffs.iter().filter(|(_, diff)| {
+        diff.old.is_none() && Some(diff.path()) != thread.opening().path.as_ref()
+    });
+    let unseen = workspace
+        .unseen_by(&thread.opening().before, added.map(|(path, _)| path.clone()).collect())?;
+    let unseen = BTreeSet::from_iter(unseen);
+    diffs.retain(|(path, _)| !unseen.contains(path));
+    Ok(())
+}
+
+/// A snapshot has content as git stores it, which a filter may have changed. The thread's own file
+/// is also kept as it was on disk.
+fn as_on_disk(workspace: &Workspace, thread: &Thread, mut diff: FileDiff) -> Result<FileDiff> {
+    let own = [thread.opening().before.file, thread.after().and_then(|after| after.capture.file)];
+    let mut is_filtered = false;
+    for (side, own) in [&mut diff.old, &mut diff.new].into_iter().zip(own) {
+        let Some(FileSide { path, entry, text: Some(text) }) = side else { continue };
+        if entry.mode.is_regular_file() && own.is_none_or(|own| own.blob != entry.id) {
+            let on_disk = Text::new(git::checkout_bytes(&workspace.repo, path, text)?);
+            is_filtered |= on_disk.len() != text.len() || on_disk.is_binary();
+            *text = Arc::new(on_disk);
+        }
     }
-    Ok(Some(side))
+    // The hunks are those of the stored lines, which such a filter does not keep apart.
+    Ok(if is_filtered { FileDiff::new(diff.old, diff.new) } else { diff })
 }
 
 /// The changes in the same files that other threads on lines asked for.
@@ -133,15 +179,18 @@ fn unnamed_fixes(
     fixes: &[FileFix],
 ) -> Result<Vec<FileFix>> {
     let could_share = |thread: &Thread| {
+        let has_stated_work =
+            thread.stored_work().iter().flat_map(FileWork::reasons).any(|it| it == Reason::Stated);
         let intent = thread.opening().intent;
         let wants_a_change =
             intent == Intent::Change || (intent == Intent::Note && thread.handling().is_some());
-        let is_live_or_changed = thread.after().is_none_or(|after| after.changed)
+        let is_live_or_changed = (thread.after().is_none_or(|after| after.changed)
+            || !thread.stored_work().is_empty())
             && !thread.is_declined()
             && !thread.is_deleted();
         wants_a_change
             && is_live_or_changed
-            && thread.opening().anchor.is_some()
+            && (thread.opening().anchor.is_some() || has_stated_work)
             && !named.contains(&thread.label)
     };
     let paths = fixes.iter().map(|fix| &fix.path).collect();
@@ -178,21 +227,27 @@ fn undo_what_is_there(
             file.threads.extend(&labels);
             Ok::<_, Error>(std::mem::replace(&mut file.becomes, content))
         };
-        if let Some((whole, _)) = placed.iter().find(|(fix, _)| !fix.is_of_lines()) {
+        let replaced = placed.iter().find(|(fix, _)| !fix.is_of_lines());
+        let mut text = replaced.and_then(|(fix, _)| fix.diff.old.as_ref()?.text.clone());
+        if let (None, Some(now)) = (replaced, &now) {
+            let lines = now.text.clone().unwrap_or_default();
+            text = Some(Arc::new(rewrite::apply(&lines, distinct_edits(&placed)?)));
+        }
+        let moved = placed.iter().find(|(fix, _)| fix.diff.has_change_without_lines());
+        if let Some((whole, _)) = replaced.or(moved) {
             set(&path, None)?;
             let Some(old) = &whole.diff.old else { continue };
             let home = if old.path == *whole.diff.path() { &path } else { &old.path };
-            let Some(text) = old.text.clone() else {
+            let Some(text) = text else {
                 return Err(cannot_restore(whole.label, home, "its earlier content was not kept"));
             };
             if set(home, Some(FileContent::new(old.entry.mode, text)))?.is_some() {
                 return Err(cannot_restore(whole.label, home, "another file is there now"));
             }
-        } else if let Some(now) = now
+        } else if let Some((now, text)) = now.zip(text)
             && !placed.is_empty()
         {
-            let text = rewrite::apply(&now.text.unwrap_or_default(), distinct_edits(&placed)?);
-            set(&path, Some(FileContent::new(now.mode, Arc::new(text))))?;
+            set(&path, Some(FileContent::new(now.mode, text)))?;
         }
     }
     Ok(waiting)

@@ -20,6 +20,8 @@ pub struct Submitted {
     pub handled: Vec<Label>,
     /// The agents that were waiting for this verdict.
     pub waiting: Vec<String>,
+    /// The threads with work that was reported since the verdict before.
+    pub reported: Vec<Thread>,
 }
 
 /// Gives a round its verdict: with nothing blocking, an approval. Without a number it is the
@@ -36,6 +38,18 @@ pub fn submit(
     transact(workspace, "submit", |transaction| {
         let workspace = transaction.workspace;
         let mut rounds = read_rounds(workspace)?;
+        let submissions = rounds.rounds.iter().flat_map(|round| &round.submissions);
+        let last_verdict = submissions.map(|submission| submission.at).max();
+        let is_reported = |thread: &Thread| {
+            !thread.stored_work().is_empty()
+                && thread.after_event().map(|(event, _)| event.at) > last_verdict
+        };
+        let (blocking, reported) = {
+            let threads =
+                workspace.threads(|thread| thread.is_blocking() || is_reported(thread))?;
+            let reported = threads.iter().filter(|thread| is_reported(thread)).cloned().collect();
+            (Vec::from_iter(threads.into_iter().filter(Thread::is_blocking)), reported)
+        };
         if number.is_none() && rounds.current().is_none_or(is_over) {
             rounds.resume(&SourceName::Change);
         }
@@ -45,7 +59,6 @@ pub fn submit(
         };
         let round = rounds.rounds.iter_mut().find(|round| Some(round.id) == id);
         let round = round.expect("it was just found or made");
-        let blocking = workspace.threads(Thread::is_blocking)?;
         let with = |status: Status| -> Vec<Label> {
             let alike = blocking.iter().filter(|thread| thread.status() == status);
             alike.map(|thread| thread.label).collect()
@@ -70,6 +83,7 @@ pub fn submit(
         let submitted = Submitted {
             waiting: waiting_for(workspace, Some(round)),
             round: round.clone(),
+            reported,
             verdict,
             open: with(Status::Open),
             handled: with(Status::Handled),

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::model::{
     Action, BranchIndex, Capture, Event, Label, Mode, Oid, RepoPath, ReviewProgress, Rounds,
-    Thread, Version,
+    Thread, Version, Work,
 };
 use crate::store::{Inventory, layout, shard};
 
@@ -55,7 +55,9 @@ pub fn syntax_error(path: &RepoPath, content: &[u8]) -> Option<serde_json::Error
 pub fn capture_of(event: &Event) -> Option<&Capture> {
     match &event.action {
         Action::Open(opening) => Some(&opening.before),
-        Action::Status(change) => change.after.as_ref().map(|after| &after.capture),
+        Action::Status(change) => {
+            Some(&change.after.as_ref().or(change.sent_back.as_ref())?.capture)
+        }
         _ => None,
     }
 }
@@ -65,10 +67,13 @@ pub fn blob_of(version: Version) -> Option<Oid> {
     if version.left_out || version.mode == Mode::Submodule { None } else { Some(version.blob) }
 }
 
-/// The versions of its own file, without which a thread has no change to show.
+/// The versions of its own file and of its work's, without which a thread has no change to show.
 pub fn own_blobs(thread: &Thread) -> impl Iterator<Item = Oid> {
     let files = thread.events().iter().filter_map(|event| blob_of(capture_of(event)?.file?));
-    files.chain(thread.opening().counted_in)
+    let work = thread.after().and_then(|after| after.work.as_ref());
+    files
+        .chain(work.into_iter().flat_map(Work::versions).filter_map(blob_of))
+        .chain(thread.opening().counted_in)
 }
 
 /// The objects that `diff-since-review` reads.

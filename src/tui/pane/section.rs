@@ -11,7 +11,6 @@ use crate::document::{
 use crate::model::{Label, Side};
 use crate::text::blocks::DiffLine;
 use crate::text::patch::FileDiff;
-use crate::text::plural::some_labels;
 use crate::tui::glyphs::{prose, wrap};
 use crate::tui::theme::Theme;
 use crate::tui::threads;
@@ -119,7 +118,7 @@ impl Section {
         let threads = document.placed_threads(plan.file, diff.as_deref());
         section.commented = threads.iter().filter_map(PlacedThread::exact_lines).cloned().collect();
         let options = RowOptions {
-            claims: Some(&document.claims),
+            claims: &document.claims_in(diff.as_deref()),
             hunks: match document.view {
                 _ if plan.is_folded => ShownHunks::AtThreads,
                 View::Unclaimed => ShownHunks::Unclaimed,
@@ -132,8 +131,8 @@ impl Section {
         for row in document::rows(diff.as_deref(), &threads, &options) {
             match (row, &diff) {
                 (Row::Gap(lines), _) => section.rows.push(ScreenRow::Gap(lines)),
-                (Row::Answers(labels), _) => {
-                    section.remark(plan, &format!("▾ answers {}", some_labels(&labels)))
+                (Row::Claim(claim), _) if !claim.is_unclaimed() => {
+                    section.remark(plan, &format!("▾ answers {}", document::claim_text(&claim)))
                 }
                 (Row::Thread(thread), _) => section.thread(plan, thread),
                 (Row::Line(line), Some(diff)) => section.code(plan, diff, line),

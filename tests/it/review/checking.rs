@@ -111,7 +111,7 @@ fn an_edit_that_was_slipped_in_is_unclaimed() {
     repo.git("rm -q other.txt");
     fix(&repo, "R1", "five");
     assert_eq!(repo.changed_lines("diff-since-review --unclaimed"), "-line 7|+slipped in|-other");
-    assert!(repo.crit("diff-since-review").stdout.contains("@@ R1, unclaimed\n"));
+    assert!(repo.crit("diff-since-review").stdout.contains("@@ R1, unclaimed (made with R1)\n"));
     assert_eq!(alarms(&repo), json!([[], [], [], 2]));
     assert_eq!(
         repo.json("diff-since-review --unclaimed")["files"][0]["hunks"].as_array().unwrap().len(),
@@ -120,10 +120,8 @@ fn an_edit_that_was_slipped_in_is_unclaimed() {
 }
 
 #[test]
-fn only_a_persons_request_on_lines_claims_anything() {
-    for options in
-        ["a.txt:20 --note", "a.txt:20 --question", "a.txt:20 --agent claude", "a.txt", ""]
-    {
+fn only_a_persons_request_on_lines_or_a_file_claims_anything_unasked() {
+    for options in ["a.txt:20 --note", "a.txt:20 --question", "a.txt:20 --agent claude", ""] {
         let repo = reviewed();
         repo.crit(&format!("comment {options} -m x"));
         repo.set_line(20, "edited\n");

@@ -15,8 +15,10 @@ mod older_base;
 mod properties;
 mod rebasing;
 mod rewriting;
+mod round;
 mod terminal;
 mod threads;
+mod work;
 
 use crate::sandbox::{Sandbox, numbered};
 

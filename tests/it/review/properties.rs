@@ -1,5 +1,6 @@
 //! Seeded properties, over files of few distinct lines so that twins are everywhere.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use git_crit::text::search::LineIndex;
 use git_crit::text::{Text, anchor};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde_json::Value;
 
 use crate::sandbox::Sandbox;
 
@@ -146,16 +148,53 @@ proptest! {
         let is_unclaimed = |hunk: &serde_json::Value| hunk["threads"].as_array().unwrap().is_empty();
         prop_assert_eq!(&with_hunks(&case, &hunks, |_| true), &case.after);
         prop_assert_eq!(&patched(&repo, &case.before, &repo.crit("diff-since-review").bytes), &case.after);
-        let unclaimed = patched(&repo, &case.before, &repo.crit("diff-since-review --unclaimed").bytes);
-        prop_assert_eq!(unclaimed, with_hunks(&case, &hunks, is_unclaimed));
+        let only_the_work = with_hunks(&case, &hunks, |hunk| !is_unclaimed(hunk));
+        prop_assert_eq!(&patched(&repo, &only_the_work, &repo.crit("diff-since-review --unclaimed").bytes), &case.after);
         for label in (1..=case.selections.len()).map(|number| format!("R{number}")) {
-            let own = patched(&repo, &case.before, &repo.crit(&format!("diff {label}")).bytes);
+            let own = patched(&repo, &case.before, &repo.crit(&format!("diff {label} --work")).bytes);
             prop_assert_eq!(own, with_hunks(&case, &hunks, |hunk| hunk["threads"].as_array().unwrap().contains(&label.clone().into())));
         }
     }
 
     #[test]
-    fn revert_restores_the_region_byte_for_byte(case in cases(12)) {
+    fn undoing_all_work_and_all_unclaimed_hunks_gives_the_reviewed_tree(case in cases(12), stated in 1..40usize) {
+        let repo = commented(&case);
+        repo.write("helper", "stated\n");
+        repo.write("stray", "nobody's\n");
+        let labels = Vec::from_iter((1..=case.selections.len()).map(|number| format!("R{number}")));
+        for label in labels.iter().rev() {
+            repo.agent().crit(&format!("handle {label} -m done"));
+        }
+        repo.agent().crit("handle R1 -m done --also helper");
+        // It is refused if no hunk is at that line.
+        repo.agent().try_crit(&format!("handle R1 -m done --also f:{stated}"));
+
+        let place = |path: &Value, hunk: &Value| format!("{path} {} {}", hunk["old_start"], hunk["new_start"]);
+        let (mut by_thread, mut by_hunk, mut unclaimed) = (BTreeSet::new(), BTreeSet::new(), 0);
+        let mut with_work = Vec::new();
+        for label in &labels {
+            let work = repo.thread(label)["change"]["work"].as_array().unwrap().clone();
+            by_thread.extend(work.iter().map(|hunk| (place(&hunk["path"], hunk), label.clone())));
+            with_work.extend(work.first().map(|_| label.as_str()));
+        }
+        for file in repo.json("diff-since-review")["files"].as_array().unwrap() {
+            for hunk in file["hunks"].as_array().unwrap() {
+                let owners = hunk["threads"].as_array().unwrap();
+                by_hunk.extend(owners.iter().map(|label| (place(&file["path"], hunk), label.as_str().unwrap().to_owned())));
+                unclaimed += usize::from(owners.is_empty());
+            }
+        }
+        prop_assert_eq!(by_thread, by_hunk);
+        let summary = &repo.json("status")["summary"];
+        prop_assert_eq!(summary["unclaimed_hunks"].as_u64().unwrap() + summary["whitespace_hunks"].as_u64().unwrap(), unclaimed as u64);
+
+        repo.run(repo.command("git").args(["apply", "-R"]), &repo.crit("diff-since-review --unclaimed").bytes).ok();
+        repo.crit(&format!("revert {}", with_work.join(" ")));
+        prop_assert_eq!(std::fs::read(repo.dir.join("f")).unwrap(), case.before);
+        prop_assert_eq!(repo.git("status --porcelain").trim().to_owned(), "?? f");
+    }
+
+    #[test] fn revert_restores_the_region_byte_for_byte(case in cases(12)) {
         let repo = commented(&case);
         let hunks = repo.json("diff-since-review")["files"][0]["hunks"].as_array().cloned().unwrap_or_default();
         let labels: Vec<&str> = hunks.iter().flat_map(|hunk| hunk["threads"].as_array().unwrap()).map(|label| label.as_str().unwrap()).collect();

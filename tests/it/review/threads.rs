@@ -18,9 +18,11 @@ fn a_thread_has_the_documented_json() {
         "path": "a.txt", "side": "new", "start_line": null, "end_line": null, "outdated": true,
         "original": {"path": "a.txt", "start_line": 4, "end_line": 5},
         "anchor_text": "line 4\nline 5\n", "suggestion": null, "summary": "Shortened.",
-        "declined": false, "regressed": false, "pinned": false, "deleted": false, "branch": "feature",
+        "declined": false, "outcome": "changed", "regressed": false, "pinned": false, "deleted": false, "branch": "feature",
         "comments": [{"id": id, "author": {"name": "ana", "kind": "human"}, "body": "Shorter, please.", "created_at": "2027-01-02T10:00:00Z"}],
         "change": {
+            "outcome": "changed", "attempt": null,
+            "work": [{"path": "a.txt", "reason": "region", "old_start": 4, "old_lines": 1, "new_start": 4, "new_lines": 1}],
             "changed": true, "before": "line 4\nline 5\n", "after": "four\nline 5\n", "after_start_line": 4, "patch": patch,
             "now": false, "changed_again": false, "changed_elsewhere": [], "upstream": "unaffected", "unknown": false, "left_out": []
         }
@@ -311,7 +313,7 @@ fn show_puts_the_summary_beside_the_real_change() {
     assert!(repo.crit("show R1").stdout.contains("Now\n  10 │ both"));
     repo.agent().crit("handle R1 -m Merged.");
     insta::assert_snapshot!(repo.crit("show R1").stdout, @"
-    R1  handled  a.txt (outdated)
+    R1  handled, changed  a.txt
 
     ana  2027-01-02 10:00
         Merge these.

@@ -1,0 +1,185 @@
+//! Follows a fix from its region to the hunks that the text ties to it.
+
+use std::cell::OnceCell;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::edits::{Edits, Part};
+use crate::model::{Reason, Side};
+use crate::text::links::{self, Digest, Novelty, WordEdit, digest};
+use crate::text::tokens::{compound_names, words_of};
+
+/// A line that more hunks than this add, or remove, is boilerplate and no sign of a move.
+const MOST_COPIES: usize = 3;
+const SIDES: [Side; 2] = [Side::Old, Side::New];
+
+struct Traits {
+    replacements: Vec<WordEdit>,
+    /// Of the old side and of the new.
+    novelties: [Novelty; 2],
+}
+
+pub struct Chains<'e> {
+    edits: &'e Edits,
+    traits: HashMap<Part, Traits>,
+    /// The hunks that a chain may reach: by a replacement, and on each side by a line or a name.
+    by_replacement: HashMap<Digest, Vec<Part>>,
+    by_line: [HashMap<Digest, Vec<Part>>; 2],
+    by_name: [HashMap<Digest, Vec<Part>>; 2],
+    /// Of the names that one side's hunks have, those that the files have on the other side.
+    lasting_names: [OnceCell<HashSet<Digest>>; 2],
+    /// By file.
+    imports: HashMap<usize, Vec<Import<'e>>>,
+}
+
+/// One side of a hunk of imports, with its words that the file's other side has nowhere.
+type Import<'e> = (Side, Vec<&'e [u8]>, Part);
+
+impl<'e> Chains<'e> {
+    /// A hunk in some thread's region is that thread's to explain, so no chain enters `regions`.
+    pub fn new(edits: &'e Edits, regions: &HashSet<Part>) -> Self {
+        let parts: Vec<Part> =
+            edits.all_parts().filter(|part| !edits.is_whitespace(*part)).collect();
+        let traits_of = |&part: &Part| {
+            let (diff, hunk) = edits.hunk(part)?;
+            let (old, new) = (diff.old_text(), diff.new_text());
+            Some((
+                part,
+                Traits {
+                    replacements: links::replacements(old, new, hunk),
+                    novelties: links::novelties(old, new, hunk),
+                },
+            ))
+        };
+        let traits: Vec<(Part, Traits)> = parts.par_iter().filter_map(traits_of).collect();
+        let (by_replacement, by_line, by_name, lasting_names, imports) = Default::default();
+        let mut chains = Self {
+            edits,
+            traits: HashMap::default(),
+            by_replacement,
+            by_line,
+            by_name,
+            lasting_names,
+            imports,
+        };
+        for (part, traits) in traits.iter().filter(|(part, _)| !regions.contains(part)) {
+            file_under(
+                &mut chains.by_replacement,
+                traits.replacements.iter().map(|it| &it.words),
+                *part,
+            );
+            for import in imports_in(edits, *part) {
+                chains.imports.entry(part.file).or_default().push(import);
+            }
+            for (side, novelty) in traits.novelties.iter().enumerate() {
+                file_under(&mut chains.by_line[side], &novelty.lines, *part);
+                file_under(&mut chains.by_name[side], &novelty.names, *part);
+            }
+        }
+        chains.traits.extend(traits);
+        chains
+    }
+
+    /// Adds to the work what its hunks in the region lead to.
+    pub fn extend(&self, work: &mut BTreeMap<Part, Reason>) {
+        let in_region = work.iter().filter(|(_, reason)| **reason == Reason::Region);
+        let mut queue: VecDeque<Part> = in_region.map(|(part, _)| *part).collect();
+        let (mut replacements, mut names) = (HashSet::default(), HashSet::default());
+        while let Some(part) = queue.pop_front() {
+            let Some(traits) = self.traits.get(&part) else { continue };
+            let mut reached = Vec::new();
+            for side in 0..SIDES.len() {
+                reached.extend(self.moves(traits, side).map(|part| (part, Reason::Moved)));
+            }
+            let made = traits.replacements.iter().map(|it| it.words);
+            let fresh = Vec::from_iter(made.filter(|words| replacements.insert(*words)));
+            for &other in fresh.iter().filter_map(|it| self.by_replacement.get(it)).flatten() {
+                if links::repeats(&self.traits[&other].replacements, &replacements) {
+                    reached.push((other, Reason::SameEdit));
+                }
+            }
+            for (side, novelty) in traits.novelties.iter().enumerate() {
+                for name in novelty.names.iter().filter(|name| names.insert((side, **name))) {
+                    if let Some(others) = self.by_name[side].get(name)
+                        && !self.is_lasting(side, *name)
+                    {
+                        reached.extend(others.iter().map(|part| (*part, Reason::NewName)));
+                    }
+                }
+            }
+            reached.extend(self.imports_for(part).map(|part| (part, Reason::NewName)));
+            // The order of hashes must not decide which reason a hunk gets.
+            reached.sort_by_key(|&(part, reason)| (reason != Reason::Moved, reason, part));
+            for (part, reason) in reached {
+                if let Entry::Vacant(vacant) = work.entry(part) {
+                    vacant.insert(reason);
+                    queue.push_back(part);
+                }
+            }
+        }
+    }
+
+    /// The hunks in its file that import a name which it is the first to use, or the last.
+    fn imports_for(&self, part: Part) -> impl Iterator<Item = Part> {
+        let (imports, hunk) = (self.imports.get(&part.file), self.edits.hunk(part));
+        let needs = move |(side, words, _): &&Import| {
+            hunk.is_some_and(|(diff, hunk)| {
+                words_of(diff.lines_of(hunk, *side)).any(|it| words.contains(&it))
+            })
+        };
+        imports.into_iter().flatten().filter(needs).map(|(.., part)| *part)
+    }
+
+    /// The hunks that have, on their other side, the lines of this side.
+    fn moves(&self, traits: &Traits, side: usize) -> impl Iterator<Item = Part> {
+        let (own, mut shared) = (&traits.novelties[side], HashMap::<Part, usize>::default());
+        let holders = own.lines.iter().filter_map(|line| self.by_line[1 - side].get(line));
+        for part in holders.filter(|parts| parts.len() <= MOST_COPIES).flatten() {
+            *shared.entry(*part).or_default() += 1;
+        }
+        shared.retain(|part, lines| {
+            links::is_move(*lines, own, &self.traits[part].novelties[1 - side])
+        });
+        shared.into_keys()
+    }
+
+    /// Whether an added name was there before, or a removed one is still there.
+    fn is_lasting(&self, side: usize, name: Digest) -> bool {
+        let (wanted, files) = (&self.by_name[side], &self.edits.files);
+        let find = || {
+            let texts = files
+                .par_iter()
+                .map(|file| file.diff.text(SIDES[1 - side]))
+                .filter(|text| !text.is_binary());
+            let names = texts.flat_map_iter(|text| compound_names(text.bytes()).map(digest));
+            names.filter(|name| wanted.contains_key(name)).collect()
+        };
+        self.lasting_names[side].get_or_init(find).contains(&name)
+    }
+}
+
+fn imports_in(edits: &Edits, part: Part) -> impl Iterator<Item = Import<'_>> {
+    [(Side::Old, Side::New), (Side::New, Side::Old)].into_iter().filter_map(move |(side, other)| {
+        let (diff, hunk) = edits.hunk(part)?;
+        let mut words =
+            links::imported_words(diff.lines_of(hunk, side), diff.lines_of(hunk, other))?;
+        words.retain(|word| !words_of(diff.text(other).bytes()).any(|it| it == *word));
+        Some((side, words, part))
+    })
+}
+
+fn file_under<'k>(
+    index: &mut HashMap<Digest, Vec<Part>>,
+    keys: impl IntoIterator<Item = &'k Digest>,
+    part: Part,
+) {
+    for key in keys {
+        let parts = index.entry(*key).or_default();
+        if parts.last() != Some(&part) {
+            parts.push(part);
+        }
+    }
+}

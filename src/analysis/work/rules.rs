@@ -1,0 +1,231 @@
+//! Which of the edits between two snapshots are one thread's, and what that says of its report.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use super::chains::Chains;
+use super::cover::{FileOwners, WorkIndex};
+use super::edits::{Edits, Interval, Part};
+use super::stored::lines_of;
+use crate::error::Result;
+use crate::model::{FileWork, Label, Outcome, Reason, RepoPath, Thread};
+use crate::text::diff::{self, Hunk};
+use crate::text::region::{BLOCK_LINES, alters, touching};
+use crate::text::tokens::tokens;
+use crate::text::whitespace::{block_below, indentation};
+use crate::workspace::BranchState;
+
+/// What an agent names with `--also`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stated {
+    /// A file or a folder.
+    pub path: RepoPath,
+    /// In the file as it is now, counted from 0.
+    pub lines: Option<Range<usize>>,
+}
+
+/// One thread's part of some edits.
+pub struct Share {
+    pub files: Vec<FileWork>,
+    pub outcome: Outcome,
+    /// For each statement, whether anything that it names has changed.
+    pub matched: Vec<bool>,
+}
+
+/// Shares out the edits between two snapshots.
+pub struct Judge<'e> {
+    state: &'e BranchState<'e>,
+    edits: &'e Edits,
+    /// The hunks that alter the lines of an unresolved request, and whether one such has no work
+    /// reported yet.
+    regions: HashMap<Part, bool>,
+    /// The work of other threads' earlier reports.
+    reported: &'e WorkIndex,
+    owners: Vec<OnceCell<FileOwners>>,
+    chains: OnceCell<Chains<'e>>,
+}
+
+impl<'e> Judge<'e> {
+    pub fn new(
+        state: &'e BranchState,
+        edits: &'e Edits,
+        requests: &[&Thread],
+        reported: &'e WorkIndex,
+    ) -> Result<Self> {
+        let mut regions = HashMap::default();
+        for thread in requests {
+            if let Some(file) =
+                thread.opening().path.as_ref().and_then(|path| edits.position_of(path))
+                && let Some(lines) = edits.selection(state, thread, file)?
+            {
+                for part in altering(edits, file, &lines) {
+                    *regions.entry(part).or_default() |= thread.stored_work().is_empty();
+                }
+            }
+        }
+        // How a conflict was settled is the reviewer's to read.
+        regions.extend(
+            edits.all_parts().filter(|part| edits.has_conflict(*part)).map(|part| (part, true)),
+        );
+        let owners = edits.files.iter().map(|_| OnceCell::new()).collect();
+        Ok(Self { state, edits, regions, reported, owners, chains: OnceCell::new() })
+    }
+
+    /// `earlier` is the thread's own work in other intervals, which stays its work.
+    pub fn share_of(
+        &self,
+        interval: &Interval,
+        earlier: &[&FileWork],
+        also: &[Stated],
+    ) -> Result<Share> {
+        let (edits, thread) = (self.edits, interval.thread);
+        let own_file = [interval.to.1, interval.from.1]
+            .into_iter()
+            .flatten()
+            .find_map(|path| edits.position_of(path));
+        let (mut region, mut work) = (Vec::new(), BTreeMap::new());
+        let mut is_claimable = true;
+        if thread.opening().path.is_none() {
+            // The whole review's region is everything, which would hide every unrequested edit.
+            is_claimable = false;
+            region.extend(edits.all_parts().filter(|part| self.is_free(*part, thread.label)));
+        } else if let Some(file) = own_file {
+            let diff = &edits.files[file].diff;
+            match edits.selection(self.state, thread, file)? {
+                Some(lines) if !diff.is_binary() => {
+                    region.extend(altering(edits, file, &lines));
+                    is_claimable = diff.new.is_some() || lines.len() == diff.old_text().len();
+                    work.extend(in_block(edits, file, &lines).map(|part| (part, Reason::InBlock)));
+                }
+                _ => region.extend(edits.parts_of(file)),
+            }
+        }
+        let asks_for_whitespace = suggests_whitespace(thread);
+        let (fixes, whitespace): (Vec<Part>, Vec<Part>) =
+            region.iter().partition(|part| asks_for_whitespace || !edits.is_whitespace(**part));
+        work.retain(|part, _| !edits.is_whitespace(*part) && !self.regions.contains_key(part));
+        if is_claimable {
+            work.extend(fixes.iter().map(|part| (*part, Reason::Region)));
+            if !fixes.is_empty() && thread.opening().anchor.is_some() && thread.can_have_work() {
+                let regions = || self.regions.keys().copied().collect::<HashSet<Part>>();
+                self.chains.get_or_init(|| Chains::new(edits, &regions())).extend(&mut work);
+            }
+        }
+        for file in earlier {
+            for (part, reason) in self.continuing(file)? {
+                // What another thread has done to this one's work since is no new attempt.
+                let is_own = !interval.is_attempt || self.is_free(part, thread.label);
+                if is_own
+                    && ((reason == Reason::Stated && !interval.is_attempt)
+                        || !edits.is_whitespace(part))
+                {
+                    work.entry(part).or_insert(reason);
+                }
+            }
+        }
+        let (mut matched, region) = (Vec::new(), HashSet::from_iter(region));
+        for stated in also {
+            let named = named_by(edits, stated);
+            matched.push(!named.is_empty());
+            for part in named {
+                if stated.lines.is_some()
+                    || region.contains(&part)
+                    || self.is_free(part, thread.label)
+                {
+                    work.entry(part).or_insert(Reason::Stated);
+                }
+            }
+        }
+        let outcome = if fixes.iter().any(|part| edits.has_conflict(*part)) {
+            Outcome::Unknown
+        } else if !fixes.is_empty() || whitespace.iter().any(|part| work.contains_key(part)) {
+            Outcome::Changed
+        } else if !work.is_empty() {
+            Outcome::ChangedElsewhere
+        } else if !edits.is_complete && (thread.opening().path.is_none() || !also.is_empty()) {
+            Outcome::Unknown
+        } else if !whitespace.is_empty() {
+            Outcome::WhitespaceOnly
+        } else {
+            Outcome::Unchanged
+        };
+        Ok(Share { files: edits.as_work(&Vec::from_iter(work)), outcome, matched })
+    }
+
+    /// Whether it is neither what another thread is still to explain, nor what one has reported.
+    fn is_free(&self, part: Part, label: Label) -> bool {
+        let find = || self.reported.owners(self.state.workspace, &self.edits.files[part.file].diff);
+        let owners = self.owners[part.file].get_or_init(find);
+        let owners = part.hunk.map_or(&owners.whole, |hunk| &owners.hunks[hunk]);
+        self.regions.get(&part) != Some(&true) && owners.iter().all(|owner| owner.label == label)
+    }
+
+    /// The parts that stand where this work stood.
+    fn continuing(&self, earlier: &FileWork) -> Result<Vec<(Part, Reason)>> {
+        let Some(file) = self.edits.position_of(&earlier.path) else { return Ok(Vec::new()) };
+        let diff = &self.edits.files[file].diff;
+        let since =
+            diff::content_hunks(&*lines_of(self.state.workspace, earlier.new)?, diff.new_text());
+        let mut parts = Vec::new();
+        for hunk in &earlier.hunks {
+            let place = diff::follow(&since, hunk.new.clone());
+            parts.extend(at_lines(self.edits, file, &place).map(|part| (part, hunk.reason)));
+        }
+        if diff.has_change_without_lines() {
+            parts.extend(earlier.whole.map(|reason| (Part { file, hunk: None }, reason)));
+        }
+        Ok(parts)
+    }
+}
+
+fn altering(edits: &Edits, file: usize, lines: &Range<usize>) -> impl Iterator<Item = Part> {
+    let hunks = &edits.files[file].diff.hunks;
+    let altering = touching(hunks, lines).filter(move |at| alters(&hunks[*at], lines));
+    altering.map(move |hunk| Part { file, hunk: Some(hunk) })
+}
+
+fn in_block(edits: &Edits, file: usize, lines: &Range<usize>) -> impl Iterator<Item = Part> {
+    let diff = &edits.files[file].diff;
+    let (block, outer) = block_below(diff.old_text(), lines, BLOCK_LINES);
+    let near = touching(&diff.hunks, &block);
+    let is_inside = move |Hunk { old, new }: &Hunk| {
+        // What is added at the block's end may as well be the next function.
+        let mut added = new.clone().filter_map(|line| indentation(diff.new_text().content(line)));
+        let stays_inside = old.end < block.end || added.all(|width| width > outer);
+        !block.is_empty() && block.start <= old.start && old.end <= block.end && stays_inside
+    };
+    near.filter(move |at| is_inside(&diff.hunks[*at]))
+        .map(move |hunk| Part { file, hunk: Some(hunk) })
+}
+
+fn at_lines(edits: &Edits, file: usize, lines: &Range<usize>) -> impl Iterator<Item = Part> {
+    let hunks = diff::at_new_lines(&edits.files[file].diff.hunks, lines);
+    hunks.map(move |hunk| Part { file, hunk: Some(hunk) })
+}
+
+fn named_by(edits: &Edits, stated: &Stated) -> Vec<Part> {
+    if let Some(lines) = &stated.lines {
+        let file = edits.position_of(&stated.path);
+        return file.into_iter().flat_map(|file| at_lines(edits, file, lines)).collect();
+    } else if let Some(file) = edits.position_of(&stated.path) {
+        return edits.parts_of(file).collect();
+    }
+    let is_named = |part: &Part| {
+        let diff = &edits.files[part.file].diff;
+        diff.path().is_under(&stated.path) || diff.old_path().is_under(&stated.path)
+    };
+    edits.all_parts().filter(is_named).collect()
+}
+
+/// Whether its suggestion differs from its lines in nothing else.
+fn suggests_whitespace(thread: &Thread) -> bool {
+    fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+        text.split(|&byte| byte == b'\n').flat_map(tokens)
+    }
+    let opening = thread.opening();
+    let texts = opening.suggestion.as_ref().zip(opening.anchor.as_ref());
+    texts.is_some_and(|(suggestion, anchor)| words(suggestion.as_bytes()).eq(words(&anchor.text.0)))
+}

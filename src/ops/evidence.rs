@@ -1,0 +1,125 @@
+//! The snapshots that are taken with a report, or when a thread is sent back.
+
+use std::ffi::OsStr;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::comment::new_thread::CountedIn;
+use super::comment::place::is_text_on_disk;
+use super::comment::target::typed_target;
+use crate::analysis::{self, Evidence, Stated};
+use crate::error::{Code, Result};
+use crate::model::{After, Capture, Label, Status, Thread};
+use crate::workspace::{BranchState, Workspace};
+
+/// A snapshot for each thread, or the reason why there is none.
+#[derive(Default)]
+pub struct AfterSnapshots(pub HashMap<Label, Result<After>>);
+
+impl AfterSnapshots {
+    pub fn of(&self, label: Label) -> Option<After> {
+        self.0.get(&label)?.clone().ok()
+    }
+}
+
+/// `PATH` or `PATH:LINES`, as typed in the current folder.
+pub fn typed_statement(workspace: &Workspace, typed: &OsStr) -> Result<Stated> {
+    let (path, lines) = typed_target(workspace, typed, &CountedIn::Worktree)?;
+    if let Some((start, end)) = lines
+        && (start == 0 || start > end)
+    {
+        let message = format!("{start}-{end} is not a range of lines");
+        return Err(Code::BadLines.error(message, format!("write it as {path}:12 or {path}:12-14")));
+    }
+    Ok(Stated { path, lines: lines.map(|(start, end)| start - 1..end) })
+}
+
+/// The same from JSON, where paths start at the root.
+pub fn statements_from_root(workspace: &Workspace, given: &[String]) -> Result<Vec<Stated>> {
+    given
+        .iter()
+        .map(|given| typed_statement(workspace, workspace.root()?.join(given).as_os_str()))
+        .collect()
+}
+
+/// One snapshot in each worktree that has some of these threads, and each one's work in it.
+pub fn take_after_snapshots(
+    workspace: &Workspace,
+    threads: &[&Thread],
+    also: &[Stated],
+) -> Result<AfterSnapshots> {
+    if also.iter().any(|stated| stated.path.is_root())
+        && let Some(thread) = threads.iter().find(|thread| thread.opening().path.is_some())
+    {
+        let message =
+            format!("{} is not on the whole review, so it cannot claim every file", thread.label);
+        return Err(Code::BadPath.error(message, "name each file or folder that you edited for it"));
+    }
+    snapshots(workspace, threads, |state, group, afters| {
+        let end = |(thread, after): (&&Thread, &After)| {
+            (after.capture, after.moved_to.clone().or(thread.opening().path.clone()))
+        };
+        let (ends, scan) = (group.iter().zip(&*afters).map(end).collect(), state.scan()?);
+        let evidence =
+            Evidence { ends, left_out: &scan.left_out, also, requests: &state.requests()? };
+        for (after, work) in afters.iter_mut().zip(analysis::find_work(state, group, &evidence)?) {
+            after.work = Some(work);
+        }
+        Ok(())
+    })
+}
+
+/// For those of these threads that are not open: the files from which their next attempt starts.
+pub fn snapshots_for_sending_back(
+    workspace: &Workspace,
+    threads: &[Thread],
+) -> Result<AfterSnapshots> {
+    let closed = threads.iter().filter(|thread| thread.status() != Status::Open);
+    snapshots(workspace, &Vec::from_iter(closed), |_, _, _| Ok(()))
+}
+
+fn snapshots(
+    workspace: &Workspace,
+    threads: &[&Thread],
+    complete: impl Fn(&BranchState, &[&Thread], &mut [After]) -> Result<()>,
+) -> Result<AfterSnapshots> {
+    let afters =
+        analysis::by_branch(workspace, threads, |state, group| match snapshots_in(state, group) {
+            Ok(mut afters) => {
+                complete(state, group, &mut afters)?;
+                Ok(afters.into_iter().map(Ok).collect())
+            }
+            Err(cause) => Ok(vec![Err(cause); group.len()]),
+        })?;
+    Ok(AfterSnapshots(threads.iter().map(|thread| thread.label).zip(afters).collect()))
+}
+
+fn snapshots_in(state: &BranchState, threads: &[&Thread]) -> Result<Vec<After>> {
+    state.require_worktree()?;
+    let paths = analysis::paths_now(state, threads)?;
+    let (mut versions, mut as_read) = (HashMap::default(), Vec::new());
+    for path in paths.iter().flatten() {
+        if versions.contains_key(path) {
+            continue;
+        }
+        let file = state.file_now(path)?;
+        versions.insert(path, state.workspace.version_of(file.as_ref())?);
+        if let Some(file) = file
+            && is_text_on_disk(state, path, &file)
+        {
+            as_read.push((path.clone(), file));
+        }
+    }
+    let (capture, _) = state.capture(&as_read)?;
+    let after = |(thread, path): (&&Thread, &Option<_>)| {
+        Ok(After {
+            branch: state.branch.id,
+            capture: Capture { file: path.as_ref().and_then(|path| versions[path]), ..capture },
+            moved_to: if *path == thread.opening().path { None } else { path.clone() },
+            changed: analysis::is_changed_now(state, thread, path.as_ref())?,
+            work: None,
+        })
+    };
+    threads.par_iter().zip(&paths).map(after).collect()
+}
