@@ -2,11 +2,13 @@
 
 mod conversation;
 mod diff_cache;
+mod dossier;
 mod emphasis;
 mod files;
 mod json;
 mod next_steps;
 mod place;
+mod remark;
 mod request;
 mod review;
 mod rows;
@@ -16,6 +18,7 @@ mod work;
 
 pub use conversation::{Message, MessageKind, conversation, conversation_markdown, speaker};
 pub use diff_cache::DiffCache;
+pub use dossier::{Dossier, Exhibit, ExhibitFile};
 pub use emphasis::{Emphasis, Invisible, emphasis};
 pub use files::{DocumentFile, files_with_threads};
 pub use json::brief::{
@@ -32,10 +35,11 @@ pub use next_steps::{
     GateStep, NextStep, step_after_submit, step_after_wait, step_for_blocker, steps_after_status,
 };
 pub use place::{Caveat, Place, line_span, path_text};
+pub use remark::{Remark, Tone};
 pub use request::{DocumentRequest, SourceChoice, View};
 pub use review::Document;
 pub use rows::{PlacedThread, Row, RowOptions, ShownHunks, lines_around, rows};
-pub use state::{ThreadState, headline, state_label, traits_of};
+pub use state::{ThreadState, alarm_text, headline, state_label, traits_of};
 pub use warnings::{Warning, left_out_label, left_out_text, warning_texts, warnings};
 pub use work::{
     WorkSection, claim_text, goes_beyond_region, stated_text, unexplained_places, work_sections,

@@ -13,7 +13,7 @@ use super::warnings::left_out_text;
 use crate::analysis::{self, Claim, Claims, Comparison, LocatedThread, ReviewState, Sides};
 use crate::error::{Code, Result};
 use crate::model::{Label, LeftOut, RepoPath, Round, Side};
-use crate::ops::{self, FileStatus, Filter, StatusReport, ThreadReport};
+use crate::ops::{self, FileStatus, Filter, StatusReport};
 use crate::text::patch::FileDiff;
 use crate::workspace::Workspace;
 
@@ -140,10 +140,11 @@ impl Document {
         file.threads.iter().map(place).collect()
     }
 
-    /// Whose work each hunk of a file's diff is. Empty if the view does not say.
+    /// Whose work each hunk of a file's diff is, and then whose its change without lines is.
+    /// Empty if the view does not say.
     pub fn claims_in(&self, diff: Option<&FileDiff>) -> Vec<Claim> {
-        let diff = if self.claims.is_empty() { None } else { diff };
-        diff.map_or(Vec::new(), |diff| self.claims.with_hints(&self.workspace, diff.clone()).hunks)
+        let Some(diff) = diff.filter(|_| !self.claims.is_empty()) else { return Vec::new() };
+        self.claims.with_hints(&self.workspace, diff.clone()).claims().cloned().collect()
     }
 
     /// What the lines of a file's diff cannot say, or for the root, the files themselves.
@@ -171,10 +172,6 @@ impl Document {
             return Err(Code::Usage.error(message, "switch to the whole change to submit that"));
         };
         Ok(Some(round.number))
-    }
-
-    pub fn report(&self, label: Label) -> Result<Option<ThreadReport>> {
-        Ok(ops::reports(&self.workspace, self.thread(label).into_iter().cloned().collect())?.pop())
     }
 
     /// Every file on the new side, changed or not.

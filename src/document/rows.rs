@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use serde::Serialize;
 
+use super::remark::Remark;
 use crate::analysis::{Claim, LocatedThread};
 use crate::model::{Label, Side};
 use crate::text::blocks::{self, Block, DiffLine};
@@ -18,8 +19,8 @@ pub enum Row<'t> {
     Gap(Range<usize>),
     /// What one `@@` header covers starts here.
     Block(Box<Block>),
-    /// Whose work the next hunk is.
-    Claim(Claim),
+    /// About the next hunk, such as whose work it is.
+    Remark(Remark),
     Line(DiffLine),
     Thread(&'t PlacedThread<'t>),
 }
@@ -41,6 +42,8 @@ pub struct PlacedThread<'t> {
 pub struct RowOptions<'o> {
     /// One for each hunk, or none.
     pub claims: &'o [Claim],
+    /// The same, for hunks that have no claim to speak for them.
+    pub remarks: &'o [Remark],
     pub hunks: ShownHunks,
     /// More lines of the new side to show.
     pub expanded: &'o [Range<usize>],
@@ -113,15 +116,13 @@ pub fn rows<'t>(
         }
         shown_to = block.new.end;
         let lines = block.lines(&diff.hunks, options.is_split);
-        let (mut hunks, mut is_in_hunk) = (block.hunks.clone(), false);
+        let mut hunks = block.hunks.clone().peekable();
         rows.push(Row::Block(Box::new(block)));
         for line in lines {
-            if line.is_changed && !is_in_hunk {
-                rows.extend(
-                    hunks.next().and_then(|at| options.claims.get(at).cloned()).map(Row::Claim),
-                );
+            if let Some(at) = hunks.next_if(|&at| is_in(line, &diff.hunks[at])) {
+                let remark = options.claims.get(at).map(Remark::on_claim);
+                rows.extend(remark.or_else(|| options.remarks.get(at).cloned()).map(Row::Remark));
             }
-            is_in_hunk = line.is_changed;
             rows.push(Row::Line(line));
             for side in [Side::Old, Side::New] {
                 let threads = line.on(side).and_then(|number| below.remove(&(side, number)));
@@ -133,6 +134,11 @@ pub fn rows<'t>(
         rows.push(Row::Gap(shown_to..length));
     }
     rows
+}
+
+fn is_in(line: DiffLine, hunk: &Hunk) -> bool {
+    line.old.is_some_and(|old| hunk.old.contains(&old))
+        || line.new.is_some_and(|new| hunk.new.contains(&new))
 }
 
 /// The part of the diff at these lines: `around` more on each side, and at most `most` in all.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::place::Caveat;
 use crate::analysis::LocatedThread;
-use crate::model::{Intent, Side, Status};
+use crate::model::{Intent, Outcome, Side, Status, Thread};
 use crate::text::safe;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -53,6 +53,18 @@ pub fn state_label(located: &LocatedThread) -> String {
             _ => state.to_owned(),
         },
         intent => format!("{state} {}", intent.name()),
+    }
+}
+
+/// Why its report is not to be believed, without reading a snapshot. None if there is no alarm.
+pub fn alarm_text(thread: &Thread) -> Option<&'static str> {
+    match thread.outcome()? {
+        Outcome::WhitespaceOnly => Some("Only whitespace changed."),
+        Outcome::Unchanged if thread.sent_back().is_some() => {
+            Some("Nothing has changed for it since it was sent back.")
+        }
+        Outcome::Unchanged => Some("Nothing has changed for it."),
+        Outcome::Changed | Outcome::ChangedElsewhere | Outcome::Unknown => None,
     }
 }
 

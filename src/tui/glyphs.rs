@@ -76,8 +76,11 @@ pub fn plain(bytes: &[u8]) -> String {
 
 /// Someone's words, in rows of this width.
 pub fn prose(text: &str, width: usize) -> Vec<String> {
-    let options =
-        textwrap::Options::new(width.max(2)).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
+    // Only at spaces, so that a path stays in one piece.
+    let options = textwrap::Options::new(width.max(2))
+        .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
     let rows = |line: &str| -> Vec<String> {
         let line = plain(line.as_bytes());
         textwrap::wrap(&line, &options).into_iter().map(Cow::into_owned).collect()

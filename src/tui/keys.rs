@@ -114,7 +114,7 @@ pub const GROUPS: [(&str, &[Binding]); 5] = [
         ("step through handled", &[("H", A::Handled)]),
         ("resolve", &[("x", A::Resolve)]),
         ("reply, and so reopen", &[("r", A::Reply)]),
-        ("revert its change", &[("U", A::Revert)]),
+        ("revert its work", &[("U", A::Revert)]),
         ("apply its suggestion", &[("a", A::Apply)]),
         ("edit your last comment", &[("e", A::Edit)]),
         ("delete", &[("d", A::Delete)]),

@@ -8,6 +8,7 @@ mod files;
 mod glyphs;
 mod input;
 mod keys;
+mod page;
 mod pane;
 mod picker;
 mod search;

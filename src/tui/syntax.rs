@@ -1,6 +1,7 @@
 //! Syntax colours, worked out on a thread of their own for just the lines that are on screen.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender};
@@ -59,9 +60,11 @@ const TOKENS: [(&str, SyntaxToken); 21] = [
 
 /// Where each run of a line ends, in bytes, and what it is.
 type Runs = Vec<(usize, SyntaxToken)>;
-/// A blob, and a chunk of its lines.
-type Key = (Oid, usize);
-type Wish = (FileSide, usize);
+/// A blob, and the [`edition`] of it.
+type TextId = (Oid, u64);
+/// A text, and a chunk of its lines.
+type Key = (TextId, usize);
+type Wish = (FileSide, Key);
 
 pub struct Chunk(Key, Vec<Runs>);
 
@@ -74,8 +77,9 @@ pub struct Highlights {
     deliver: Arc<dyn Fn(Vec<Chunk>) + Send + Sync>,
 }
 
-fn key((side, chunk): &Wish) -> Key {
-    (side.entry.id, *chunk)
+/// Tells apart texts that have one blob's id, as the sides of a diff with only some hunks have.
+pub fn edition(text: &Text) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(text.bytes())
 }
 
 impl Highlights {
@@ -85,11 +89,11 @@ impl Highlights {
     }
 
     /// Empty until the line has been parsed.
-    pub fn of(&mut self, side: &FileSide, line: usize) -> &[(usize, SyntaxToken)] {
-        let wanted = (side.entry.id, line / CHUNK_LINES);
+    pub fn of(&mut self, side: &FileSide, edition: u64, line: usize) -> &[(usize, SyntaxToken)] {
+        let wanted = ((side.entry.id, edition), line / CHUNK_LINES);
         let Some(chunk) = self.known.get(&wanted) else {
-            if !self.lacking.iter().any(|wish| key(wish) == wanted) {
-                self.lacking.push((side.clone(), wanted.1));
+            if !self.lacking.iter().any(|(_, key)| *key == wanted) {
+                self.lacking.push((side.clone(), wanted));
             }
             return &[];
         };
@@ -99,10 +103,10 @@ impl Highlights {
     /// Asks for what the frame just drawn lacked, in place of anything asked for before.
     pub fn ask(&mut self) {
         let lacking = std::mem::take(&mut self.lacking);
-        if lacking.iter().all(|wish| self.asked.contains(&key(wish))) {
+        if lacking.iter().all(|(_, key)| self.asked.contains(key)) {
             return;
         }
-        self.asked = lacking.iter().map(key).collect();
+        self.asked = lacking.iter().map(|(_, key)| *key).collect();
         let worker = self.worker.get_or_insert_with(|| {
             let (sender, wishes) = crossbeam_channel::unbounded();
             let deliver = self.deliver.clone();
@@ -134,7 +138,7 @@ struct Parser {
     syntaxes: SyntaxSet,
     used: BTreeSet<String>,
     tokens: Vec<(Scope, SyntaxToken)>,
-    progress: HashMap<Oid, Progress>,
+    progress: HashMap<TextId, Progress>,
 }
 
 fn serve(wishes: &Receiver<Vec<Wish>>, deliver: &dyn Fn(Vec<Chunk>)) {
@@ -145,15 +149,15 @@ fn serve(wishes: &Receiver<Vec<Wish>>, deliver: &dyn Fn(Vec<Chunk>)) {
             drop(parser);
             parser = Parser::new();
         }
-        parser.progress.retain(|blob, _| latest.iter().any(|wish| key(wish).0 == *blob));
-        for (side, chunk) in &latest {
+        parser.progress.retain(|text, _| latest.iter().any(|(_, key)| key.0 == *text));
+        for (side, key) in &latest {
             if !wishes.is_empty() {
                 break;
             }
-            let mut chunks = parser.parse_to(side, *chunk);
+            let mut chunks = parser.parse_to(side, *key);
             // Lines without a syntax are known too: they are plain.
             if chunks.is_empty() {
-                chunks.push(Chunk((side.entry.id, *chunk), Vec::new()));
+                chunks.push(Chunk(*key, Vec::new()));
             }
             deliver(chunks);
         }
@@ -190,21 +194,21 @@ impl Parser {
     }
 
     /// The wanted chunk, and those that had to be parsed on the way to it.
-    fn parse_to(&mut self, side: &FileSide, wanted: usize) -> Vec<Chunk> {
-        let (blob, Some(text)) = (side.entry.id, &side.text) else { return Vec::new() };
+    fn parse_to(&mut self, side: &FileSide, (id, wanted): Key) -> Vec<Chunk> {
+        let Some(text) = &side.text else { return Vec::new() };
         let Some(syntax) = syntax_of(&self.syntaxes, side, text) else { return Vec::new() };
         self.used.insert(syntax.name.clone());
         let is_near = |chunk: usize| (chunk..=chunk + MOST_CHUNKS_TO_CATCH_UP).contains(&wanted);
-        let known = self.progress.remove(&blob).filter(|progress| is_near(progress.next_chunk));
+        let known = self.progress.remove(&id).filter(|progress| is_near(progress.next_chunk));
         let mut progress = known.unwrap_or_else(|| Progress {
             next_chunk: if is_near(0) { 0 } else { wanted - 1 },
             state: ParseState::new(syntax),
             scopes: ScopeStack::new(),
         });
         let first = progress.next_chunk;
-        let parse = |chunk: usize| Chunk((blob, chunk), self.parse_chunk(text, &mut progress));
+        let parse = |chunk: usize| Chunk((id, chunk), self.parse_chunk(text, &mut progress));
         let chunks = (first..=wanted).map(parse).collect();
-        self.progress.insert(blob, progress);
+        self.progress.insert(id, progress);
         chunks
     }
 

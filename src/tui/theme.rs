@@ -3,6 +3,7 @@
 use ratatui::style::{Color, Style};
 
 use super::syntax::SyntaxToken;
+use crate::document::Tone;
 
 /// How many colours the terminal is to be sent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,7 +19,7 @@ pub enum Background {
     Light,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Theme {
     pub has_color: bool,
     pub faint: Style,
@@ -81,6 +82,14 @@ impl Theme {
             keyword: ink((0xd79bf0, 176), (0x9327b0, 91)),
             constant: ink((0xf2a974, 215), (0xa84a00, 130)),
             kind: ink((0x6fd3d0, 80), (0x08717a, 30)),
+        }
+    }
+
+    pub fn tone(&self, tone: Tone) -> Style {
+        match tone {
+            Tone::Plain => self.faint,
+            Tone::Stated => self.waiting.bold(),
+            Tone::Alarm => self.alarm,
         }
     }
 

@@ -8,17 +8,18 @@ use ratatui::text::{Line, Span};
 use super::glyphs::{fit, plain, prose, wrap};
 use super::theme::Theme;
 use crate::analysis::LocatedThread;
-use crate::document::{self, MessageKind, Place, ThreadState};
+use crate::document::{self, Caveat, MessageKind, Place, ThreadState};
 use crate::model::{Author, RepoPath, Side, Time};
 use crate::text::Text;
 use crate::text::plural::count;
 
-/// Of longer original text, a box in the diff shows only the start.
+/// Of longer original text, only the start is shown.
 const MOST_QUOTED_LINES: usize = 8;
 
 pub fn state(located: &LocatedThread, theme: &Theme) -> Span<'static> {
     let style = match ThreadState::of(located) {
         ThreadState::Open => theme.accent,
+        ThreadState::Handled if located.thread.lacks_requested_change() => theme.alarm,
         ThreadState::Handled | ThreadState::Declined => theme.waiting,
         ThreadState::Resolved | ThreadState::Deleted => theme.good,
         ThreadState::Regressed => theme.alarm,
@@ -67,10 +68,20 @@ fn code(text: &[u8], sign: &str, style: Style, width: usize) -> Vec<Line<'static
     rows.map(|row| Line::from(Span::styled(format!("{sign} {row}"), style))).collect()
 }
 
-/// The lines that the thread was written on.
-pub fn original(located: &LocatedThread, width: usize, theme: &Theme) -> Vec<Line<'static>> {
-    let anchor = located.thread.opening().anchor.as_ref();
-    anchor.map(|anchor| code(&anchor.text.0, "┆", theme.faint, width)).unwrap_or_default()
+/// The lines that the thread was written on: all, or their start and how many more there are.
+pub fn original(
+    located: &LocatedThread,
+    is_whole: bool,
+    width: usize,
+    theme: &Theme,
+) -> Vec<Line<'static>> {
+    let Some(anchor) = &located.thread.opening().anchor else { return Vec::new() };
+    let mut rows = code(&anchor.text.0, "┆", theme.faint, width);
+    if !is_whole && rows.len() > MOST_QUOTED_LINES + 1 {
+        let more = count(rows.split_off(MOST_QUOTED_LINES).len(), "more line");
+        rows.push(Span::styled(format!("┆ … {more}"), theme.faint).into());
+    }
+    rows
 }
 
 pub fn conversation(
@@ -108,13 +119,15 @@ pub fn boxed(
     let (thread, inner) = (&located.thread, width.saturating_sub(4));
     let (opening, state) = (thread.opening(), state(located, theme));
     let edge = state.style;
+    let is_outdated = Place::of(located).caveats.contains(&Caveat::Outdated);
     let place = match (lines, &opening.anchor) {
         (Some(lines), _) => lines_name(opening.side, lines),
         (None, Some(anchor)) if located.location.outdated => {
-            format!("outdated, was {}", lines_name(opening.side, &anchor.range()))
+            let caveat = if is_outdated { "outdated, " } else { "" };
+            format!("{caveat}was {}", lines_name(opening.side, &anchor.range()))
         }
         (None, Some(_)) => "on another version".to_owned(),
-        (None, None) if located.location.outdated => "outdated".to_owned(),
+        (None, None) if is_outdated => "outdated".to_owned(),
         (None, None) => if opening.path.is_some() { "file" } else { "review" }.to_owned(),
     };
     let mut top = Line::from(vec![
@@ -125,14 +138,13 @@ pub fn boxed(
     ]);
     top.push_span(Span::styled("─".repeat(width.saturating_sub(top.width() + 1)) + "╮", edge));
 
-    let mut body = if lines.is_none() { original(located, inner, theme) } else { Vec::new() };
-    if body.len() > MOST_QUOTED_LINES + 1 {
-        let more = count(body.split_off(MOST_QUOTED_LINES).len(), "more line");
-        body.push(Span::styled(format!("┆ … {more}"), theme.faint).into());
-    }
+    let mut body = if lines.is_none() { original(located, false, inner, theme) } else { vec![] };
     body.extend(conversation(located, inner, now, theme));
-    if thread.lacks_requested_change() {
-        body.push(Span::styled(fit("! Its region did not change.", inner), theme.alarm).into());
+    if let Some(alarm) = document::alarm_text(thread) {
+        let rows = prose(&format!("! {alarm}"), inner).into_iter();
+        body.extend(rows.map(|row| Span::styled(row, theme.alarm).into()));
+    } else if let Some(work) = document::work_text(thread.stored_work(), RepoPath::to_string) {
+        body.push(Span::styled(fit(&work, inner), theme.faint).into());
     }
     let framed = |mut row: Line<'static>| {
         let padding = " ".repeat(inner.saturating_sub(row.width()));

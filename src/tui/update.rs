@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use ratatui::crossterm::event::Event;
 
+use super::page::CardPage;
 use super::{picker, syntax};
 use crate::agent::RunningAgent;
 use crate::document::Document;
 use crate::error::{Error, Result};
-use crate::model::Label;
-use crate::ops::{SavedDraft, ThreadReport};
+use crate::ops::SavedDraft;
 
 pub enum Update {
     Input(Vec<Event>),
@@ -25,7 +25,8 @@ pub enum Update {
     Prompt(String, usize),
     AgentStarted(Box<Result<(RunningAgent, usize)>>),
     AgentEnded(Result<String>),
-    ThreadReport(Label, Box<Result<ThreadReport>>),
+    /// With the number of the request that it answers.
+    Page(u64, CardPage),
     Files(Result<Vec<picker::PickerEntry>>),
     Highlighted(Vec<syntax::Chunk>),
 }

@@ -6,12 +6,14 @@ use std::ops::Range;
 use super::{App, Focus};
 use crate::agent::{self, RunningAgent};
 use crate::analysis::{LocatedThread, ReviewState};
+use crate::document;
 use crate::error::Result;
-use crate::model::{Blame, Label, Side, Verdict};
+use crate::model::{Blame, Label, RepoPath, Side, Thread, Verdict};
 use crate::ops::{self, CommentRef, DraftTarget, Submitted};
 use crate::text::plural::count;
 use crate::tui::card::Card;
 use crate::tui::keys::{Direction, KeyAction, key_for};
+use crate::tui::page::CardStop;
 use crate::tui::threads;
 use crate::tui::update::Update;
 use crate::workspace::Workspace;
@@ -85,11 +87,15 @@ impl App {
 
     pub fn act_on_thread(&mut self, action: KeyAction) {
         let label =
-            if let Focus::Card(card) = &self.focus { Some(card.label) } else { self.pane.label() };
+            if let Focus::Card(card) = &self.focus { card.label() } else { self.pane.label() };
         let document = self.pane.document.clone();
         let Some(LocatedThread { thread, .. }) = label.and_then(|label| document.thread(label))
         else {
             let key = key_for(KeyAction::Thread(Direction::Forward));
+            if matches!(&self.focus, Focus::Card(card) if card.stop == CardStop::Unclaimed) {
+                let key = key_for(KeyAction::Enter);
+                return self.say(format!("That key acts on a thread. {key} goes to the diff."));
+            }
             return self.say(format!("That key acts on a thread. {key} goes to the next one."));
         };
         let label = thread.label;
@@ -105,12 +111,15 @@ impl App {
             }
             KeyAction::Resolve => {
                 self.decide(label);
-                let done = format!("Resolved {label}.");
-                self.write(move |workspace| ops::resolve(workspace, &[label], None).map(|_| done));
+                self.write(move |workspace| {
+                    let resolved = ops::resolve(workspace, &[label], None)?.threads;
+                    let threads = resolved.iter().map(|located| &located.thread);
+                    Ok(with_stated(format!("Resolved {label}."), threads))
+                });
             }
             KeyAction::Revert => {
                 self.decide(label);
-                let done = format!("Reverted the change of {label}, which is open again.");
+                let done = format!("Reverted the work of {label}, which is open again.");
                 self.write(move |workspace| ops::revert(workspace, &[label], false).map(|_| done));
             }
             KeyAction::Apply => {
@@ -133,44 +142,45 @@ impl App {
     /// Goes on to the next handled thread, without waiting for this one's verdict to be written.
     pub fn decide(&mut self, label: Label) {
         self.decided.push(label);
-        if matches!(&self.focus, Focus::Card(card) if card.label == label) {
+        if matches!(&self.focus, Focus::Card(card) if card.label() == Some(label)) {
             self.leave_card();
         }
     }
 
-    pub fn open_card(&mut self, label: Label, is_stepping: bool) {
-        self.focus = Focus::Card(Box::new(Card::new(label, is_stepping)));
-        self.ask_for_report(label);
+    pub fn open_card(&mut self, stop: CardStop, is_stepping: bool) {
+        self.focus = Focus::Card(Box::new(Card::new(stop, is_stepping)));
     }
 
-    pub fn ask_for_report(&self, label: Label) {
-        self.spawn_read(move |document| match document.report(label).transpose() {
-            Some(report) => Update::ThreadReport(label, Box::new(report)),
-            None => Update::Outcome(Ok(format!("{label} has been closed meanwhile."))),
-        });
+    pub fn start_stepping(&mut self) {
+        self.stepped = self.handled();
+        self.open_card(
+            self.stepped.first().copied().map_or(CardStop::Unclaimed, CardStop::Thread),
+            true,
+        );
     }
 
     pub fn leave_card(&mut self) {
         match &self.focus {
-            Focus::Card(card) if card.is_stepping && !self.handled().is_empty() => {
-                self.step_card(Direction::Forward)
-            }
+            Focus::Card(card) if card.is_stepping => self.step_card(Direction::Forward),
             _ => self.focus = Focus::Diff,
         }
     }
 
-    /// Goes round the handled threads, or from any other thread's card, round them all.
+    /// Goes round the handled threads and what is unclaimed, or from any other card, round all threads.
     pub fn step_card(&mut self, direction: Direction) {
         let Focus::Card(card) = &self.focus else { return };
-        let all = self.pane.document.threads.iter().map(|located| located.thread.label);
-        let labels = if card.is_stepping { self.handled() } else { all.collect() };
-        let here = card.label;
-        let next = match direction {
-            Direction::Forward => labels.iter().find(|&&label| label > here).or(labels.first()),
-            Direction::Back => labels.iter().rfind(|&&label| label < here).or(labels.last()),
+        let stops: Vec<CardStop> = if card.is_stepping {
+            self.handled().into_iter().map(CardStop::Thread).chain([CardStop::Unclaimed]).collect()
+        } else {
+            self.pane.document.threads.iter().map(|it| CardStop::Thread(it.thread.label)).collect()
         };
-        if let Some(&label) = next.filter(|&&label| label != here) {
-            self.open_card(label, card.is_stepping);
+        let here = card.stop;
+        let next = match direction {
+            Direction::Forward => stops.iter().find(|&&stop| stop > here).or(stops.first()),
+            Direction::Back => stops.iter().rfind(|&&stop| stop < here).or(stops.last()),
+        };
+        if let Some(&stop) = next.filter(|&&stop| stop != here) {
+            self.open_card(stop, card.is_stepping);
         }
     }
 
@@ -229,9 +239,18 @@ fn verdict(submitted: Submitted) -> String {
         names => format!("It went to {}.", names.join(" and ")),
     };
     let handled = count(submitted.handled.len(), "thread");
-    match (submitted.verdict, submitted.open.len()) {
+    let verdict = match (submitted.verdict, submitted.open.len()) {
         (Verdict::Approved, _) => format!("Approved. {delivery}"),
         (_, 0) => format!("Not approved until you resolve {handled}. {delivery}"),
         (_, open) => format!("Changes requested in {}. {delivery}", count(open, "thread")),
+    };
+    with_stated(verdict, &submitted.reported)
+}
+
+/// A verdict on these threads, and what it takes on trust.
+fn with_stated<'t>(verdict: String, threads: impl IntoIterator<Item = &'t Thread>) -> String {
+    match document::stated_text(threads, RepoPath::to_string) {
+        Some(stated) => format!("{verdict} {stated}"),
+        None => verdict,
     }
 }

@@ -7,6 +7,7 @@ use crate::document::View;
 use crate::model::Side;
 use crate::tui::keys::Direction::{self, Back, Forward};
 use crate::tui::keys::{self, KeyAction};
+use crate::tui::page::CardStop;
 use crate::tui::pane::RowPosition;
 use crate::tui::pane::section::ScreenRow;
 use crate::tui::picker::{Destination, Picker, TABS, file_candidates, type_into};
@@ -49,21 +50,34 @@ impl App {
             (_, Copy) => self.copy(),
             (_, Threads) => self.list_threads(),
             (_, Reply | Resolve | Revert | Apply | Edit | Delete) => self.act_on_thread(action),
-            (Focus::Card(card), _) => match (action.moves(card.top, height), action) {
-                (Some(row), _) => card.top = row,
-                (_, Match(direction) | Across(direction) | Hunk(direction) | Thread(direction)) => {
-                    self.step_card(direction)
-                }
-                (_, Handled) => self.step_card(Forward),
-                (_, Enter) => {
-                    let label = card.label;
-                    self.choose(Destination::Thread(label));
-                }
-                (_, Escape | Quit) => self.focus = Focus::Diff,
-                _ => {}
-            },
+            (Focus::Card(_), _) => self.act_in_card(action),
             (Focus::Files, _) => self.act_in_files(action),
             _ => self.act_in_diff(action),
+        }
+    }
+
+    fn act_in_card(&mut self, action: KeyAction) {
+        use KeyAction::*;
+        let Focus::Card(card) = &mut self.focus else { return };
+        // A page keeps a row in view, since the file's name covers the first.
+        let page = card.height.saturating_sub(1).max(1);
+        match (action.moves(card.top, page), action, card.stop) {
+            (Some(row), ..) => card.top = row,
+            (_, Hunk(direction), _) => card.move_hunk(direction),
+            (_, File(direction), _) => card.move_file(direction),
+            (_, Match(direction) | Across(direction) | Thread(direction), _) => {
+                self.step_card(direction)
+            }
+            (_, Handled, _) => self.step_card(Forward),
+            (_, Split, _) => self.splits = card.shape.map(|shape| !shape.is_split),
+            (_, Enter, CardStop::Thread(label)) => self.choose(Destination::Thread(label)),
+            (_, Enter, CardStop::Unclaimed) => {
+                self.destination = card.page.path_from(card.top).cloned().map(Destination::File);
+                (self.focus, self.wanted.view) = (Focus::Diff, Some(View::Unclaimed));
+                self.load_wanted();
+            }
+            (_, Escape | Quit, _) => self.focus = Focus::Diff,
+            _ => {}
         }
     }
 
@@ -93,7 +107,7 @@ impl App {
             Enter => match &pane.section(file).rows[row] {
                 ScreenRow::Header => pane.fold(file, !pane.is_folded(file)),
                 ScreenRow::Gap(lines) => pane.expand(lines.clone()),
-                ScreenRow::Thread { label, .. } => self.open_card(*label, false),
+                ScreenRow::Thread { label, .. } => self.open_card(CardStop::Thread(*label), false),
                 ScreenRow::Code { .. } => self.comment(Comment),
                 ScreenRow::Remark(_) => {}
             },
@@ -121,10 +135,7 @@ impl App {
             Select => pane.selected_from = pane.selected_from.xor(Some(pane.cursor)),
             Comment | Suggest | CommentOnFile | CommentOnReview => self.comment(action),
             Draft => self.take_up_draft(),
-            Handled => match self.handled().first() {
-                Some(&label) => self.open_card(label, true),
-                None => self.say("No thread is handled and waiting for you."),
-            },
+            Handled => self.start_stepping(),
             Quit => self.request = Some(TerminalRequest::Quit),
             _ => {}
         }

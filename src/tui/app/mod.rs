@@ -17,6 +17,7 @@ use super::composer::Composer;
 use super::files::FileList;
 use super::input::{BackgroundAnswer, Received};
 use super::keys::{self, KeyAction, key_for};
+use super::page::CardPage;
 use super::pane::DiffPane;
 use super::picker::{Destination, Picker};
 use super::search::{Query, Search, SearchOutcome};
@@ -90,6 +91,9 @@ pub struct App {
     to_delete: Option<Label>,
     /// Threads that were given a verdict since the document was read.
     decided: Vec<Label>,
+    /// The threads on this way through the handled ones, in order, with or without a verdict.
+    pub stepped: Vec<Label>,
+    pages_asked_for: u64,
     /// The person's own choices, which otherwise follow the width.
     shows_files: Option<bool>,
     splits: Option<bool>,
@@ -129,6 +133,8 @@ impl App {
             destination: None,
             to_delete: None,
             decided: Vec::new(),
+            stepped: Vec::new(),
+            pages_asked_for: 0,
             shows_files: None,
             splits: None,
             colors,
@@ -160,8 +166,22 @@ impl App {
     /// Work that should not come between a key and its frame.
     pub fn after_frame(&mut self) {
         self.highlights.ask();
+        self.ask_for_page();
         if let Some(Err(error)) = self.composer.as_mut().map(Composer::save) {
             self.show_outcome(Err(error));
+        }
+    }
+
+    fn ask_for_page(&mut self) {
+        let Focus::Card(card) = &mut self.focus else { return };
+        if let Some(shape) = card.shape
+            && card.asked_for != card.shape
+            && card.awaited.is_none()
+        {
+            self.pages_asked_for += 1;
+            let (request, stop) = (self.pages_asked_for, card.stop);
+            (card.asked_for, card.awaited) = (card.shape, Some(request));
+            self.spawn_read(move |it| Update::Page(request, CardPage::of(it, stop, &shape)));
         }
     }
 
@@ -186,7 +206,7 @@ impl App {
         let [files, diff] = Layout::horizontal([Length(columns), Fill(1)]).areas(body);
         self.areas = Areas { title, body, files, diff, status };
 
-        let is_split = self.splits.unwrap_or(diff.width >= WIDE_ENOUGH_TO_SPLIT);
+        let is_split = self.is_split_at(diff.width);
         let (pane, shape) = (&mut self.pane, (usize::from(diff.width), is_split));
         pane.height = usize::from(diff.height).max(1);
         if pane.width == 0 {
@@ -198,6 +218,10 @@ impl App {
         if !is_in_files {
             self.files.follow(pane.cursor.file);
         }
+    }
+
+    pub fn is_split_at(&self, width: u16) -> bool {
+        self.splits.unwrap_or(width >= WIDE_ENOUGH_TO_SPLIT)
     }
 
     /// A key that follows a search is meant for the place that it finds, unless it cancels it.
@@ -241,8 +265,8 @@ impl App {
                 self.working = None;
                 self.show_outcome(outcome);
             }
-            (Update::ThreadReport(label, report), Focus::Card(card)) if card.label == label => {
-                card.set_report(*report)
+            (Update::Page(request, page), Focus::Card(card)) if card.awaited == Some(request) => {
+                (card.page, card.awaited) = (page, None)
             }
             (Update::Files(Ok(files)), Focus::Picker(picker)) if picker.tab.is_none() => {
                 picker.offer(files)
@@ -264,11 +288,13 @@ impl App {
         match &mut self.focus {
             Focus::Picker(picker) if picker.tab.is_some() => picker.list_threads(&document),
             Focus::Card(card) => {
-                let label = card.label;
-                if document.thread(label).is_none() && self.composer.is_none() {
+                card.asked_for = None;
+                let is_gone = card.label().is_some_and(|label| document.thread(label).is_none());
+                self.stepped.extend(self.handled());
+                self.stepped.sort();
+                self.stepped.dedup();
+                if is_gone && self.composer.is_none() {
                     self.leave_card();
-                } else {
-                    self.ask_for_report(label);
                 }
             }
             Focus::Files if !self.files.item().files.contains(&self.pane.cursor.file) => {

@@ -110,7 +110,7 @@ fn keys_here(app: &App) -> Vec<(KeyAction, &'static str)> {
     let on_thread = |label| {
         let thread = pane.document.thread(label).map(|located| &located.thread);
         if thread.is_some_and(|thread| thread.status() != Status::Open) {
-            return vec![(Resolve, "resolve"), (Reply, "reopen with a reply"), (Revert, "revert")];
+            return vec![(Resolve, "resolve"), (Reply, "reopen"), (Revert, "revert")];
         }
         let mut keys = vec![(Resolve, "resolve"), (Reply, "reply"), (Edit, "edit")];
         if thread.is_some_and(|thread| thread.opening().suggestion.is_some()) {
@@ -121,9 +121,20 @@ fn keys_here(app: &App) -> Vec<(KeyAction, &'static str)> {
     let section = pane.section(pane.cursor.file);
     let mut keys = match (&app.focus, &section.rows[pane.cursor.row]) {
         (Focus::Card(card), _) => {
-            let more =
-                [(Match(Direction::Forward), "next"), (Enter, "go to it"), (Escape, "close")];
-            return [on_thread(card.label), more.to_vec()].concat();
+            let (next, close) = ((Match(Direction::Forward), "next"), (Escape, "close"));
+            let hunk = (Hunk(Direction::Forward), "hunk");
+            let Some(label) = card.label() else {
+                let mut keys = vec![(Submit, "submit")];
+                if card.page.path_from(0).is_some() {
+                    keys.extend([(Enter, "go there to comment"), hunk]);
+                }
+                if !app.handled().is_empty() {
+                    keys.push((Match(Direction::Back), "back"));
+                }
+                keys.push(close);
+                return keys;
+            };
+            return [on_thread(label), vec![next, hunk, (Enter, "go to it"), close]].concat();
         }
         (Focus::Files, _) => {
             vec![(Mark, "tick"), (Enter, "open"), (Tree, "tree or flat")]
@@ -132,7 +143,7 @@ fn keys_here(app: &App) -> Vec<(KeyAction, &'static str)> {
             return vec![(Comment, "comment"), (Suggest, "suggest"), (Escape, "cancel")];
         }
         (_, ScreenRow::Thread { label, .. }) => {
-            [on_thread(*label), vec![(Enter, "its change")]].concat()
+            [on_thread(*label), vec![(Enter, "its work")]].concat()
         }
         (_, ScreenRow::Gap(_)) => {
             vec![(Enter, "expand"), (WholeFile, "whole file"), (Mark, "tick")]

@@ -95,8 +95,9 @@ impl CodePainter<'_> {
         let near = piece.bytes.start.saturating_sub(reach)..line.len().min(piece.bytes.end + reach);
         let found = self.query.find_in(&line[near.clone()]);
         let file = if theme.has_color { diff.side(side) } else { None };
-        let mut runs =
-            file.map_or(&[][..], |file| self.highlights.of(file, piece.line)).iter().peekable();
+        let edition = self.section.editions[usize::from(!is_old)];
+        let runs = file.map_or(&[][..], |file| self.highlights.of(file, edition, piece.line));
+        let mut runs = runs.iter().peekable();
 
         let mut x = area.x;
         for glyph in glyphs(&line[piece.bytes.clone()]) {

@@ -12,7 +12,9 @@ use super::code::CodePainter;
 use super::geometry::{both_ends, cells, indented, row_of};
 use super::{files, panels};
 use crate::analysis::{ChangeKind, ReviewState};
+use crate::model::RepoPath;
 use crate::text::blocks;
+use crate::text::patch::FileDiff;
 use crate::text::plural::count;
 use crate::tui::app::{App, Focus};
 use crate::tui::files::name_of;
@@ -115,13 +117,7 @@ fn header(buffer: &mut Buffer, area: Rect, pane: &DiffPane, position: usize) {
         _ => {}
     }
     if !is_folded && let Some(diff) = &pane.section(position).diff {
-        let (added, removed) = diff.line_counts();
-        if added > 0 {
-            fact(format!(" +{added}"), theme.good);
-        }
-        if removed > 0 {
-            fact(format!("-{removed}"), theme.alarm);
-        }
+        facts.extend(line_counts(diff, theme));
     }
     let detail = match (&change.renamed_from, change.kind()) {
         _ if change.path.is_root() => String::new(),
@@ -132,20 +128,46 @@ fn header(buffer: &mut Buffer, area: Rect, pane: &DiffPane, position: usize) {
         (_, ChangeKind::Unchanged) => "unchanged".to_owned(),
         _ => String::new(),
     };
-    let room = usize::from(area.width).saturating_sub(facts.width() + 4);
-    let mut left = Line::from(vec![
-        Span::styled(if is_folded { " ▸ " } else { " ▾ " }, theme.faint),
-        Span::styled(fit_path(&name_of(&change.path), room), theme.strong),
-        Span::styled(format!(" {detail}"), files::kind(change, theme).style),
-    ]);
-    if !theme.has_color {
-        left.push_span(format!("{}{}", if detail.is_empty() { "" } else { " " }, "━".repeat(room)));
-    }
-    buffer.set_style(area, theme.bar);
-    both_ends(buffer, area, &left, &facts);
+    let detail = Span::styled(detail, files::kind(change, theme).style);
+    let sign = if is_folded { " ▸ " } else { " ▾ " };
+    name_bar(buffer, area, (sign, &change.path, detail), &facts, theme);
 }
 
-fn gap(section: &Section, lines: &Range<usize>, theme: &Theme) -> Line<'static> {
+pub fn line_counts(diff: &FileDiff, theme: &Theme) -> Line<'static> {
+    let ((added, removed), mut counts) = (diff.line_counts(), Line::default());
+    if added > 0 {
+        counts.push_span(Span::styled(format!(" +{added} "), theme.good));
+    }
+    if removed > 0 {
+        let space = if added > 0 { "" } else { " " };
+        counts.push_span(Span::styled(format!("{space}-{removed} "), theme.alarm));
+    }
+    counts
+}
+
+/// A file's name between a sign and a detail, with facts at the other end.
+pub fn name_bar(
+    buffer: &mut Buffer,
+    area: Rect,
+    (sign, path, detail): (&str, &RepoPath, Span<'_>),
+    facts: &Line<'_>,
+    theme: &Theme,
+) {
+    let room = usize::from(area.width).saturating_sub(facts.width() + 4);
+    let mut left = Line::from(vec![
+        Span::styled(sign, theme.faint),
+        Span::styled(fit_path(&name_of(path), room), theme.strong),
+        Span::styled(format!(" {detail}"), detail.style),
+    ]);
+    if !theme.has_color {
+        let space = if detail.content.is_empty() { "" } else { " " };
+        left.push_span(format!("{space}{}", "━".repeat(room)));
+    }
+    buffer.set_style(area, theme.bar);
+    both_ends(buffer, area, &left, facts);
+}
+
+pub fn gap(section: &Section, lines: &Range<usize>, theme: &Theme) -> Line<'static> {
     let mut line =
         Line::from(Span::styled(format!("⋯ {}  ", count(lines.len(), "line")), theme.accent));
     if let Some(diff) = &section.diff

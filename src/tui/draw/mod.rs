@@ -1,6 +1,7 @@
 //! Draws the state. Only what is on screen is looked at.
 
 mod bars;
+mod card;
 mod code;
 mod diff;
 mod files;
@@ -20,7 +21,7 @@ pub fn screen(frame: &mut Frame<'_>, app: &mut App) {
         return frame.render_widget("Too small a window", area);
     }
     if matches!(app.focus, Focus::Card(_)) {
-        panels::card(frame, app);
+        card::card(frame, app);
     } else {
         files::list(frame.buffer_mut(), app);
         diff::pane(frame, app);

@@ -1,4 +1,4 @@
-//! What opens over or among the panes: the comment box, a thread's card, the lists and the help.
+//! What opens over or among the panes: the comment box, the lists and the help.
 
 use ratatui::Frame;
 use ratatui::buffer::Buffer;
@@ -18,14 +18,13 @@ use crate::tui::files::scrolled;
 use crate::tui::glyphs::{self, fit, fit_path};
 use crate::tui::keys::{Binding, GROUPS};
 use crate::tui::pane::DiffPane;
-use crate::tui::pane::section::WIDEST_BOX;
 use crate::tui::picker::{Destination, TABS};
 use crate::tui::theme::Theme;
 use crate::tui::threads;
 
 const HELP_COLUMN: usize = 37;
 
-fn frame_of(theme: &Theme) -> Block<'static> {
+pub fn frame_of(theme: &Theme) -> Block<'static> {
     Block::bordered()
         .border_type(BorderType::Rounded)
         .border_style(theme.accent)
@@ -113,46 +112,6 @@ pub fn composer(frame: &mut Frame<'_>, area: Rect, composer: &Composer, pane: &D
     }
 }
 
-pub fn card(frame: &mut Frame<'_>, app: &mut App) {
-    let handled = app.handled();
-    let (Focus::Card(card), pane) = (&mut app.focus, &app.pane) else { return };
-    let (theme, mut area) = (&pane.theme, app.areas.body);
-    if let Some(typing) = &app.composer {
-        let width = usize::from(area.width).min(WIDEST_BOX);
-        let height = cells(composer_height(typing, width)).min(area.height * 2 / 3);
-        area.height -= height;
-        let below = Rect { y: area.bottom(), height, width: cells(width), ..area };
-        composer(frame, below, typing, pane);
-    }
-    let mut title = Line::from(Span::styled(format!(" {} ", card.label), theme.strong));
-    if let Some(located) = pane.document.thread(card.label) {
-        let place = fit_path(&threads::place(located), usize::from(area.width) / 2);
-        title.push_span(threads::state(located, theme));
-        title.push_span(Span::styled(format!(" · {place} "), theme.faint));
-    }
-    let mut block = frame_of(theme).title(title);
-    if card.is_stepping
-        && let Some(step) = handled.iter().position(|&it| it == card.label)
-    {
-        let step = format!(" {} of {} ", step + 1, handled.len());
-        block = block.title(Line::from(step).right_aligned());
-    }
-    let inside = block.inner(area);
-    let (height, width) = (usize::from(inside.height), usize::from(inside.width));
-    let last_top = card.rows(&pane.document, width, theme).len().saturating_sub(height);
-    card.top = card.top.min(last_top);
-    if card.top < last_top {
-        let more = format!(" ↓ {} more ", last_top - card.top);
-        block = block.title_bottom(Line::from(more).right_aligned());
-    }
-    frame.render_widget(block, area);
-    let top = card.top;
-    let rows = &card.rows(&pane.document, width, theme)[top..];
-    for (row, line) in rows.iter().take(height).enumerate() {
-        frame.render_widget(line, row_of(inside, row));
-    }
-}
-
 pub fn picker(frame: &mut Frame<'_>, app: &mut App) {
     let (Focus::Picker(picker), pane) = (&mut app.focus, &app.pane) else { return };
     let (theme, body) = (&pane.theme, app.areas.body);
@@ -183,10 +142,13 @@ pub fn picker(frame: &mut Frame<'_>, app: &mut App) {
     let tally = Span::styled(tally.unwrap_or("reading…".to_owned()), theme.faint);
     both_ends(frame.buffer_mut(), field, &typed, &tally.into());
     picker.top = scrolled(picker.top, picker.cursor, list.height.into(), picker.matches.len());
+    let states = pane.document.threads.iter().map(|located| threads::state(located, theme).width());
+    let state_width = states.max().unwrap_or(0);
     for row in 0..usize::from(list.height) {
         let Some(choice) = picker.choice(picker.top + row) else { break };
         let (line, is_current) = (row_of(list, row), picker.top + row == picker.cursor);
-        let text = choice_row(choice, &pane.document, usize::from(list.width) - 2, theme);
+        let text =
+            choice_row(choice, &pane.document, usize::from(list.width) - 2, state_width, theme);
         frame.render_widget(text, indented(line, 2));
         if is_current {
             frame.buffer_mut().set_style(line, Style { fg: None, ..theme.cursor });
@@ -199,6 +161,7 @@ fn choice_row(
     choice: &Destination,
     document: &Document,
     room: usize,
+    state_width: usize,
     theme: &Theme,
 ) -> Line<'static> {
     let located = match choice {
@@ -210,10 +173,12 @@ fn choice_row(
         format!("{text}{} ", " ".repeat(width.saturating_sub(glyphs::width(text))))
     };
     let (thread, state) = (&located.thread, threads::state(located, theme));
+    let place_width = room.saturating_sub(state_width) / 3;
+    let place = fit_path(&threads::place(located), place_width);
     let mut line = Line::from(vec![
         Span::styled(padded(&thread.label.to_string(), 4), theme.strong),
-        Span::styled(padded(&state.content, 13), state.style),
-        Span::styled(padded(&fit_path(&threads::place(located), room / 3), room / 3), theme.faint),
+        Span::styled(padded(&state.content, state_width + 1), state.style),
+        Span::styled(padded(&place, place_width), theme.faint),
     ]);
     if thread.author().is_agent() {
         line.push_span(Span::styled("agent: ", theme.agent));

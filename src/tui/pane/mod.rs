@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use self::section::{ScreenRow, Section, SectionPlan};
+use self::section::{ScreenRow, Section, SectionPlan, Shape};
 use super::theme::Theme;
 use crate::analysis::ReviewState;
 use crate::document::{DiffCache, Document, DocumentFile};
@@ -104,8 +104,9 @@ impl DiffPane {
             Ok(Some(diff)) if !is_folded => self.expanded_in(&file.change.path, diff.new_text()),
             _ => Vec::new(),
         };
-        let Self { ref document, ref theme, width, is_split, .. } = *self;
-        let plan = SectionPlan { document, file, theme, width, is_split, is_folded, expanded };
+        let Self { ref document, theme, width, is_split, .. } = *self;
+        let shape = Shape { theme, width, is_split };
+        let plan = SectionPlan { document, file, shape, is_folded, expanded };
         Section::new(&plan, diff)
     }
 

@@ -3,17 +3,19 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use crate::document::{
-    self, Document, DocumentFile, PlacedThread, Row, RowOptions, ShownHunks, View,
+    self, Document, DocumentFile, ExhibitFile, PlacedThread, Remark, Row, RowOptions, ShownHunks,
+    View,
 };
 use crate::model::{Label, Side};
-use crate::text::blocks::DiffLine;
+use crate::text::blocks::{self, DiffLine};
 use crate::text::patch::FileDiff;
 use crate::tui::glyphs::{prose, wrap};
 use crate::tui::theme::Theme;
-use crate::tui::threads;
+use crate::tui::{syntax, threads};
 
 /// Wider boxes are hard to read.
 pub const WIDEST_BOX: usize = 100;
@@ -72,19 +74,26 @@ impl ScreenRow {
     }
 }
 
+/// All that rows depend on besides what they show.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Shape {
+    pub theme: Theme,
+    pub width: usize,
+    pub is_split: bool,
+}
+
 /// How a file is to be laid out.
 pub struct SectionPlan<'p> {
     pub document: &'p Document,
     pub file: &'p DocumentFile,
-    pub theme: &'p Theme,
-    pub width: usize,
-    pub is_split: bool,
+    pub shape: Shape,
     /// Only its threads are shown, with their lines.
     pub is_folded: bool,
     /// More lines of the new side to show.
     pub expanded: Vec<Range<usize>>,
 }
 
+#[derive(Default)]
 pub struct Section {
     /// None if the file has no content, or was not read because it is folded.
     pub diff: Option<Arc<FileDiff>>,
@@ -94,31 +103,29 @@ pub struct Section {
     /// The width of a line number.
     pub digits: usize,
     pub commented: Vec<(Side, Range<usize>)>,
+    /// The [`syntax::edition`] of the old text and of the new, or 0 for a blob as it is.
+    pub editions: [u64; 2],
 }
 
 impl Section {
     pub fn new(plan: &SectionPlan<'_>, diff: crate::error::Result<Option<Arc<FileDiff>>>) -> Self {
         let failure = diff.as_ref().err().map(ToString::to_string);
         let diff = diff.unwrap_or(None);
-        let length = |diff: &FileDiff| diff.old_text().len().max(diff.new_text().len());
-        let has_two_sides =
-            |diff: &FileDiff| diff.old.is_some() && diff.new.is_some() && !diff.hunks.is_empty();
-        let mut section = Self {
-            rows: vec![ScreenRow::Header],
-            is_split: plan.is_split && diff.as_deref().is_some_and(has_two_sides),
-            digits: diff.as_deref().map_or(0, length).to_string().len().max(3),
-            commented: Vec::new(),
-            diff: diff.clone(),
-        };
+        let (shape, mut section) = (&plan.shape, Self::headed(&plan.shape, diff.clone()));
         let document = plan.document;
         let notes = document.notes(plan.file, if plan.is_folded { None } else { diff.as_deref() });
         for note in failure.map_or(notes, |cause| vec![cause]) {
-            section.remark(plan, &note);
+            section.remark(shape, &note, shape.theme.faint);
+        }
+        let claims = document.claims_in(diff.as_deref());
+        if let Some(whole) = diff.as_ref().and_then(|diff| claims.get(diff.hunks.len())) {
+            section.label(shape, "▴", &Remark::on_claim(whole));
         }
         let threads = document.placed_threads(plan.file, diff.as_deref());
         section.commented = threads.iter().filter_map(PlacedThread::exact_lines).cloned().collect();
         let options = RowOptions {
-            claims: &document.claims_in(diff.as_deref()),
+            claims: &claims,
+            remarks: &[],
             hunks: match document.view {
                 _ if plan.is_folded => ShownHunks::AtThreads,
                 View::Unclaimed => ShownHunks::Unclaimed,
@@ -129,17 +136,67 @@ impl Section {
             fills_short_gaps: true,
         };
         for row in document::rows(diff.as_deref(), &threads, &options) {
-            match (row, &diff) {
-                (Row::Gap(lines), _) => section.rows.push(ScreenRow::Gap(lines)),
-                (Row::Claim(claim), _) if !claim.is_unclaimed() => {
-                    section.remark(plan, &format!("▾ answers {}", document::claim_text(&claim)))
-                }
-                (Row::Thread(thread), _) => section.thread(plan, thread),
-                (Row::Line(line), Some(diff)) => section.code(plan, diff, line),
-                _ => {}
+            match row {
+                Row::Thread(thread) => section.thread(plan, thread),
+                row => section.push(shape, row),
             }
         }
         section
+    }
+
+    /// A file on a card.
+    pub fn of_exhibit(shape: &Shape, file: ExhibitFile) -> Self {
+        let ExhibitFile { diff, notes, remarks, commented } = file;
+        let mut section = Self::headed(shape, Some(diff.clone()));
+        section.editions = [diff.old_text(), diff.new_text()].map(syntax::edition);
+        for note in notes {
+            section.remark(shape, &note, shape.theme.faint);
+        }
+        if let Some(whole) = remarks.get(diff.hunks.len()) {
+            section.label(shape, "▴", whole);
+        }
+        let options = RowOptions {
+            remarks: &remarks,
+            expanded: &Vec::from_iter(commented.iter().map(blocks::with_context)),
+            is_split: section.is_split,
+            fills_short_gaps: true,
+            ..RowOptions::default()
+        };
+        for row in document::rows(Some(&diff), &[], &options) {
+            section.push(shape, row);
+        }
+        // The last gap leads to nothing, and a card cannot expand it.
+        section.rows.pop_if(|row| row.is_gap());
+        section.commented.extend(commented.map(|lines| (Side::New, lines)));
+        section
+    }
+
+    /// Rows that belong to no file, and so have no header.
+    pub fn of_text(rows: impl IntoIterator<Item = Line<'static>>) -> Self {
+        let rows = rows.into_iter().map(Box::new).map(ScreenRow::Remark).collect();
+        Self { rows, ..Self::default() }
+    }
+
+    fn headed(shape: &Shape, diff: Option<Arc<FileDiff>>) -> Self {
+        let length = |diff: &FileDiff| diff.old_text().len().max(diff.new_text().len());
+        let has_two_sides =
+            |diff: &FileDiff| diff.old.is_some() && diff.new.is_some() && !diff.hunks.is_empty();
+        Self {
+            rows: vec![ScreenRow::Header],
+            is_split: shape.is_split && diff.as_deref().is_some_and(has_two_sides),
+            digits: diff.as_deref().map_or(0, length).to_string().len().max(3),
+            diff,
+            ..Self::default()
+        }
+    }
+
+    fn push(&mut self, shape: &Shape, row: Row<'_>) {
+        match (row, self.diff.clone()) {
+            (Row::Gap(lines), _) => self.rows.push(ScreenRow::Gap(lines)),
+            (Row::Remark(remark), _) => self.label(shape, "▾", &remark),
+            (Row::Line(line), Some(diff)) => self.code(shape, &diff, line),
+            _ => {}
+        }
     }
 
     /// The columns before the code: the cursor, line numbers, a thread's mark and a sign.
@@ -160,26 +217,34 @@ impl Section {
         start..end.saturating_sub(1).min(start + WIDEST_BOX)
     }
 
-    fn remark(&mut self, plan: &SectionPlan<'_>, text: &str) {
-        let rows = prose(text, plan.width.saturating_sub(self.indent(plan.width) + 1));
-        let remark = |row| ScreenRow::Remark(Box::new(Span::styled(row, plan.theme.faint).into()));
+    /// The sign points at what the remark is about: the hunk below, or the file above.
+    fn label(&mut self, shape: &Shape, sign: &str, Remark { text, tone }: &Remark) {
+        if !text.is_empty() {
+            self.remark(shape, &format!("{sign} {text}"), shape.theme.tone(*tone));
+        }
+    }
+
+    fn remark(&mut self, shape: &Shape, text: &str, style: Style) {
+        let rows = prose(text, shape.width.saturating_sub(self.indent(shape.width) + 1));
+        let remark = |row| ScreenRow::Remark(Box::new(Span::styled(row, style).into()));
         self.rows.extend(rows.into_iter().map(remark));
     }
 
     fn thread(&mut self, plan: &SectionPlan<'_>, placed: &PlacedThread<'_>) {
-        let columns = self.box_columns(plan.width, placed.below.as_ref().map(|(side, _)| *side));
+        let Shape { theme, width, .. } = &plan.shape;
+        let columns = self.box_columns(*width, placed.below.as_ref().map(|(side, _)| *side));
         let (label, column) = (placed.label, columns.start);
         let lines = placed.exact_lines().map(|(_, lines)| lines);
         let now = plan.document.workspace.context().now();
-        let rows = threads::boxed(placed.located, lines, columns.len(), now, plan.theme);
+        let rows = threads::boxed(placed.located, lines, columns.len(), now, theme);
         for (part, text) in rows.into_iter().map(Box::new).enumerate() {
             self.rows.push(ScreenRow::Thread { label, part, column, text });
         }
     }
 
     /// The rows of an old line, a new one or both.
-    fn code(&mut self, plan: &SectionPlan<'_>, diff: &FileDiff, line: DiffLine) {
-        let room = (plan.width / if self.is_split { 2 } else { 1 }).saturating_sub(self.gutter());
+    fn code(&mut self, shape: &Shape, diff: &FileDiff, line: DiffLine) {
+        let room = (shape.width / if self.is_split { 2 } else { 1 }).saturating_sub(self.gutter());
         let pieces = |side: Side| {
             let rows = move |line| {
                 wrap(diff.text(side).content(line), room).map(move |bytes| Piece { line, bytes })

@@ -6,6 +6,7 @@ mod measure;
 mod picture;
 mod pty;
 mod reading;
+mod stepping;
 mod threads;
 
 use crate::sandbox::{Sandbox, numbered};

@@ -22,13 +22,13 @@ fn handled_threads_take_one_key_each() {
     let repo = three_handled();
     let mut screen = repo.screen("");
     assert_snapshot!("outdated", screen.text());
-    assert_snapshot!("card", screen.keys("H").sees("After").text());
+    assert_snapshot!("card", screen.keys("H").sees("The work").text());
     screen
         .keys("x")
         .sees("In English.")
         .keys("U")
         .sees("its region did not change. What did change: src/a.txt,");
-    screen.keys("rNot done.\r").sees("2 open");
+    screen.keys("rNot done.\r").sees("2 open").sees("last stop").keys("q").loses("last stop");
     // The conversation keeps that step, but nothing else may still say so.
     screen.until("one mention of handled", |screen| screen.text().matches("handled").count() == 1);
     screen.sees("claude handled it, 2 min ago").quit();
