@@ -29,8 +29,8 @@ pub struct Chains<'e> {
     by_replacement: HashMap<Digest, Vec<Part>>,
     by_line: [HashMap<Digest, Vec<Part>>; 2],
     by_name: [HashMap<Digest, Vec<Part>>; 2],
-    /// Of the names that one side's hunks have, those that the files have on the other side.
-    lasting_names: [OnceCell<HashSet<Digest>>; 2],
+    /// Every name on each side of each file.
+    names: Vec<[OnceCell<HashSet<Digest>>; 2]>,
     /// By file.
     imports: HashMap<usize, Vec<Import<'e>>>,
 }
@@ -55,14 +55,15 @@ impl<'e> Chains<'e> {
             ))
         };
         let traits: Vec<(Part, Traits)> = parts.par_iter().filter_map(traits_of).collect();
-        let (by_replacement, by_line, by_name, lasting_names, imports) = Default::default();
+        let (by_replacement, by_line, by_name, imports) = Default::default();
+        let names = edits.files.iter().map(|_| Default::default()).collect();
         let mut chains = Self {
             edits,
             traits: HashMap::default(),
             by_replacement,
             by_line,
             by_name,
-            lasting_names,
+            names,
             imports,
         };
         for (part, traits) in traits.iter().filter(|(part, _)| !regions.contains(part)) {
@@ -83,8 +84,8 @@ impl<'e> Chains<'e> {
         chains
     }
 
-    /// Adds to the work what its hunks in the region lead to.
-    pub fn extend(&self, work: &mut BTreeMap<Part, Reason>) {
+    /// Adds to the work what its hunks in the region lead to, as far as `may_enter` allows.
+    pub fn extend(&self, work: &mut BTreeMap<Part, Reason>, may_enter: impl Fn(Part) -> bool) {
         let in_region = work.iter().filter(|(_, reason)| **reason == Reason::Region);
         let mut queue: VecDeque<Part> = in_region.map(|(part, _)| *part).collect();
         let (mut replacements, mut names) = (HashSet::default(), HashSet::default());
@@ -102,11 +103,13 @@ impl<'e> Chains<'e> {
                 }
             }
             for (side, novelty) in traits.novelties.iter().enumerate() {
-                for name in novelty.names.iter().filter(|name| names.insert((side, **name))) {
+                for name in &novelty.names {
                     if let Some(others) = self.by_name[side].get(name)
-                        && !self.is_lasting(side, *name)
+                        && self.is_new(part, side, *name)
+                        && names.insert((side, *name))
                     {
-                        reached.extend(others.iter().map(|part| (*part, Reason::NewName)));
+                        let alike = others.iter().filter(|other| self.is_new(**other, side, *name));
+                        reached.extend(alike.map(|part| (*part, Reason::NewName)));
                     }
                 }
             }
@@ -114,7 +117,9 @@ impl<'e> Chains<'e> {
             // The order of hashes must not decide which reason a hunk gets.
             reached.sort_by_key(|&(part, reason)| (reason != Reason::Moved, reason, part));
             for (part, reason) in reached {
-                if let Entry::Vacant(vacant) = work.entry(part) {
+                if let Entry::Vacant(vacant) = work.entry(part)
+                    && may_enter(part)
+                {
                     vacant.insert(reason);
                     queue.push_back(part);
                 }
@@ -146,18 +151,11 @@ impl<'e> Chains<'e> {
         shared.into_keys()
     }
 
-    /// Whether an added name was there before, or a removed one is still there.
-    fn is_lasting(&self, side: usize, name: Digest) -> bool {
-        let (wanted, files) = (&self.by_name[side], &self.edits.files);
-        let find = || {
-            let texts = files
-                .par_iter()
-                .map(|file| file.diff.text(SIDES[1 - side]))
-                .filter(|text| !text.is_binary());
-            let names = texts.flat_map_iter(|text| compound_names(text.bytes()).map(digest));
-            names.filter(|name| wanted.contains_key(name)).collect()
-        };
-        self.lasting_names[side].get_or_init(find).contains(&name)
+    /// Whether an added name is the file's first use of it, or a removed one its last.
+    fn is_new(&self, part: Part, side: usize, name: Digest) -> bool {
+        let text = self.edits.files[part.file].diff.text(SIDES[1 - side]);
+        let find = || compound_names(text.bytes()).map(digest).collect();
+        !self.names[part.file][side].get_or_init(find).contains(&name)
     }
 }
 

@@ -28,11 +28,15 @@ pub struct FileOwners {
     pub hunks: Vec<Vec<Owner>>,
     /// Of the change that has no lines.
     pub whole: Vec<Owner>,
+    /// By hunk, those whose work is only a part of it.
+    pub contributors: HashMap<usize, Vec<Owner>>,
 }
 
 /// The work of many threads, by the paths that it had.
 #[derive(Default)]
-pub struct WorkIndex(HashMap<RepoPath, HashMap<(Option<Version>, Option<Version>), VersionWork>>);
+pub struct WorkIndex(HashMap<RepoPath, HashMap<VersionPair, VersionWork>>);
+
+type VersionPair = (Option<Version>, Option<Version>);
 
 /// What threads claim between the same two versions of a file.
 #[derive(Default)]
@@ -78,7 +82,8 @@ impl WorkIndex {
     }
 
     fn account_for(&self, workspace: &Workspace, file: &FileDiff, old_too: bool) -> FileOwners {
-        let mut found = FileOwners { hunks: vec![Vec::new(); file.hunks.len()], whole: Vec::new() };
+        let mut found =
+            FileOwners { hunks: vec![Vec::new(); file.hunks.len()], ..FileOwners::default() };
         let Some(versions) = self.0.get(file.path()).or(self.0.get(file.old_path())) else {
             return found;
         };
@@ -124,6 +129,8 @@ impl WorkIndex {
         for (position, balance) in balances {
             if !found.hunks[position].is_empty() || balance.is_settled(file, position, old_too) {
                 found.hunks[position].extend(balance.owners);
+            } else {
+                found.contributors.insert(position, balance.owners);
             }
         }
         for owners in found.hunks.iter_mut().chain([&mut found.whole]) {
@@ -176,8 +183,7 @@ impl Balance {
                 let count = left[&digest(line)];
                 count == 0
                     || line.trim_ascii().is_empty()
-                    || (opposite.get(&digest(line)) == Some(&count)
-                        && !tokens(line).any(is_word))
+                    || (opposite.get(&digest(line)) == Some(&count) && !tokens(line).any(is_word))
             })
         };
         is_settled(file.new_text(), new, &self.added, &self.removed)

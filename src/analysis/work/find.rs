@@ -36,12 +36,9 @@ pub fn find_work(
     let named: foldhash::HashSet<_> = threads.iter().map(|thread| thread.label).collect();
     let others = evidence.requests.iter().filter(|other| !named.contains(&other.label));
     let mut reported = WorkIndex::default();
-    let needs_reports = |it: &&Thread| it.opening().path.is_none() || it.sent_back().is_some();
-    if !evidence.also.is_empty() || threads.iter().any(needs_reports) {
-        for other in others.clone() {
-            for file in other.stored_work() {
-                reported.add(other.label, file);
-            }
+    for other in others.clone() {
+        for file in other.stored_work() {
+            reported.add(other.label, file);
         }
     }
     let unresolved = others.filter(|other| other.is_unresolved());

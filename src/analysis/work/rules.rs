@@ -7,7 +7,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::chains::Chains;
-use super::cover::{FileOwners, WorkIndex};
+use super::cover::{FileOwners, Owner, WorkIndex};
 use super::edits::{Edits, Interval, Part};
 use super::stored::lines_of;
 use crate::error::Result;
@@ -111,7 +111,18 @@ impl<'e> Judge<'e> {
             work.extend(fixes.iter().map(|part| (*part, Reason::Region)));
             if !fixes.is_empty() && thread.opening().anchor.is_some() && thread.can_have_work() {
                 let regions = || self.regions.keys().copied().collect::<HashSet<Part>>();
-                self.chains.get_or_init(|| Chains::new(edits, &regions())).extend(&mut work);
+                // A fix that has run together with an earlier one must not take over the rest of that.
+                let merged_with =
+                    |part: &Part| self.owners_in(part.file).contributors.get(&part.hunk?);
+                let earlier: HashSet<Label> =
+                    fixes.iter().filter_map(merged_with).flatten().map(|it| it.label).collect();
+                let may_enter = |part| {
+                    earlier.is_empty()
+                        || !self.owners_of(part).iter().any(|it| earlier.contains(&it.label))
+                };
+                self.chains
+                    .get_or_init(|| Chains::new(edits, &regions()))
+                    .extend(&mut work, may_enter);
             }
         }
         for file in earlier {
@@ -157,10 +168,19 @@ impl<'e> Judge<'e> {
 
     /// Whether it is neither what another thread is still to explain, nor what one has reported.
     fn is_free(&self, part: Part, label: Label) -> bool {
-        let find = || self.reported.owners(self.state.workspace, &self.edits.files[part.file].diff);
-        let owners = self.owners[part.file].get_or_init(find);
-        let owners = part.hunk.map_or(&owners.whole, |hunk| &owners.hunks[hunk]);
-        self.regions.get(&part) != Some(&true) && owners.iter().all(|owner| owner.label == label)
+        self.regions.get(&part) != Some(&true)
+            && self.owners_of(part).iter().all(|owner| owner.label == label)
+    }
+
+    fn owners_in(&self, file: usize) -> &FileOwners {
+        self.owners[file].get_or_init(|| {
+            self.reported.owners(self.state.workspace, &self.edits.files[file].diff)
+        })
+    }
+
+    fn owners_of(&self, part: Part) -> &[Owner] {
+        let owners = self.owners_in(part.file);
+        part.hunk.map_or(&owners.whole, |hunk| &owners.hunks[hunk])
     }
 
     /// The parts that stand where this work stood.

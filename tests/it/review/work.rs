@@ -72,6 +72,17 @@ fn the_same_edit_is_followed_and_nothing_rides_along() {
 }
 
 #[test]
+fn a_fix_next_to_an_earlier_one_does_not_take_that_over() {
+    let before = "def calc():\n\nx = calc()\nlimit = 1\n\ny = calc()\n";
+    let repo = commented(&[("a.py", before)], &["a.py:1", "a.py:4"]);
+    repo.write("a.py", before.replace("calc", "total"));
+    assert_eq!(handle(&repo, "R1"), "changed: a.py:1 region, a.py:3 same_edit, a.py:6 same_edit");
+    repo.replace("a.py", "limit = 1", "limit = 2");
+    assert_eq!(handle(&repo, "R2"), "changed: a.py:3 region");
+    assert_eq!(summary(&repo, "unclaimed_hunks"), 0);
+}
+
+#[test]
 fn the_same_plain_value_for_another_setting_is_not_the_same_edit() {
     let before = "cache = True\n\nverify = True\n\nrun(cache = True)\n";
     assert_eq!(
