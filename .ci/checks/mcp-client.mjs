@@ -63,7 +63,9 @@ async function wholeRound(mode, revision, cwd) {
   const peek = await call("get_review", { peek: true, cursor: feedback.cursor });
   assert.deepEqual([peek.unchanged, peek.threads[0].comments.length], [["R1 open"], 1]);
   writeFileSync(join(cwd, "a.txt"), "one\nTWO\nthree\n");
-  assert.match((await call("handle", { thread: "R2", summary: "Done." })).change.patch, /\+TWO/);
+  const handled = await call("handle", { thread: "R2", summary: "Done." });
+  assert.match(handled.change.patch, /\+TWO/);
+  assert.equal(handled.outcome, "changed");
   assert.equal((await call("get_thread", { thread: "R2" })).status, "handled");
   await call("add_comments", { comments: [{ body: "A slip." }] });
   await call("delete_comment", { thread: "R3" });

@@ -5,6 +5,7 @@ mod background;
 pub mod clipboard;
 mod command;
 mod prompt;
+mod routine;
 mod thread;
 
 pub use ask::{Asked, before_asking, review_prompt};
@@ -12,3 +13,4 @@ pub use background::{RunningAgent, prompt_for_open_threads, start_agent};
 pub use clipboard::{Delivery, copy};
 pub use command::{AgentCommand, SET_AN_AGENT, Task, agent_command};
 pub use prompt::{prompt_for, threads_to_send};
+pub use routine::ROUTINE;

@@ -1,5 +1,6 @@
 //! The prompt that hands threads to an agent.
 
+use super::routine::ROUTINE;
 use super::thread::thread_sections;
 use crate::analysis::LocatedThread;
 use crate::error::Result;
@@ -10,11 +11,9 @@ use crate::text::plural::count;
 use crate::workspace::{Workspace, read_rounds};
 
 const HOW_TO_ANSWER: &str = "\
-## How to answer
+Run these from the repository, with the thread's label for LABEL.
 
-Work through every thread. Run these from the repository, with the thread's label for LABEL.
-
-- **change**: make the edit, then `git crit handle LABEL -m 'what you changed'`. It tells you if those lines did not change.
+- **change**: make the edit, then `git crit handle LABEL -m 'what you changed'`. Add `--also PATH` or `--also PATH:LINES` for each other place.
 - **question**: do not edit. Answer with `git crit handle LABEL -m 'the answer'`.
 - **note**: no edit is needed. Act on it if you agree, and handle it if you do.
 - To decline a change: `git crit handle LABEL --declined -m 'why'`.
@@ -51,7 +50,9 @@ pub fn prompt_for(workspace: &Workspace, threads: &[LocatedThread]) -> Result<St
         }
     }
     parts.extend(thread_sections(workspace, threads)?);
-    parts.push(HOW_TO_ANSWER.to_owned());
+    parts.push(format!(
+        "## How to answer\n\nWork through every thread. {ROUTINE}\n\n{HOW_TO_ANSWER}"
+    ));
     Ok(parts.join("\n\n"))
 }
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::analysis::{self, LocatedThread, Sides};
 use crate::document::{self, Caveat, DocumentFile, Message, MessageKind, Place};
 use crate::error::Result;
-use crate::model::{Label, Status};
+use crate::model::{Intent, Label, Status};
 use crate::ops::{self, ThreadReport};
 use crate::text::lines::Text;
 use crate::text::markdown::{code, fenced, quoted};
@@ -20,6 +20,8 @@ use crate::workspace::Workspace;
 const HUNK_ROWS_AROUND: usize = 12;
 const MOST_LINES: usize = 200;
 const LONGEST_LINE: usize = 400;
+const SENT_BACK: &str =
+    "It was sent back, so a new change is expected: what was edited before that does not count.";
 
 pub fn thread_sections(workspace: &Workspace, threads: &[LocatedThread]) -> Result<Vec<String>> {
     let outdated = threads.iter().filter(|located| located.location.outdated).cloned().collect();
@@ -64,7 +66,15 @@ fn heading(located: &LocatedThread) -> Vec<String> {
     let intent = thread.opening().intent.name();
     let title = format!("## {} ({intent}): {}{already}", thread.label, place.markdown());
     let explanations = place.caveats.into_iter().filter_map(Caveat::explanation);
-    [title].into_iter().chain(explanations.map(str::to_owned)).collect()
+    let mut parts: Vec<String> =
+        [title].into_iter().chain(explanations.map(str::to_owned)).collect();
+    if thread.status() == Status::Open
+        && thread.opening().intent == Intent::Change
+        && thread.sent_back().is_some()
+    {
+        parts.push(SENT_BACK.to_owned());
+    }
+    parts
 }
 
 /// An agent reads Markdown as it is written, so nothing in a message is escaped.

@@ -13,8 +13,8 @@ use super::server::{LspServer, OpenFile};
 use crate::analysis::LocatedThread;
 use crate::error::{Code, Result};
 use crate::model::{Label, Status};
+use crate::ops;
 use crate::workspace::open_again;
-use crate::{document, ops};
 
 const RESOLVE: &str = "git-crit.resolve";
 const REOPEN: &str = "git-crit.reopen";
@@ -48,12 +48,8 @@ impl LspServer {
             self.threads_at(&at.text_document.uri, Range::new(at.position, at.position))?;
         threads.retain(|located| located.needs_attention());
         let range = render::range(threads.first()?);
-        let in_full = |located: &LocatedThread| {
-            let traits = document::traits_of(located).join(", ");
-            let conversation = document::conversation_markdown(&located.thread);
-            format!("**{}** ({traits})\n\n{conversation}", located.thread.label)
-        };
-        let value = threads.into_iter().map(in_full).collect::<Vec<_>>().join("\n\n---\n\n");
+        let value =
+            threads.into_iter().map(render::in_full).collect::<Vec<_>>().join("\n\n---\n\n");
         let contents = MarkupContent { kind: MarkupKind::Markdown, value }.into();
         Some(Hover { contents, range: Some(range) })
     }

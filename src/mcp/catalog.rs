@@ -2,7 +2,7 @@
 
 use super::tool::Effect::{Adds, Reads, Removes};
 use super::tool::Tool;
-use super::{rounds, threads};
+use super::{handle, rounds, threads};
 
 pub const TOOLS: [Tool; 11] = [
     Tool::of::<threads::ListThreads>(
@@ -13,18 +13,18 @@ pub const TOOLS: [Tool; 11] = [
     Tool::of::<threads::GetThread>(
         "get_thread",
         Reads,
-        "Read one thread in full, with its change so far.",
+        "Read one thread in full, with its work so far.",
     ),
     Tool::of::<threads::AddComments>("add_comments", Adds, "Start threads: all or none."),
     Tool::of::<threads::Reply>(
         "reply",
         Adds,
-        "Ask something back in a thread. To report work, use handle.",
+        "Ask something back in a thread. To report work or answer a question, use handle.",
     ),
-    Tool::of::<threads::Handle>(
+    Tool::of::<handle::Handle>(
         "handle",
         Adds,
-        "After editing or to answer a question, report on a thread. Returns what really changed.",
+        "Report on one thread right after its edits, naming other edited files in also, or answer a question. Returns what really changed; name or undo what is unexplained.",
     ),
     Tool::of::<threads::DeleteComment>(
         "delete_comment",
@@ -43,5 +43,9 @@ pub const TOOLS: [Tool; 11] = [
         "Wait for the person's verdict and threads, or peek.",
     ),
     Tool::of::<rounds::ListRounds>("list_rounds", Reads, "List review rounds, newest first."),
-    Tool::of::<rounds::GetStatus>("status", Reads, "List the changed files and count the threads."),
+    Tool::of::<rounds::GetStatus>(
+        "status",
+        Reads,
+        "List the changed files and count threads and alarms.",
+    ),
 ];

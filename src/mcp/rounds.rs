@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::pages::{PAGE_BYTES, bad_page, page};
 use super::threads::{THREADS_ON_A_PAGE, new_threads, page_of, sides_of_round};
 use super::tool::{Cancelled, Operation};
+use crate::agent::ROUTINE;
 use crate::analysis::{self, ChangedFile};
 use crate::document::{self, BriefFile, BriefRound, BriefThread, NextStep, UNTRUSTED};
 use crate::error::{Code, Result};
@@ -23,7 +24,7 @@ use crate::workspace::{Workspace, path_from_root, read_rounds};
 const WAIT_SECONDS: f64 = 50.0;
 const MESSAGE_BYTES: usize = 4000;
 const UNCHANGED_LINES: usize = 100;
-const NEXT_ROUND: &str = "Work on each open thread and call handle, then request_review again.";
+const NEXT_ROUND: &str = "When no thread is open, call request_review again.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -175,8 +176,9 @@ impl Operation for GetReview {
         if got.round.is_none() {
             answer.hint = "No review has been requested: call request_review first.".to_owned();
         } else if let Some(NextStep::HandleAndRequest { was_approved: true, .. }) = step {
-            answer.hint =
-                format!("Threads were opened after this approval. {NEXT_ROUND} {UNTRUSTED}");
+            answer.hint = format!(
+                "Threads were opened after this approval. {ROUTINE} {NEXT_ROUND} {UNTRUSTED}"
+            );
         }
         Ok(answer)
     }
@@ -217,7 +219,7 @@ impl ReviewAnswer {
         let hint = match verdict {
             None => "No verdict yet, and nothing is lost: call get_review again.".to_owned(),
             Some(Verdict::Approved) => format!("The review is over. {UNTRUSTED}"),
-            Some(Verdict::ChangesRequested) => format!("{NEXT_ROUND} {UNTRUSTED}"),
+            Some(Verdict::ChangesRequested) => format!("{ROUTINE} {NEXT_ROUND} {UNTRUSTED}"),
         };
         let message = submission.and_then(|submission| submission.message.as_ref());
         Self {
@@ -284,6 +286,8 @@ pub struct StatusAnswer {
     open: usize,
     /// Threads reported
     handled: usize,
+    /// Of those, with no real change
+    handled_without_change: usize,
     /// This page
     files: Vec<BriefFile>,
     /// Pass as page for more
@@ -296,11 +300,13 @@ impl Operation for GetStatus {
     type Answer = StatusAnswer;
 
     /// Marks are the person's: neither they nor the files that only they keep listed are shown.
+    /// Nor is the count of unclaimed hunks, which depends on them.
     fn run(self, workspace: Workspace, _: Cancelled) -> Result<StatusAnswer> {
         let change = analysis::compare_sides(&workspace, &sides_of_round(&workspace, self.round)?)?;
         let threads = ops::list(&workspace, &Filter::default())?.threads;
-        let with =
-            |status| threads.iter().filter(|located| located.thread.status() == status).count();
+        let with = |status| {
+            threads.iter().map(|located| &located.thread).filter(move |it| it.status() == status)
+        };
         let mut files: Vec<_> =
             change.files.iter().map(|file| (document::path_text(&file.path), file)).collect();
         files.sort_by(|a, b| a.0.cmp(&b.0));
@@ -315,8 +321,16 @@ impl Operation for GetStatus {
         let hint = left_out.map_or(UNTRUSTED.to_owned(), |left_out| {
             document::cut(&format!("{UNTRUSTED} {left_out}"), MESSAGE_BYTES)
         });
-        let (open, handled) = (with(Status::Open), with(Status::Handled));
-        let branch = workspace.branch().name.clone();
-        Ok(StatusAnswer { branch, open, handled, files, next_page, hint })
+        Ok(StatusAnswer {
+            branch: workspace.branch().name.clone(),
+            open: with(Status::Open).count(),
+            handled: with(Status::Handled).count(),
+            handled_without_change: with(Status::Handled)
+                .filter(|thread| thread.lacks_requested_change())
+                .count(),
+            files,
+            next_page,
+            hint,
+        })
     }
 }

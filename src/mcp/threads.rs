@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use super::pages::{PAGE_BYTES, bad_page, page};
 use super::tool::{Cancelled, Operation};
+use crate::agent::ROUTINE;
 use crate::analysis::{self, LocatedThread, Sides};
-use crate::document::{self, BriefChange, BriefComment, BriefThread, UNTRUSTED, Warning};
+use crate::document::{self, BriefChange, BriefComment, BriefThread, UNTRUSTED};
 use crate::error::{Code, Result};
 use crate::model::{Intent, Label, Status};
 use crate::ops::{self, CommentInput, CommentReader, Filter, NewThread, ThreadReport};
-use crate::text::plural::some_of;
 use crate::workspace::{Workspace, find_round, path_from_root, worktrees_with_threads};
 
 pub const THREADS_ON_A_PAGE: usize = 25;
@@ -64,7 +64,7 @@ impl Operation for ListThreads {
                 document::cut(&format!("{hint}: {}", roots.join(", ")), PAGE_BYTES)
             }
         } else {
-            format!("Work on each open thread, then call handle. {UNTRUSTED}")
+            format!("{ROUTINE} {UNTRUSTED}")
         };
         Ok(ThreadList { threads, total: listing.threads.len(), next_page, hint })
     }
@@ -99,6 +99,8 @@ pub struct WholeThread {
     thread: BriefThread,
     /// Since it was written
     change: Option<BriefChange>,
+    /// All its work, if that is more; untrusted
+    work_patch: Option<String>,
     /// Pass as page for more
     next_page: Option<String>,
     /// Next step
@@ -116,9 +118,11 @@ impl Operation for GetThread {
         let parse = |(number, byte): (&str, &str)| number.parse().ok().zip(byte.parse().ok());
         let (first, first_byte): (usize, usize) =
             from.split_once('.').and_then(parse).ok_or_else(|| bad_page(from))?;
+        let is_first = self.page.is_none();
         let mut answer = WholeThread {
             thread: BriefThread::bare(&workspace, &report.located),
-            change: self.page.is_none().then(|| BriefChange::of(&report)),
+            change: if is_first { Some(BriefChange::of(&report)) } else { None },
+            work_patch: if is_first { BriefChange::work_patch(&workspace, &report)? } else { None },
             next_page: None,
             hint: UNTRUSTED,
         };
@@ -143,7 +147,7 @@ impl Operation for GetThread {
     }
 }
 
-fn report_on(workspace: &Workspace, one: Vec<LocatedThread>) -> Result<ThreadReport> {
+pub fn report_on(workspace: &Workspace, one: Vec<LocatedThread>) -> Result<ThreadReport> {
     Ok(ops::reports(workspace, one)?.pop().expect("there is a report for each thread"))
 }
 
@@ -215,7 +219,7 @@ pub struct Done {
 }
 
 impl Done {
-    fn of(threads: &[LocatedThread]) -> Self {
+    pub fn of(threads: &[LocatedThread]) -> Self {
         let thread = &threads[0].thread;
         let status = if thread.is_deleted() { "deleted" } else { thread.status().name() };
         Self { label: thread.label, status }
@@ -228,69 +232,6 @@ impl Operation for Reply {
     fn run(self, mut workspace: Workspace, _: Cancelled) -> Result<Done> {
         let label = ops::label_of(&workspace, &self.thread)?;
         Ok(Done::of(&ops::reply(&mut workspace, &[label], &self.body)?))
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Handle {
-    /// Label, as in R3
-    thread: String,
-    /// What you did, or the answer
-    summary: String,
-    /// You chose not to change it
-    #[serde(default)]
-    declined: bool,
-    /// Other files you edited for it: PATH or PATH:LINES
-    #[serde(default)]
-    also: Vec<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Handled {
-    #[serde(flatten)]
-    done: Done,
-    /// What the snapshots show
-    change: Option<BriefChange>,
-    /// Next step
-    hint: String,
-}
-
-impl Operation for Handle {
-    type Answer = Handled;
-
-    fn run(self, mut workspace: Workspace, _: Cancelled) -> Result<Handled> {
-        let label = ops::label_of(&workspace, &self.thread)?;
-        let also = ops::statements_from_root(&workspace, &self.also)?;
-        let handling =
-            ops::Handling { summary: &self.summary, declined: self.declined, also: &also };
-        let updates = ops::handle(&mut workspace, &[label], &handling)?;
-        let done = Done::of(&updates.threads);
-        // The write has happened, so a failure to describe it must not read as a failure to make it.
-        let report = report_on(&workspace, updates.threads);
-        let hint = match (&report, updates.without_snapshot.first()) {
-            (Err(cause), _) | (_, Some((_, cause))) => {
-                format!("It is handled, but its change is not known: {cause}")
-            }
-            (Ok(report), _) if report.located.thread.opening().pinned.is_some() => format!(
-                "This change is that of the file on disk. Update the round's source too, and call request_review with it. {UNTRUSTED}"
-            ),
-            (Ok(report), _)
-                if let Some(Warning::RegionUnchanged(files)) =
-                    document::warnings(report).first() =>
-            {
-                let elsewhere = if files.is_empty() {
-                    "Nothing else did either".to_owned()
-                } else {
-                    format!("What did: {}", some_of(files.iter().map(document::path_text)))
-                };
-                format!(
-                    "Its lines did not change. {elsewhere}. Make the edit and call handle again, or say why not with declined."
-                )
-            }
-            _ => format!("When no thread is open, call request_review. {UNTRUSTED}"),
-        };
-        Ok(Handled { done, change: report.as_ref().ok().map(BriefChange::of), hint })
     }
 }
 

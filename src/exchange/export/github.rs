@@ -5,13 +5,14 @@ use std::ops::Range;
 use foldhash::HashMap;
 use serde::Serialize;
 
+use super::outcome::outcome_text;
 use crate::analysis::{self, LocatedThread};
 use crate::document::{self, MessageKind, Place};
 use crate::error::{Code, Result};
 use crate::git;
 use crate::model::{Id, Intent, Label, Oid, RepoPath, Side, Thread};
 use crate::text::lines::lossy;
-use crate::text::markdown::{contained, fenced};
+use crate::text::markdown::{code, contained, fenced};
 use crate::workspace::Workspace;
 
 /// An invisible mark, so that importing the pull request's comments does not double the thread.
@@ -84,6 +85,7 @@ pub fn export_github(workspace: &Workspace, threads: &[LocatedThread]) -> Result
             sections.push(fenced("", &lossy(&anchor.text.0)));
         }
         sections.push(document::conversation_markdown(thread));
+        sections.extend(outcome_text(thread, |path| code(&path.to_text())));
     }
     Ok(GithubExport {
         review: GithubReview { commit_id: head, body: sections.join("\n\n"), comments },
@@ -145,6 +147,7 @@ fn line_comment(thread: &Thread, path: &RepoPath, lines: Range<usize>) -> LineCo
             _ => message.markdown(),
         });
     }
+    parts.extend(outcome_text(thread, |path| code(&path.to_text())));
     parts.push(format!("{}{}{}", MARK.0, thread.id(), MARK.1));
     let side = if opening.side == Side::Old { "LEFT" } else { "RIGHT" };
     let is_range = lines.len() > 1;

@@ -1,13 +1,15 @@
 //! A record to read: every thread with its conversation and what really changed.
 
+use super::outcome::outcome_text;
 use crate::analysis::LocatedThread;
-use crate::document::{self, Place, ThreadState};
+use crate::document::{self, Place, ThreadState, WorkSection};
 use crate::error::Result;
-use crate::model::{Intent, Status};
+use crate::model::{Intent, RepoPath, Status};
 use crate::ops::{self, ThreadReport};
+use crate::text::blocks::Block;
 use crate::text::lines::lossy;
-use crate::text::markdown::{code, fenced};
-use crate::text::patch;
+use crate::text::markdown::{code, fenced, literal};
+use crate::text::patch::{self, Binary};
 use crate::workspace::Workspace;
 
 pub fn export_markdown(workspace: &Workspace, threads: Vec<LocatedThread>) -> Result<String> {
@@ -26,7 +28,7 @@ pub fn export_markdown(workspace: &Workspace, threads: Vec<LocatedThread>) -> Re
             parts.push(fenced("", &lossy(&anchor.text.0)));
         }
         parts.push(document::conversation_markdown(thread));
-        parts.extend(change(&report));
+        parts.extend(change(workspace, &report)?);
     }
     Ok(parts.join("\n\n") + "\n")
 }
@@ -45,15 +47,42 @@ fn tally(threads: &[LocatedThread]) -> String {
     format!("Threads: {}.", counts.join(", "))
 }
 
-fn change(report: &ThreadReport) -> Vec<String> {
-    let change = &report.change;
-    let mut parts = document::warning_texts(report, |path| code(&path.to_text()));
-    if change.is_changed() {
+fn change(workspace: &Workspace, report: &ThreadReport) -> Result<Vec<String>> {
+    let (change, spell) = (&report.change, |path: &RepoPath| code(&path.to_text()));
+    let mut parts = Vec::from_iter(outcome_text(&report.located.thread, spell));
+    let warnings = document::warning_texts(report, spell);
+    if document::goes_beyond_region(&report.work) {
+        let sections = document::work_sections(workspace, &report.work, RepoPath::to_string)?;
+        parts.extend(sections.into_iter().map(work_section));
+    } else if change.is_changed() {
         let title = if change.is_live { "The change so far:" } else { "The change:" };
         let diff = fenced("diff", &patch::patch_text(change.patches()));
-        parts.insert(0, format!("{title}\n\n{diff}"));
-    } else if parts.is_empty() && !change.is_live {
+        parts.push(format!("{title}\n\n{diff}"));
+    } else if warnings.is_empty() && !change.is_live {
         parts.push("Nothing changed here.".to_owned());
     }
-    parts
+    parts.extend(warnings);
+    Ok(parts)
+}
+
+fn work_section(section: WorkSection) -> String {
+    match section {
+        WorkSection::Heading(text) => format!("{}:", literal(&text)),
+        WorkSection::Folded(text) => literal(&text),
+        WorkSection::Diff { diff, remarks } => {
+            let reasons = |block: &Block| {
+                let mut reasons = remarks[block.hunks.clone()].to_vec();
+                reasons.dedup();
+                format!(" {}", reasons.join("; ")).trim_end().to_owned()
+            };
+            let mut text = Vec::new();
+            diff.write_patch(&mut text, Binary::Named, &reasons);
+            let patch = fenced("diff", &lossy(&text));
+            // A change without lines has no `@@` to carry its reason.
+            match remarks.get(diff.hunks.len()) {
+                Some(reason) => format!("{}, {reason}:\n\n{patch}", code(&diff.path().to_text())),
+                None => patch,
+            }
+        }
+    }
 }

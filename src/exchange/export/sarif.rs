@@ -3,6 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
+use super::outcome::outcome_text;
 use crate::analysis::LocatedThread;
 use crate::document::{self, MessageKind};
 use crate::model::Intent;
@@ -46,6 +47,9 @@ fn result(located: &LocatedThread) -> Value {
     for message in messages[1..].iter().filter(|message| message.kind != MessageKind::Suggestion) {
         text += &format!("\n\n{}{}: {}", message.author.name, message.verb(), message.body);
     }
+    if let Some(outcome) = outcome_text(thread, document::path_text) {
+        text += &format!("\n\n{outcome}");
+    }
     // Single braces would be placeholders.
     let text = text.replace('{', "{{").replace('}', "}}");
     let mut result = json!({
@@ -60,6 +64,9 @@ fn result(located: &LocatedThread) -> Value {
             "author": thread.author().name,
         },
     });
+    if let Some(outcome) = thread.outcome() {
+        result["properties"]["outcome"] = json!(outcome);
+    }
     if !located.needs_attention() {
         result["suppressions"] = json!([{ "kind": "external", "status": "accepted" }]);
     }

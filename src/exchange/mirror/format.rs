@@ -2,20 +2,26 @@
 
 use std::collections::BTreeMap;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::folder::MIRROR_FILE;
-use crate::analysis::LocatedThread;
+use crate::agent::ROUTINE;
+use crate::analysis::{self, LocatedThread};
 use crate::document;
 use crate::error::{Code, Result};
 use crate::exchange::digest::digest;
-use crate::model::{AuthorKind, Event, Id, Intent, Side, Status, Thread};
+use crate::model::{AuthorKind, Event, Id, Intent, Outcome, Side, Status, Thread};
 use crate::text::lines::{decode, lossy};
 use crate::workspace::Workspace;
 
 const VERSION: u32 = 1;
 const ORIGIN: &str = "mirror:";
+const HOW_TO_EDIT: &str = "To handle a thread here, append a comment that says what you did or gives \
+the answer, and set its `status` to `resolved`. `also` is a list of PATH or PATH:LINES on the thread. \
+The answer is this file, once it is rewritten: the thread's `outcome` and `summary`, and `unexplained`. \
+To handle a thread again, give it an `also`, which may be empty. Leave `anchor` as it is.";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an object with threads")]
@@ -27,6 +33,11 @@ pub struct Mirror {
     merge_base: Option<String>,
     /// The branch that it was written for.
     pub branch: Option<String>,
+    #[serde(skip_deserializing)]
+    instructions: String,
+    /// The hunks that no thread accounts for, as `also` takes them. Null if that is not known.
+    #[serde(skip_deserializing)]
+    unexplained: Option<Vec<String>>,
     pub threads: Vec<MirrorThread>,
 }
 
@@ -48,11 +59,36 @@ pub struct MirrorThread {
     suggestion: Option<String>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     summary: Option<String>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    outcome: Option<Outcome>,
+    /// It is never written, so one that is there is news.
+    #[serde(default, skip_serializing)]
+    pub also: Option<Also>,
     #[serde(skip_deserializing)]
     created_at: String,
     #[serde(skip_deserializing)]
     updated_at: String,
     pub comments: Vec<MirrorComment>,
+}
+
+/// The other places that were edited for a thread. No value of it makes the whole file invalid.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Also {
+    List(Vec<String>),
+    One(String),
+    Other(IgnoredAny),
+}
+
+impl Also {
+    /// None if it is neither a path nor a list of them.
+    pub fn places(&self) -> Option<&[String]> {
+        match self {
+            Self::List(places) => Some(places),
+            Self::One(place) => Some(std::slice::from_ref(place)),
+            Self::Other(_) => None,
+        }
+    }
 }
 
 /// What a copy had seen when it was written, which tells an edit from a copy that is merely old.
@@ -164,11 +200,17 @@ impl Mirror {
     pub fn of(workspace: &Workspace, threads: &[LocatedThread]) -> Self {
         // A base that is set wrongly must not keep the threads from the agent.
         let base = workspace.base().ok();
+        let handled = threads.iter().map(|located| &located.thread);
+        let handled = Vec::from_iter(handled.filter(|thread| thread.status() == Status::Handled));
+        let unexplained = analysis::unexplained(workspace, &handled).ok();
         Self {
             version: Some(VERSION),
             merge_base: base.as_ref().and_then(|base| Some(base.point.commit?.to_string())),
             base_branch: base.map(|base| base.name),
             branch: workspace.branch().name.clone(),
+            instructions: format!("{ROUTINE} {HOW_TO_EDIT}"),
+            unexplained: unexplained
+                .map(|files| document::unexplained_places(&files, document::path_text)),
             threads: threads.iter().map(MirrorThread::of).collect(),
         }
     }
@@ -212,6 +254,8 @@ impl MirrorThread {
             anchor: Some(stamp),
             suggestion: opening.suggestion.clone(),
             summary: thread.summary().map(str::to_owned),
+            outcome: thread.outcome(),
+            also: None,
             created_at: first.at.to_string(),
             updated_at: thread.updated_at().to_string(),
             comments,

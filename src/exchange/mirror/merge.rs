@@ -7,6 +7,7 @@ use super::format::{
     Mirror, MirrorAuthor, MirrorIntent, MirrorStatus, MirrorThread, ids_in_file, origin,
 };
 use super::identity::Identities;
+use super::reports::{RefusedAlso, Reports};
 use crate::error::Result;
 use crate::exchange::digest::digest;
 use crate::exchange::placement::{fall_back, given_words, opened_by};
@@ -48,9 +49,13 @@ fn merge_once(workspace: &mut Workspace, copy: &Mirror, mirrored: &mut Mirrored)
     let fresh: Vec<_> = plan.additions.iter().filter(|one| one.thread.is_none()).collect();
     let new: Vec<_> = fresh.iter().map(|addition| new_thread(workspace, copy, addition)).collect();
     let prepared = if new.is_empty() { None } else { Some(ops::prepare_threads(workspace, &new)?) };
-    let handled = plan.additions.iter().filter(|one| one.verdict == Some(Status::Handled));
-    let handled: Vec<_> = handled.filter_map(|one| one.thread.as_ref()).collect();
-    let afters = ops::take_after_snapshots(workspace, &handled, &[])?;
+    let with_verdict = |status| {
+        let additions = plan.additions.iter().filter(move |one| one.verdict == Some(status));
+        additions.filter_map(|one| Some((one.thread.as_ref()?, one.entry.also.as_ref())))
+    };
+    let reports = Reports::take(workspace, with_verdict(Status::Handled))?;
+    let reopened = Vec::from_iter(with_verdict(Status::Open).map(|(thread, _)| thread.clone()));
+    let sent_back = ops::snapshots_for_sending_back(workspace, &reopened)?;
     let done = transact(workspace, "mirror", |transaction| {
         // Commands may have run since the first look.
         let additions = plan_merge(transaction.workspace, copy)?.additions;
@@ -78,15 +83,15 @@ fn merge_once(workspace: &mut Workspace, copy: &Mirror, mirrored: &mut Mirrored)
             }
             done.replied.extend(std::iter::repeat_n(label, replies.len() + addition.edits.len()));
             let Some(status) = addition.verdict else { continue };
-            let mut change =
-                StatusChange { supersedes: thread.status_heads(), ..StatusChange::to(status) };
-            if status == Status::Handled {
-                change.summary = Some(format!("Marked as done in {MIRROR_FILE}."));
-                change.after = afters.of(label);
+            let change = if status == Status::Handled {
                 done.handled.push(label);
+                done.also_refused.extend(reports.refusal(label));
+                reports.status_change(label)
             } else {
                 done.reopened.push(label);
-            }
+                StatusChange { sent_back: sent_back.of(label), ..StatusChange::to(status) }
+            };
+            let change = StatusChange { supersedes: thread.status_heads(), ..change };
             transaction.act_as(&mut thread, author.clone(), Action::Status(Box::new(change)))?;
         }
         Ok(done)
@@ -95,6 +100,7 @@ fn merge_once(workspace: &mut Workspace, copy: &Mirror, mirrored: &mut Mirrored)
     mirrored.replied.extend(done.replied);
     mirrored.handled.extend(done.handled);
     mirrored.reopened.extend(done.reopened);
+    mirrored.also_refused.extend(done.also_refused);
     Ok(plan.has_more)
 }
 
@@ -186,6 +192,9 @@ fn addition<'m>(
         thread.is_none_or(|thread| thread.status_heads() == seen && !thread.is_deleted());
     let verdict = match (thread.map_or(Status::Open, Thread::status), entry.status) {
         (Status::Open, Some(MirrorStatus::Resolved)) if is_current => Some(Status::Handled),
+        (Status::Handled, Some(MirrorStatus::Resolved)) if is_current && entry.also.is_some() => {
+            Some(Status::Handled)
+        }
         (Status::Handled, Some(MirrorStatus::Open)) if is_current => Some(Status::Open),
         _ => None,
     };
@@ -280,6 +289,7 @@ pub struct Mirrored {
     pub reopened: Vec<Label>,
     /// Threads that the file marks resolved without having seen that they were reopened.
     pub overruled: Vec<Label>,
+    pub also_refused: Vec<RefusedAlso>,
     /// How many threads the file has now.
     pub threads: usize,
     pub written: bool,

@@ -4,6 +4,7 @@ mod folder;
 mod format;
 mod identity;
 mod merge;
+mod reports;
 
 pub use folder::MIRROR_FILE;
 pub use merge::Mirrored;

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::client::Client;
+use crate::agent::ROUTINE;
 use crate::error::{Code, Result};
 use crate::ops::{self, Filter};
 use crate::text::lines::decode;
@@ -80,9 +81,8 @@ fn reason_to_go_on(context: &Context) -> Result<Option<String>> {
     }
     Ok(Some(format!(
         "The review has threads that wait for you: {labels}. Read them with `git crit prompt`. \
-         Make each change that is asked for and report it, as in `git crit handle {first} -m SUMMARY`; \
-         add --declined if you disagree. Answer a question in the same way, without editing. \
-         The git-crit MCP tools do the same."
+         {ROUTINE} Report as in `git crit handle {first} -m SUMMARY`, with `--also PATH` for each \
+         other file, or --declined if you disagree. The git-crit MCP tools do the same."
     )))
 }
 

@@ -92,3 +92,25 @@ fn a_peek_at_fifty_threads_with_one_new_reply_is_small() {
         assert!(printed.len() < 6000 && printed.contains("And here too."), "{printed}");
     }
 }
+
+#[test]
+fn a_large_work_and_many_unexplained_hunks_are_cut() {
+    let repo = edited();
+    let text = "\"quoted\"\n".repeat(2000);
+    repo.write("a.txt", &text);
+    let item = json!({ "path": "a.txt", "start_line": 1, "end_line": 2000, "body": text, "suggestion": text });
+    repo.crit_with_input("comment --batch", item.to_string()).ok();
+    repo.write("a.txt", "short\n");
+    for number in 0..300 {
+        repo.write(format!("named/{FILE}.{number}"), format!("named {number}\n"));
+        repo.write(format!("other/{FILE}.{number}"), format!("other {number}\n"));
+    }
+    let mut agent = Client::new(&repo);
+    let answer =
+        agent.call("handle", json!({ "thread": "R1", "summary": text, "also": ["named"] }));
+    assert!(agent.last_line.len() < PAGE, "{} bytes", agent.last_line.len());
+    let listed = answer["change"]["work"].as_array().unwrap().len();
+    assert_eq!(answer["change"]["more_work"], 301 - listed);
+    assert!(answer["hint"].as_str().unwrap().contains("300 new hunks"));
+    read_all(&mut agent, "get_thread", json!({ "thread": "R1" }), "comments");
+}

@@ -3,8 +3,10 @@
 mod client;
 mod mcp;
 mod mcp_budgets;
+mod mcp_work;
 mod prompt;
 mod rounds;
+mod routine;
 mod send;
 mod sources;
 

@@ -28,6 +28,53 @@ fn the_record_has_each_conversation_and_its_change() {
 }
 
 #[test]
+fn the_record_has_the_whole_work_with_its_reasons() {
+    let calls: String =
+        (1..=5).map(|it| format!("start{it} = time.time()\n{}", numbered(it * 8))).collect();
+    let moved = "def retry_delay(attempt):\n    delay = base_delay * attempt\n    log_the_delay(delay)\n    return delay\n";
+    let repo = Sandbox::with(&[
+        ("<a>.py", &calls),
+        ("b.py", &format!("{moved}x = 1\n")),
+        ("c.py", "y = 2\n"),
+    ])
+    .env("GIT_CRIT_NOW", "2027-01-02T10:00:00Z");
+    repo.crit("comment '<a>.py:1' -m 'Use the monotonic clock.'");
+    repo.crit("comment b.py:1-4 -m 'Move this, and clamp it.'");
+    repo.write("<a>.py", calls.replace("time.time", "time.monotonic"));
+    repo.write("logo.png", b"\0\x01");
+    repo.agent().crit("handle R1 --also logo.png -m Done.");
+    repo.write("b.py", "x = 1\n");
+    repo.write("c.py", format!("y = 2\n{}", moved.replace("return delay", "return min(delay, 9)")));
+    repo.agent().crit("handle R2 -m Moved.");
+    insta::assert_snapshot!(repo.crit("export").stdout);
+}
+
+#[test]
+fn sarif_and_github_say_what_came_of_each_report() {
+    let repo = feature();
+    repo.crit("comment 'src/a b.txt:10' -m Fixed.");
+    repo.crit("comment 'src/a b.txt:30' -m Ignored.");
+    repo.replace("src/a b.txt", "ten", "TEN");
+    repo.write("{b}.txt", "helper\n");
+    repo.agent().crit("handle R1 --also '{b}.txt' -m Done.");
+    repo.agent().crit("handle R2 -m Done.");
+    repo.commit("fix");
+    let log = repo.crit("export --format sarif").json();
+    let results = &log["runs"][0]["results"];
+    let fixed = "Outcome: changed (2 hunks in src/a b.txt, {{b}}.txt; 1 on the agent's word).";
+    assert!(results[0]["message"]["text"].as_str().unwrap().ends_with(fixed), "{results}");
+    assert_eq!(results[1]["properties"]["outcome"], "unchanged");
+
+    let review = repo.crit("export --format github").json();
+    let body = review["body"].as_str().unwrap();
+    assert!(
+        body.contains("(2 hunks in `src/a b.txt`, `{b}.txt`;") && !body.contains("outdated"),
+        "{body}"
+    );
+    assert!(review["comments"][0]["body"].as_str().unwrap().contains("Outcome: no change."));
+}
+
+#[test]
 fn sarif_has_lines_only_where_the_text_is_and_its_fixes_import_again() {
     let repo = feature();
     repo.crit("comment 'src/a b.txt:10-11' --suggest 'a\nb\nc' -m 'Use {0} and {{.'");

@@ -368,3 +368,73 @@ fn lines_counted_on_another_branch_are_not_taken_for_this_ones() {
     let thread = repo.thread("R2");
     assert_eq!((&thread["path"], &thread["start_line"]), (&json!("a.txt"), &Value::Null));
 }
+
+#[test]
+fn also_names_the_work_and_the_file_answers() {
+    let repo = mirrored();
+    repo.write("b.txt", "helper\n");
+    repo.write("c.txt", "unasked\n");
+    edit(&repo, |copy| copy["threads"][0]["status"] = json!("resolved"));
+    let answer = || {
+        repo.crit("mirror");
+        let copy = read(&repo);
+        json!([copy["threads"][0]["outcome"], copy["unexplained"]])
+    };
+    assert_eq!(answer(), json!(["unchanged", ["b.txt", "c.txt"]]));
+    edit(&repo, |copy| copy["threads"][0]["also"] = json!(["b.txt:1"]));
+    assert_eq!(answer(), json!(["changed_elsewhere", ["c.txt"]]));
+    let again = repo.json("mirror");
+    assert_eq!([&again["handled"], &again["written"]], [&json!([]), &json!(false)]);
+
+    edit(&repo, |copy| copy["threads"][0]["status"] = json!("open"));
+    assert_eq!(answer(), json!([null, []]));
+}
+
+#[test]
+fn reopening_in_the_file_starts_a_new_attempt() {
+    let repo = mirrored();
+    repo.agent().crit("handle R1 -m Done.");
+    repo.replace("a.txt", "line 2", "two");
+    for status in ["open", "resolved"] {
+        repo.crit("mirror");
+        edit(&repo, |copy| copy["threads"][0]["status"] = json!(status));
+    }
+    repo.crit("mirror");
+    assert_eq!(repo.thread("R1")["outcome"], "unchanged");
+    repo.replace("a.txt", "two", "TWO");
+    edit(&repo, |copy| copy["threads"][0]["also"] = json!([]));
+    repo.crit("mirror");
+    assert_eq!(repo.thread("R1")["outcome"], "changed");
+}
+
+#[test]
+fn a_bad_also_is_explained_and_costs_nothing_else() {
+    for (also, cause) in [
+        (json!(["missing.txt"]), "missing.txt has not changed"),
+        (json!(["../outside.txt"]), "outside the repository"),
+        (json!(["b.txt:0"]), "not a range of lines"),
+        (json!({ "path": "b.txt" }), "must be a list of paths"),
+    ] {
+        let repo = mirrored();
+        repo.crit("comment a.txt:8 -m 'And this.'");
+        repo.crit("mirror");
+        repo.replace("a.txt", "line 2", "two");
+        repo.write("b.txt", "helper\n");
+        edit(&repo, |copy| {
+            for (nth, also) in [also, json!("b.txt")].into_iter().enumerate() {
+                let thread = &mut copy["threads"][nth];
+                (thread["status"], thread["also"]) = (json!("resolved"), also);
+                push(&mut thread["comments"], said("done", "Done."));
+            }
+        });
+        assert_eq!(repo.json("mirror")["also_refused"][0]["label"], "R1");
+        repo.crit("mirror");
+        let threads = &read(&repo)["threads"];
+        assert!(threads[0]["summary"].as_str().unwrap().contains(cause), "{threads}");
+        assert_eq!(
+            [&threads[0]["outcome"], &threads[1]["outcome"]],
+            ["changed", "changed_elsewhere"]
+        );
+        assert_eq!(bodies(&threads[0]), ["Fix this.", "Done."]);
+    }
+}

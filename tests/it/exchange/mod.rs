@@ -3,6 +3,7 @@
 mod export;
 mod findings;
 mod github;
+mod memory;
 mod mirror;
 mod reimport;
 mod ruff;

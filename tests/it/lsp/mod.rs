@@ -58,10 +58,26 @@ fn changes_from_other_processes_appear_by_themselves() {
         "> Use Vec\\<u8>.",
         "**claude** (agent) handled it",
         "> It does.",
+        "Outcome: no change.",
     ];
     assert!(words.iter().all(|text| hover.as_str().unwrap().contains(text)), "{hover}");
     repo.git("switch -q main");
     editor.expect("a.txt", "");
+}
+
+#[test]
+fn a_fixed_thread_has_its_outcome_and_is_not_called_outdated() {
+    let repo = Sandbox::with(&[("a.txt", &numbered(5))]);
+    repo.crit("comment a.txt:2 -m 'Fix this.'");
+    repo.replace("a.txt", "line 2", "two");
+    repo.agent().crit("handle R1 -m Done.");
+    let mut editor = Editor::start(&repo);
+    editor.open("a.txt");
+    assert_eq!(
+        editor.expect("a.txt", "R1@0-0")[0]["message"],
+        "(handled) Fix this. — Outcome: changed (1 hunk in a.txt)."
+    );
+    assert!(editor.hover("a.txt", 0).as_str().unwrap().starts_with("**R1** (handled)\n"));
 }
 
 #[test]

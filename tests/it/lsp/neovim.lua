@@ -37,7 +37,7 @@ choose(3, "Apply the suggestion of R1")
 expect("R1@1 (outdated) Louder.")
 assert(vim.bo.modified and vim.fn.readfile("a.txt")[2] == "line 2", "the file was written")
 vim.cmd.write()
-expect("R1@1 (handled, outdated) Louder.")
+expect("R1@1 (handled) Louder. — Outcome: changed (1 hunk in a.txt).")
 
 choose(1, "Resolve R1")
 expect("")

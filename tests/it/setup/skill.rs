@@ -21,6 +21,7 @@ fn the_skills_examples_make_a_whole_round() {
         }
         if example.starts_with("git crit handle R1") {
             repo.replace("src/ledger.rs", ".unwrap()", "?");
+            repo.write("src/errors.rs", "pub struct Missing;\n");
         }
         printed += &repo.agent().sh(example).ok().stdout;
     }
@@ -29,6 +30,6 @@ fn the_skills_examples_make_a_whole_round() {
     let states: Vec<_> =
         threads.iter().map(|thread| json!([thread["status"], thread["turn"]])).collect();
     let (handled, open) = (json!(["handled", "human"]), json!(["open", "human"]));
-    assert_eq!(states, [&handled, &handled, &open, &open, &open].map(Clone::clone));
+    assert_eq!(states, [&handled, &handled, &handled, &open, &open].map(Clone::clone));
     assert_eq!(repo.thread("R1")["change"]["changed"], true);
 }
