@@ -502,7 +502,7 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__diff)
-            opts="-a -h --all --stat --name-only --staged --unstaged --range --patch --files --round --json --agent --human --branch --base --color --no-color --help __git_crit_threads_or_paths"
+            opts="-a -h --all --work --stat --name-only --staged --unstaged --range --patch --files --round --json --agent --human --branch --base --color --no-color --help __git_crit_threads_or_paths"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -790,7 +790,7 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__handle)
-            opts="-m -F -h --message --file --declined --json --agent --human --branch --base --color --no-color --help __git_crit_threads"
+            opts="-m -F -h --message --file --also --declined --json --agent --human --branch --base --color --no-color --help __git_crit_threads"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -832,6 +832,10 @@ __git_crit_candidates() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
+                    return 0
+                    ;;
+                --also)
+                    COMPREPLY=($(compgen -W "__git_crit_paths" -- "${cur}"))
                     return 0
                     ;;
                 --agent)

@@ -122,6 +122,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l color -d 'Whe
 always\t''
 never\t''"
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -s a -l all -d 'Everything between the thread\'s snapshots, not only its region'
+complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l work -d 'Every hunk that belongs to the thread\'s fix, not only its region'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l stat -d 'Show only how many lines changed in each file'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l name-only -d 'Show only the names of the files'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l staged -d 'Only what is staged'
@@ -236,6 +237,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand reply" -l no-color -d 
 complete -c git-crit -n "__fish_git_crit_using_subcommand reply" -s h -l help -d 'Print help'
 complete -c git-crit -n "__fish_git_crit_using_subcommand handle" -s m -l message -d 'The text; several are joined as paragraphs' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand handle" -s F -l file -d 'Read the text from a file, or with - from standard input' -r -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand handle" -l also -d 'Another file, folder or PATH:LINES that you edited for it; repeat it for more' -r -f -a "(__git_crit_paths)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand handle" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand handle" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand handle" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"

@@ -80,6 +80,10 @@ fn has_base_moved(state: &BranchState, thread: &Thread) -> Result<bool> {
 
 /// `edits` lead from the reported version to the file now.
 fn is_unaccounted_for(state: &BranchState, thread: &Thread, edits: &FileDiff) -> Result<bool> {
+    let is_whitespace = edits.whitespace_only();
+    if edits.has_change_without_lines() || !is_whitespace.contains(&false) {
+        return Ok(edits.has_change_without_lines());
+    }
     let reported_at = |thread: &Thread| thread.after_event().map(|(event, _)| event.at);
     let mut later = WorkIndex::default();
     for other in state.requests()?.iter().filter(|other| reported_at(other) > reported_at(thread)) {
@@ -88,7 +92,8 @@ fn is_unaccounted_for(state: &BranchState, thread: &Thread, edits: &FileDiff) ->
         }
     }
     let owners = later.owners_of_new_lines(state.workspace, edits).hunks;
-    let mut parts = owners.iter().zip(edits.whitespace_only());
-    Ok(edits.has_change_without_lines()
-        || parts.any(|(owners, is_whitespace)| owners.is_empty() && !is_whitespace))
+    Ok(owners
+        .iter()
+        .zip(is_whitespace)
+        .any(|(owners, is_whitespace)| owners.is_empty() && !is_whitespace))
 }

@@ -15,6 +15,9 @@ use crate::text::diff::{self, Hunk};
 use crate::text::patch::FileDiff;
 use crate::workspace::Workspace;
 
+/// A hunk that came with more reports than this is no better explained by naming them all.
+const MOST_HINTED: usize = 10;
+
 /// The work of a branch's threads.
 #[derive(Default)]
 pub struct Claims {
@@ -119,7 +122,8 @@ impl Claims {
             if claim.is_unclaimed() {
                 let later =
                     &self.reports[self.reports.partition_point(|it| !has(it.after, hunk))..];
-                let together = later.iter().take_while(|it| it.after == later[0].after);
+                let together =
+                    later.iter().take_while(|it| it.after == later[0].after).take(MOST_HINTED);
                 claim
                     .made_with
                     .extend(together.filter(|it| !has(it.before, hunk)).map(|it| it.label));

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::git::{self, FileContent, Repo};
 use crate::model::{BasePoint, Capture, Entry, Mode, Oid, RepoPath, Thread};
 use crate::text::diff::{self, Hunk};
-use crate::text::lines::Text;
+use crate::text::lines::{NO_TEXT, Text};
 use crate::text::patch::{FileDiff, FileSide};
 use crate::text::region::{BLOCK_LINES, Region, TextDiff, touching};
 use crate::text::whitespace::block_below;
@@ -40,8 +40,7 @@ pub struct RegionDiff {
 impl FileVersion {
     /// No lines if the file is not there, and None if it is binary.
     fn lines(&self) -> Option<Arc<Text>> {
-        static NO_LINES: std::sync::LazyLock<Arc<Text>> = std::sync::LazyLock::new(Arc::default);
-        self.file.as_ref().map_or(Some(NO_LINES.clone()), |file| file.lines().cloned())
+        self.file.as_ref().map_or(Some(NO_TEXT.clone()), |file| file.lines().cloned())
     }
 
     /// As one side of a diff, whose lines these are if it has any.

@@ -139,11 +139,8 @@ impl Dossier {
 fn work(document: &Document, report: &ThreadReport) -> Result<Vec<Exhibit>> {
     let exhibit = |section| match section {
         WorkSection::Heading(text) => Exhibit::Heading(text),
-        WorkSection::Folded(text) => Exhibit::Remark(Remark::on_work(text)),
-        WorkSection::Diff { diff, remarks } => {
-            let remarks = remarks.into_iter().map(Remark::on_work).collect();
-            Exhibit::File(ExhibitFile::new(diff, remarks))
-        }
+        WorkSection::Folded(remark) => Exhibit::Remark(remark),
+        WorkSection::Diff { diff, remarks } => Exhibit::File(ExhibitFile::new(diff, remarks)),
     };
     let sections = work_sections(&document.workspace, &report.work, RepoPath::to_string)?;
     let mut exhibits: Vec<Exhibit> = sections.into_iter().map(exhibit).collect();

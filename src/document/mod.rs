@@ -35,13 +35,13 @@ pub use next_steps::{
     GateStep, NextStep, step_after_submit, step_after_wait, step_for_blocker, steps_after_status,
 };
 pub use place::{Caveat, Place, line_span, path_text};
-pub use remark::{Remark, Tone};
+pub use remark::{Remark, Tone, claim_text};
 pub use request::{DocumentRequest, SourceChoice, View};
 pub use review::Document;
 pub use rows::{PlacedThread, Row, RowOptions, ShownHunks, lines_around, rows};
 pub use state::{ThreadState, alarm_text, headline, state_label, traits_of};
 pub use warnings::{Warning, left_out_label, left_out_text, warning_texts, warnings};
 pub use work::{
-    WorkSection, claim_text, goes_beyond_region, stated_text, unexplained_places, work_sections,
+    WorkSection, goes_beyond_region, outcome_text, stated_text, unexplained_places, work_sections,
     work_text,
 };

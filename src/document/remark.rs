@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::work::claim_text;
-use crate::analysis::Claim;
+use crate::analysis::{Claim, Owner};
 use crate::model::Reason;
+use crate::text::plural::{some_labels, some_of};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Remark {
@@ -36,9 +36,31 @@ impl Remark {
         Self::new(format!("answers {}", claim_text(claim)), tone)
     }
 
-    /// From the words that a [`WorkSection`](super::WorkSection) has for some hunks.
-    pub fn on_work(text: String) -> Self {
-        let tone = if text.contains(Reason::Stated.words()) { Tone::Stated } else { Tone::Plain };
-        Self { text, tone }
+    /// About hunks that are in a thread's work for this reason.
+    pub fn on_work(text: &str, reason: Reason) -> Self {
+        Self::new(text, if reason == Reason::Stated { Tone::Stated } else { Tone::Plain })
+    }
+}
+
+/// "R1", "R2 (same edit)" or "unclaimed (made with R3)".
+pub fn claim_text(claim: &Claim) -> String {
+    let owner = |owner: &Owner| match owner.reason {
+        Reason::Region => owner.label.to_string(),
+        reason => format!("{} ({})", owner.label, reason.words()),
+    };
+    if !claim.is_unclaimed() {
+        return some_of(claim.owners.iter().map(owner));
+    }
+    let mut details = Vec::new();
+    if claim.is_whitespace {
+        details.push("whitespace only".to_owned());
+    }
+    if !claim.made_with.is_empty() {
+        details.push(format!("made with {}", some_labels(&claim.made_with)));
+    }
+    if details.is_empty() {
+        "unclaimed".to_owned()
+    } else {
+        format!("unclaimed ({})", details.join(", "))
     }
 }

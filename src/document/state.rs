@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::place::Caveat;
+use super::place::{Caveat, Place};
 use crate::analysis::LocatedThread;
 use crate::model::{Intent, Outcome, Side, Status, Thread};
 use crate::text::safe;
@@ -72,7 +72,9 @@ pub fn alarm_text(thread: &Thread) -> Option<&'static str> {
 pub fn traits_of(located: &LocatedThread) -> Vec<&'static str> {
     let opening = located.thread.opening();
     let place = match (&opening.path, &opening.anchor) {
-        _ if located.location.outdated => Some(Caveat::Outdated.word()),
+        _ if Place::of(located).caveats.contains(&Caveat::Outdated) => {
+            Some(Caveat::Outdated.word())
+        }
         (None, _) => Some("whole review"),
         (_, None) => Some("whole file"),
         _ => (opening.side == Side::Old).then_some("old side"),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::place::line_span;
+use super::remark::Remark;
 use crate::analysis::{self, Claim};
 use crate::error::Result;
 use crate::model::{FileWork, Label, Reason, RepoPath, Thread, Work};
@@ -21,14 +22,14 @@ const REPEATS_SHOWN: usize = 3;
 
 pub enum WorkSection {
     Heading(String),
-    /// With the file's true context after the work. There is a remark for each hunk, and one more
-    /// for a change without lines.
+    /// With the file's true context after the work. There is a remark for each hunk and one more
+    /// for a change without lines, or none.
     Diff {
         diff: FileDiff,
-        remarks: Vec<String>,
+        remarks: Vec<Remark>,
     },
     /// "The same in 14 more places: …"
-    Folded(String),
+    Folded(Remark),
 }
 
 /// Whether there is more to it than the one comparison of its region.
@@ -92,9 +93,9 @@ fn sections_of(
     for (file, diff) in files.iter().zip(&diffs) {
         let own = rest.split_off(..diff.hunks.len()).unwrap_or_default();
         let shown = own.iter().filter(|piece| !piece.is_folded);
-        let (hunks, mut remarks): (Vec<Hunk>, Vec<String>) =
-            shown.map(|it| (it.hunk.clone(), it.remark.clone())).unzip();
-        remarks.extend(file.whole.map(|reason| reason.words().to_owned()));
+        let (hunks, mut remarks): (Vec<Hunk>, Vec<Remark>) =
+            shown.map(|it| (it.hunk.clone(), Remark::on_work(&it.remark, it.reason))).unzip();
+        remarks.extend(file.whole.map(|reason| Remark::on_work(reason.words(), reason)));
         if !remarks.is_empty() {
             sections.push(WorkSection::Diff { diff: diff.last(&hunks), remarks });
         }
@@ -124,13 +125,16 @@ fn fold_repeats(pieces: &mut [ShownHunk], spell: &dyn Fn(&RepoPath) -> String) -
         let places = some_of(
             folded.iter().map(|&at| place(pieces[at].diff.path(), &pieces[at].hunk.new, spell)),
         );
-        let is_stated = folded.iter().any(|&at| pieces[at].reason == Reason::Stated);
-        let basis = if is_stated { format!(", {}", Reason::Stated.words()) } else { String::new() };
+        let weakest = folded.iter().map(|&at| pieces[at].reason).max().unwrap_or(Reason::SameEdit);
+        let basis = if weakest == Reason::Stated {
+            format!(", {}", weakest.words())
+        } else {
+            String::new()
+        };
         let (example, more) =
             (place(first.diff.path(), &first.hunk.new, spell), count(folded.len(), "more place"));
-        sections.push(WorkSection::Folded(format!(
-            "As at {example}, the same in {more}{basis}: {places}"
-        )));
+        let text = format!("As at {example}, the same in {more}{basis}: {places}");
+        sections.push(WorkSection::Folded(Remark::on_work(&text, weakest)));
         for &at in folded {
             pieces[at].is_folded = true;
         }
@@ -168,14 +172,13 @@ fn follow_moves(pieces: &mut [ShownHunk], spell: &dyn Fn(&RepoPath) -> String) -
         let how = if on_the_way.is_some() { "and changed" } else { "unchanged" };
         if let Some(diff) = on_the_way {
             sections.push(WorkSection::Heading(format!("Changed on the way from {was} to {is}")));
-            sections
-                .push(WorkSection::Diff { remarks: vec![String::new(); diff.hunks.len()], diff });
+            sections.push(WorkSection::Diff { diff, remarks: Vec::new() });
         }
         for (end, remark) in
             [(from, format!("moved to {is}, {how}")), (to, format!("moved from {was}, {how}"))]
         {
-            let ShownHunk { reason, remark: earlier, .. } = &pieces[end];
-            pieces[end].remark = if earlier == Reason::Moved.words() && *reason == Reason::Moved {
+            let earlier = &mut pieces[end].remark;
+            *earlier = if earlier == Reason::Moved.words() {
                 remark
             } else {
                 format!("{earlier}; {remark}")
@@ -222,29 +225,6 @@ fn without_blank_ends(text: &Text, lines: &Range<usize>) -> Range<usize> {
 pub fn place(path: &RepoPath, lines: &Range<usize>, spell: &dyn Fn(&RepoPath) -> String) -> String {
     let start = if lines.is_empty() { lines.start.saturating_sub(1) } else { lines.start };
     format!("{}:{}", spell(path), line_span(&(start..lines.end)))
-}
-
-/// "R1", "R2 (same edit)" or "unclaimed (made with R3)".
-pub fn claim_text(claim: &Claim) -> String {
-    let owner = |owner: &analysis::Owner| match owner.reason {
-        Reason::Region => owner.label.to_string(),
-        reason => format!("{} ({})", owner.label, reason.words()),
-    };
-    if !claim.is_unclaimed() {
-        return some_of(claim.owners.iter().map(owner));
-    }
-    let mut details = Vec::new();
-    if claim.is_whitespace {
-        details.push("whitespace only".to_owned());
-    }
-    if !claim.made_with.is_empty() {
-        details.push(format!("made with {}", some_labels(&claim.made_with)));
-    }
-    if details.is_empty() {
-        "unclaimed".to_owned()
-    } else {
-        format!("unclaimed ({})", details.join(", "))
-    }
 }
 
 /// "3 hunks in a.py, b.py". None if there is no work.
@@ -297,4 +277,19 @@ pub fn unexplained_places(
         places.extend(unclaimed.map(|(hunk, _)| place(diff.path(), &hunk.new, &spell)));
     }
     places
+}
+
+/// "Outcome: changed elsewhere (2 hunks in a.py, b.py; 1 on the agent's word)."
+/// None unless a change was asked for and reported.
+pub fn outcome_text(thread: &Thread, spell: impl Fn(&RepoPath) -> String) -> Option<String> {
+    let (outcome, files) = (thread.outcome()?, thread.stored_work());
+    // After an empty attempt, the work is that of the earlier ones.
+    let lead = if outcome.is_alarm() { "earlier work: " } else { "" };
+    let reasons = files.iter().flat_map(|file| file.reasons());
+    let basis = match reasons.filter(|reason| *reason == Reason::Stated).count() {
+        0 => String::new(),
+        stated => format!("; {stated} {}", Reason::Stated.words()),
+    };
+    let work = work_text(files, spell).map(|work| format!(" ({lead}{work}{basis})"));
+    Some(format!("Outcome: {}{}.", outcome.words(), work.unwrap_or_default()))
 }

@@ -7,7 +7,6 @@ mod mirror;
 mod placement;
 
 pub use export::github::export_github;
-pub use export::outcome::outcome_text;
 pub use export::record::export_markdown;
 pub use export::sarif::export_sarif;
 pub use import::format::ImportFormat;

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use gen_lsp_types::{Diagnostic, DiagnosticSeverity, Position, Range, TextEdit, Uri};
 
 use crate::analysis::LocatedThread;
-use crate::document::{self, Caveat, Place};
-use crate::exchange::outcome_text;
+use crate::document::{self};
 use crate::model::RepoPath;
 use crate::text::lines::{Text, lossy, without_ending};
 use crate::text::markdown::code;
@@ -42,8 +41,8 @@ pub fn diagnostics(threads: &[LocatedThread]) -> Vec<Diagnostic> {
 }
 
 fn diagnostic(located: &LocatedThread) -> Diagnostic {
-    let mut message = vec![document::headline(&as_shown(located))];
-    message.extend(outcome_text(&located.thread, RepoPath::to_string));
+    let mut message = vec![document::headline(located)];
+    message.extend(document::outcome_text(&located.thread, RepoPath::to_string));
     Diagnostic {
         range: range(located),
         severity: Some(DiagnosticSeverity::Information),
@@ -56,18 +55,11 @@ fn diagnostic(located: &LocatedThread) -> Diagnostic {
 
 /// The thread in Markdown, for a hover.
 pub fn in_full(located: &LocatedThread) -> String {
-    let (thread, traits) = (&located.thread, document::traits_of(&as_shown(located)).join(", "));
+    let (thread, traits) = (&located.thread, document::traits_of(located).join(", "));
     let mut parts =
         vec![format!("**{}** ({traits})", thread.label), document::conversation_markdown(thread)];
-    parts.extend(outcome_text(thread, |path| code(&path.to_text())));
+    parts.extend(document::outcome_text(thread, |path| code(&path.to_text())));
     parts.join("\n\n")
-}
-
-/// It is called outdated only where that is a caveat, which it is not after a fix.
-fn as_shown(located: &LocatedThread) -> LocatedThread {
-    let mut shown = located.clone();
-    shown.location.outdated = Place::of(located).caveats.contains(&Caveat::Outdated);
-    shown
 }
 
 pub fn text_edit(buffer: &Text, edit: &Edit) -> TextEdit {

@@ -10,7 +10,7 @@ use super::comment::place::is_text_on_disk;
 use super::comment::target::typed_target;
 use crate::analysis::{self, Evidence, Stated};
 use crate::error::{Code, Result};
-use crate::model::{After, Capture, Label, Status, Thread};
+use crate::model::{After, Capture, Label, RepoPath, Status, Thread};
 use crate::workspace::{BranchState, Workspace};
 
 /// A snapshot for each thread, or the reason why there is none.
@@ -37,10 +37,18 @@ pub fn typed_statement(workspace: &Workspace, typed: &OsStr) -> Result<Stated> {
 
 /// The same from JSON, where paths start at the root.
 pub fn statements_from_root(workspace: &Workspace, given: &[String]) -> Result<Vec<Stated>> {
-    given
-        .iter()
-        .map(|given| typed_statement(workspace, workspace.root()?.join(given).as_os_str()))
-        .collect()
+    let statement = |given: &String| {
+        if given.is_empty() {
+            return typed_statement(workspace, OsStr::new(given));
+        }
+        // An unusual name comes in git's quotes, with any lines after them.
+        let (name, lines) = given.split_at(given.rfind('"').map_or(given.len(), |quote| quote + 1));
+        let mut typed =
+            workspace.root()?.join(RepoPath::from_text(name).as_path()).into_os_string();
+        typed.push(lines);
+        typed_statement(workspace, &typed)
+    };
+    given.iter().map(statement).collect()
 }
 
 /// One snapshot in each worktree that has some of these threads, and each one's work in it.

@@ -1,5 +1,6 @@
 //! Hunks with their context, as the lines of a diff.
 
+use foldhash::HashSet;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -122,6 +123,15 @@ impl Block {
 
     pub fn on(&self, side: Side) -> &Range<usize> {
         if side == Side::Old { &self.old } else { &self.new }
+    }
+
+    /// What follows its header: the remarks on its hunks, each once. `remarks` is the whole file's list.
+    pub fn remark(&self, remarks: &[String]) -> String {
+        let (own, mut seen) =
+            (remarks.get(self.hunks.clone()).unwrap_or_default(), HashSet::default());
+        let distinct: Vec<&str> =
+            own.iter().map(String::as_str).filter(|it| seen.insert(*it)).collect();
+        if distinct.is_empty() { String::new() } else { format!(" {}", distinct.join(", ")) }
     }
 
     /// `@@ -1,3 +1,4 @@`

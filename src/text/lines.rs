@@ -1,6 +1,7 @@
 //! A file's bytes, cut into lines as git cuts them.
 
 use std::ops::Range;
+use std::sync::{Arc, LazyLock};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
@@ -40,6 +41,9 @@ impl Default for Text {
         Self::new(Vec::new())
     }
 }
+
+/// What a file has that is not there.
+pub static NO_TEXT: LazyLock<Arc<Text>> = LazyLock::new(Arc::default);
 
 impl Text {
     /// Callers keep to the limit on text files, far below the 4 GiB that offsets can reach.

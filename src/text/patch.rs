@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::blocks::{self, Block, DiffLine};
 use super::diff::{self, Hunk};
-use super::lines::{Text, lossy};
+use super::lines::{NO_TEXT, Text, lossy};
 use super::whitespace::whitespace_only;
 use crate::model::{Entry, Mode, RepoPath, Side};
 
@@ -34,8 +34,6 @@ pub enum Binary {
     Named,
     Included,
 }
-
-static NO_TEXT: std::sync::LazyLock<Text> = std::sync::LazyLock::new(Text::default);
 
 impl FileDiff {
     pub fn new(old: Option<FileSide>, new: Option<FileSide>) -> Self {
@@ -70,6 +68,11 @@ impl FileDiff {
 
     pub fn text(&self, side: Side) -> &Text {
         self.side(side).and_then(|side| side.text.as_deref()).unwrap_or(&NO_TEXT)
+    }
+
+    /// For a cache that knows texts by their addresses.
+    pub fn shared_text(&self, side: Side) -> Arc<Text> {
+        self.side(side).and_then(|side| side.text.clone()).unwrap_or_else(|| NO_TEXT.clone())
     }
 
     /// Whether there are no lines to compare.

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde::Serialize;
 
 use super::stored::lines_of;
-use crate::model::{FileWork, Label, Reason, RepoPath, Version};
+use crate::error::Result;
+use crate::model::{FileWork, Label, Reason, RepoPath, Side, Version};
 use crate::text::Text;
 use crate::text::diff::{self, Hunk};
 use crate::text::links::{Digest, digest};
 use crate::text::patch::FileDiff;
+use crate::text::region::TextDiff;
 use crate::text::tokens::{is_word, tokens};
 use crate::text::whitespace::whitespace_only;
 use crate::workspace::Workspace;
@@ -102,13 +105,13 @@ impl WorkIndex {
                 continue;
             };
             let is_same_pair = *old == *file.old_text() && *new == *file.new_text();
-            let since = edits_since(file, &new);
+            let Ok(since) = edits_since(workspace, file, new.clone()) else { continue };
             for (hunk, owners) in work
                 .hunks
                 .iter()
                 .filter(|(it, _)| it.old.end <= old.len() && it.new.end <= new.len())
             {
-                let place = diff::follow(&since.all, hunk.new.clone());
+                let place = diff::follow(&since.all.hunks, hunk.new.clone());
                 let near = diff::touching_new(&file.hunks, &place);
                 if is_same_pair && file.hunks.get(near.start) == Some(hunk) {
                     found.hunks[near.start].extend(owners);
@@ -143,16 +146,16 @@ impl WorkIndex {
 
 /// What happened to a reported version by the end of a diff.
 struct EditsSince {
-    all: Vec<Hunk>,
+    all: Arc<TextDiff>,
     /// A line that a formatter has only laid out anew is still the reported line.
     rewrites: Vec<Hunk>,
 }
 
-fn edits_since(file: &FileDiff, reported: &Text) -> EditsSince {
-    let all = diff::content_hunks(reported, file.new_text());
-    let is_layout = whitespace_only(file.path(), reported, file.new_text(), &all);
-    let rewrites = all.iter().zip(is_layout).filter(|(_, is_layout)| !is_layout);
-    EditsSince { rewrites: rewrites.map(|(hunk, _)| hunk.clone()).collect(), all }
+fn edits_since(workspace: &Workspace, file: &FileDiff, reported: Arc<Text>) -> Result<EditsSince> {
+    let all = workspace.text_diff(reported, file.shared_text(Side::New))?;
+    let is_layout = whitespace_only(file.path(), &all.before, &all.after, &all.hunks);
+    let rewrites = all.hunks.iter().zip(is_layout).filter(|(_, is_layout)| !is_layout);
+    Ok(EditsSince { rewrites: rewrites.map(|(hunk, _)| hunk.clone()).collect(), all })
 }
 
 impl EditsSince {

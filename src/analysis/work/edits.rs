@@ -12,11 +12,12 @@ use crate::analysis::rebase::{base_move, rebase_text, rebased_snapshot};
 use crate::analysis::region::selection_before;
 use crate::error::Result;
 use crate::git::FileContent;
-use crate::model::{BaseMove, Mode};
-use crate::model::{Capture, FileWork, LeftOut, Oid, Reason, RepoPath, Thread, Version, WorkHunk};
-use crate::text::Text;
+use crate::model::{
+    BaseMove, Capture, FileWork, LeftOut, Mode, Oid, Reason, RepoPath, Side, Thread, Version,
+    WorkHunk,
+};
 use crate::text::diff::{self, Hunk};
-use crate::text::patch::{FileDiff, FileSide};
+use crate::text::patch::FileDiff;
 use crate::workspace::{BranchState, Workspace};
 
 /// One thread's file at the two ends of an attempt, or of all its attempts.
@@ -66,10 +67,9 @@ impl EditedFile {
         );
         let mut diff = FileDiff { old, new, hunks: Vec::new() };
         if !diff.is_binary() {
-            let text = |side: &Option<FileSide>| {
-                side.as_ref().and_then(|side| side.text.clone()).unwrap_or_default()
-            };
-            diff.hunks.clone_from(&workspace.text_diff(text(&diff.old), text(&diff.new))?.hunks);
+            let texts =
+                workspace.text_diff(diff.shared_text(Side::Old), diff.shared_text(Side::New))?;
+            diff.hunks.clone_from(&texts.hunks);
         }
         let is_whitespace = diff.whitespace_only();
         // What a repair has given up on must not be kept again.
@@ -195,9 +195,8 @@ impl Edits {
         file: usize,
     ) -> Result<Option<Range<usize>>> {
         let Some(lines) = selection_before(state, thread)? else { return Ok(None) };
-        let old = self.files[file].diff.old.as_ref().and_then(|side| side.text.clone());
-        let (then, old): (Arc<Text>, _) =
-            (lines_of(state.workspace, thread.opening().before.file)?, old.unwrap_or_default());
+        let then = lines_of(state.workspace, thread.opening().before.file)?;
+        let old = self.files[file].diff.shared_text(Side::Old);
         if Arc::ptr_eq(&then, &old) {
             return Ok(Some(lines));
         }

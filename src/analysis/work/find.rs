@@ -99,7 +99,8 @@ pub fn find_work(
     for (_, stated) in evidence.also.iter().enumerate().filter(|(at, _)| !is_matched(*at)) {
         let is_unseen = is_left_out(evidence.left_out, &stated.path)
             || evidence.left_out.iter().any(|item| item.path.is_under(&stated.path));
-        if !is_unseen {
+        let is_ignored = state.scan()?.ignored.iter().any(|(path, _)| stated.path.is_under(path));
+        if !is_unseen && !is_ignored {
             let at = stated
                 .lines
                 .as_ref()

@@ -11,7 +11,7 @@ use super::cover::{FileOwners, Owner, WorkIndex};
 use super::edits::{Edits, Interval, Part};
 use super::stored::lines_of;
 use crate::error::Result;
-use crate::model::{FileWork, Label, Outcome, Reason, RepoPath, Thread};
+use crate::model::{FileWork, Label, Outcome, Reason, RepoPath, Side, Thread};
 use crate::text::diff::{self, Hunk};
 use crate::text::region::{BLOCK_LINES, alters, touching};
 use crate::text::tokens::tokens;
@@ -186,12 +186,12 @@ impl<'e> Judge<'e> {
     /// The parts that stand where this work stood.
     fn continuing(&self, earlier: &FileWork) -> Result<Vec<(Part, Reason)>> {
         let Some(file) = self.edits.position_of(&earlier.path) else { return Ok(Vec::new()) };
-        let diff = &self.edits.files[file].diff;
+        let (workspace, diff) = (self.state.workspace, &self.edits.files[file].diff);
         let since =
-            diff::content_hunks(&*lines_of(self.state.workspace, earlier.new)?, diff.new_text());
+            workspace.text_diff(lines_of(workspace, earlier.new)?, diff.shared_text(Side::New))?;
         let mut parts = Vec::new();
         for hunk in &earlier.hunks {
-            let place = diff::follow(&since, hunk.new.clone());
+            let place = diff::follow(&since.hunks, hunk.new.clone());
             parts.extend(at_lines(self.edits, file, &place).map(|part| (part, hunk.reason)));
         }
         if diff.has_change_without_lines() {

@@ -7,6 +7,7 @@ use crate::model::{FileWork, RepoPath, Version};
 use crate::store::damaged;
 use crate::text::Text;
 use crate::text::diff::{self, Hunk};
+use crate::text::lines::NO_TEXT;
 use crate::text::patch::{FileDiff, FileSide};
 use crate::workspace::Workspace;
 
@@ -54,5 +55,5 @@ pub fn diff_of_work(workspace: &Workspace, work: &FileWork) -> Result<FileDiff> 
 /// The lines of a version. It has none if it is binary, or not there.
 pub fn lines_of(workspace: &Workspace, version: Option<Version>) -> Result<Arc<Text>> {
     let file = version.map(|version| workspace.kept_file(version)).transpose()?;
-    Ok(file.and_then(|file| file.lines().cloned()).unwrap_or_default())
+    Ok(file.and_then(|file| file.lines().cloned()).unwrap_or_else(|| NO_TEXT.clone()))
 }

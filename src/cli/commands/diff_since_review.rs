@@ -9,7 +9,7 @@ use crate::cli::output::Output;
 use crate::cli::render::diff::{FormArgs, Printer, each_diff};
 use crate::cli::render::threads;
 use crate::error::Result;
-use crate::model::{ReviewPoint, ReviewPointCause};
+use crate::model::{LeftOut, LeftOutReason, ReviewPoint, ReviewPointCause};
 use crate::text::plural::count;
 use crate::workspace::typed_paths;
 use crate::{document, ops};
@@ -66,7 +66,10 @@ pub fn run(arguments: DiffSinceReviewArgs, invocation: &mut Invocation) -> Resul
         }
     })?;
     printer.finish(out);
-    if files.is_empty() {
+    let is_hidden = |item: &LeftOut| item.reason == LeftOutReason::NewlyIgnored;
+    if files.is_empty() && since.comparison.left_out.iter().any(is_hidden) {
+        out.note("Nothing else has changed since.");
+    } else if files.is_empty() {
         out.note("Nothing has changed since.");
     } else if shown == 0 {
         out.note("Every hunk answers a thread.");

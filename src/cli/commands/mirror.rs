@@ -74,6 +74,9 @@ fn report(out: &mut Output, mirrored: &Mirrored) {
             format!("{file} is up to date, with {threads}.")
         });
     }
+    for refused in &mirrored.also_refused {
+        out.warn(format!("{} was handled without its `also`: {}", refused.label, refused.reason));
+    }
     if !mirrored.overruled.is_empty() {
         let why = "marked resolved in a copy of the file from before the reopening";
         out.warn(format!("{} stayed open: {why}", some_labels(&mirrored.overruled)));

@@ -13,7 +13,7 @@ use crate::cli::palette::paint;
 use crate::document::{self, Emphasis, Invisible, PlacedThread, Row, RowOptions};
 use crate::error::Result;
 use crate::model::Side;
-use crate::text::blocks::{self, Block, DiffLine};
+use crate::text::blocks::{self, DiffLine};
 use crate::text::lines::without_ending;
 use crate::text::patch::{Binary, FileDiff, NO_NEWLINE};
 use crate::text::plural::count;
@@ -79,7 +79,7 @@ impl Printer {
             readable(out, Some(file), &[], remarks);
         } else {
             let mut bytes = Vec::new();
-            file.write_patch(&mut bytes, Binary::Included, &|block| remark(remarks, block));
+            file.write_patch(&mut bytes, Binary::Included, &|block| block.remark(remarks));
             out.bytes(&bytes);
         }
     }
@@ -105,17 +105,6 @@ impl Printer {
     }
 }
 
-/// What follows `@@`: the remarks on the block's hunks.
-fn remark(remarks: &[String], block: &Block) -> String {
-    let (mut distinct, mut seen) = (Vec::new(), foldhash::HashSet::default());
-    for remark in remarks.get(block.hunks.clone()).unwrap_or_default() {
-        if !remark.is_empty() && seen.insert(remark) {
-            distinct.push(remark.as_str());
-        }
-    }
-    if distinct.is_empty() { String::new() } else { format!(" {}", distinct.join(", ")) }
-}
-
 /// A file's diff, with its threads under their lines.
 pub fn readable(
     out: &mut Output,
@@ -137,7 +126,7 @@ pub fn readable(
                 let heading = blocks::heading(file.old_text(), 0..block.old.start);
                 let heading =
                     heading.map_or(String::new(), |it| format!(" {}", safe::file_line(it)));
-                let remark = remark(remarks, &block);
+                let remark = block.remark(remarks);
                 let header = paint(palette.frag, block.header());
                 out.line(header + &paint(palette.label, remark) + &heading);
             }

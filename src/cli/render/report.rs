@@ -71,8 +71,13 @@ fn print_work(out: &mut Output, sections: Vec<WorkSection>) {
     for section in sections {
         match section {
             WorkSection::Heading(text) => out.lines(["", &paint(out.palette.strong, text)]),
-            WorkSection::Diff { diff, remarks } => readable(out, Some(&diff), &[], &remarks),
-            WorkSection::Folded(text) => out.line(paint(out.palette.label, text)),
+            WorkSection::Diff { diff, remarks } => readable(
+                out,
+                Some(&diff),
+                &[],
+                &Vec::from_iter(remarks.into_iter().map(|it| it.text)),
+            ),
+            WorkSection::Folded(remark) => out.line(paint(out.palette.label, remark.text)),
         }
     }
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::outcome::outcome_text;
 use crate::analysis::{self, LocatedThread};
 use crate::document::{self, MessageKind, Place};
 use crate::error::{Code, Result};
@@ -85,7 +84,7 @@ pub fn export_github(workspace: &Workspace, threads: &[LocatedThread]) -> Result
             sections.push(fenced("", &lossy(&anchor.text.0)));
         }
         sections.push(document::conversation_markdown(thread));
-        sections.extend(outcome_text(thread, |path| code(&path.to_text())));
+        sections.extend(document::outcome_text(thread, |path| code(&path.to_text())));
     }
     Ok(GithubExport {
         review: GithubReview { commit_id: head, body: sections.join("\n\n"), comments },
@@ -147,7 +146,7 @@ fn line_comment(thread: &Thread, path: &RepoPath, lines: Range<usize>) -> LineCo
             _ => message.markdown(),
         });
     }
-    parts.extend(outcome_text(thread, |path| code(&path.to_text())));
+    parts.extend(document::outcome_text(thread, |path| code(&path.to_text())));
     parts.push(format!("{}{}{}", MARK.0, thread.id(), MARK.1));
     let side = if opening.side == Side::Old { "LEFT" } else { "RIGHT" };
     let is_range = lines.len() > 1;

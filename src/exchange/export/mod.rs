@@ -1,6 +1,5 @@
 //! The review in other programs' formats.
 
 pub mod github;
-pub mod outcome;
 pub mod record;
 pub mod sarif;

@@ -1,6 +1,5 @@
 //! A record to read: every thread with its conversation and what really changed.
 
-use super::outcome::outcome_text;
 use crate::analysis::LocatedThread;
 use crate::document::{self, Place, ThreadState, WorkSection};
 use crate::error::Result;
@@ -49,7 +48,7 @@ fn tally(threads: &[LocatedThread]) -> String {
 
 fn change(workspace: &Workspace, report: &ThreadReport) -> Result<Vec<String>> {
     let (change, spell) = (&report.change, |path: &RepoPath| code(&path.to_text()));
-    let mut parts = Vec::from_iter(outcome_text(&report.located.thread, spell));
+    let mut parts = Vec::from_iter(document::outcome_text(&report.located.thread, spell));
     let warnings = document::warning_texts(report, spell);
     if document::goes_beyond_region(&report.work) {
         let sections = document::work_sections(workspace, &report.work, RepoPath::to_string)?;
@@ -68,13 +67,10 @@ fn change(workspace: &Workspace, report: &ThreadReport) -> Result<Vec<String>> {
 fn work_section(section: WorkSection) -> String {
     match section {
         WorkSection::Heading(text) => format!("{}:", literal(&text)),
-        WorkSection::Folded(text) => literal(&text),
+        WorkSection::Folded(remark) => literal(&remark.text),
         WorkSection::Diff { diff, remarks } => {
-            let reasons = |block: &Block| {
-                let mut reasons = remarks[block.hunks.clone()].to_vec();
-                reasons.dedup();
-                format!(" {}", reasons.join("; ")).trim_end().to_owned()
-            };
+            let remarks = Vec::from_iter(remarks.into_iter().map(|remark| remark.text));
+            let reasons = |block: &Block| block.remark(&remarks);
             let mut text = Vec::new();
             diff.write_patch(&mut text, Binary::Named, &reasons);
             let patch = fenced("diff", &lossy(&text));

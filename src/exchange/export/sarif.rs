@@ -3,7 +3,6 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
-use super::outcome::outcome_text;
 use crate::analysis::LocatedThread;
 use crate::document::{self, MessageKind};
 use crate::model::Intent;
@@ -47,7 +46,7 @@ fn result(located: &LocatedThread) -> Value {
     for message in messages[1..].iter().filter(|message| message.kind != MessageKind::Suggestion) {
         text += &format!("\n\n{}{}: {}", message.author.name, message.verb(), message.body);
     }
-    if let Some(outcome) = outcome_text(thread, document::path_text) {
+    if let Some(outcome) = document::outcome_text(thread, document::path_text) {
         text += &format!("\n\n{outcome}");
     }
     // Single braces would be placeholders.

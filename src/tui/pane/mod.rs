@@ -18,8 +18,7 @@ use crate::analysis::ReviewState;
 use crate::document::{DiffCache, Document, DocumentFile};
 use crate::model::{Entry, Label, RepoPath, Side};
 use crate::ops::DisplayedLines;
-use crate::text::Text;
-use crate::text::diff;
+use crate::text::{Text, diff};
 
 const MOST_SECTIONS_KEPT: usize = 200;
 /// How many lines a gap gives up at each of its ends.
