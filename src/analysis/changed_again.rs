@@ -3,7 +3,7 @@
 use super::change::differs_now;
 use super::rebase::base_move;
 use super::region::{compare_with_after, lacks_fix, should_have_fix, version_now};
-use super::work::{WorkIndex, diff_of_work};
+use super::work::{WorkIndex, diff_of_work, undone_now};
 use crate::error::Result;
 use crate::model::{Reason, RepoPath, Thread};
 use crate::text::diff::Hunk;
@@ -41,11 +41,16 @@ pub fn has_changed_again(
 /// For the work outside the region.
 fn has_work_changed(state: &BranchState, thread: &Thread) -> Result<bool> {
     for work in thread.stored_work() {
-        let beyond = Vec::from_iter(work.hunks.iter().filter(|hunk| hunk.reason != Reason::Region));
-        if beyond.is_empty() {
+        if !work.goes_beyond_region() {
             continue;
         }
-        // A file that has gone is an unclaimed change, or a renamed one.
+        // What was undone leaves no hunk that could show as unclaimed.
+        let mut parts = undone_now(state, thread, work)?.into_iter().zip(work.reasons());
+        if parts.any(|(is_undone, reason)| is_undone && reason != Reason::Region) {
+            return Ok(true);
+        }
+        let beyond = work.hunks.iter().filter(|hunk| hunk.reason != Reason::Region);
+        // Any other file that has gone is an unclaimed change, or a renamed one.
         let (Some(old), Some(now)) =
             (diff_of_work(state.workspace, work)?.new, state.file_now(&work.path)?)
         else {
@@ -54,7 +59,7 @@ fn has_work_changed(state: &BranchState, thread: &Thread) -> Result<bool> {
         let (Some(reported), Some(now)) = (old.text.clone(), now.lines()) else { continue };
         let since = state.workspace.text_diff(reported, now.clone())?;
         let mut hunks: Vec<Hunk> = Vec::new();
-        for lines in beyond.iter().map(|hunk| &hunk.new) {
+        for lines in beyond.map(|hunk| &hunk.new) {
             let near = since.hunks[touching(&since.hunks, lines)].iter();
             hunks.extend(
                 near.filter(|it| it.old.start < lines.end && lines.start < it.old.end).cloned(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::compare::{ChangedFile, compare_trees, compare_with_files, file_diff, is_left_out};
+use super::compare::{ChangedFile, compare_trees, compare_with_files, is_left_out, shared_diff};
 use super::rebase::rebased_snapshot;
 use super::work::{Owner, WorkIndex, works_of};
 use crate::cache::Cache;
@@ -57,7 +57,8 @@ pub fn claims_on(workspace: &Workspace, files: &[ChangedFile]) -> Result<Claims>
     if files.is_empty() {
         return Ok(claims);
     }
-    let (state, threads) = (workspace.current()?, workspace.current()?.requests()?);
+    let state = workspace.current()?;
+    let threads = state.requests()?;
     let wanted: foldhash::HashSet<_> = files.iter().flat_map(ChangedFile::paths).collect();
     for (thread, work) in threads.iter().zip(works_of(&state, &Vec::from_iter(&*threads))?) {
         for file in &work.files {
@@ -180,7 +181,7 @@ pub fn unexplained(workspace: &Workspace, reported: &[&Thread]) -> Result<Vec<Cl
         files.retain(|file| since.contains(&file.path));
     }
     let unexplained = |file: &ChangedFile| {
-        let mut claimed = claims.of(workspace, file_diff(state.repo, file)?);
+        let mut claimed = claims.of(workspace, shared_diff(workspace, file)?);
         if let Some(previous) = previous {
             let since = edits_since(workspace, previous, &claimed.diff)?;
             let pairs = claimed.diff.hunks.drain(..).zip(claimed.hunks.drain(..));

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::error::{Code, Result};
 use crate::git::{self, Delta, Rename, Repo};
-use crate::model::{Entry, LeftOut, Oid, RepoPath};
+use crate::model::{Entry, LeftOut, Oid, RepoPath, Side, Version};
 use crate::text::patch::{FileDiff, FileSide};
 use crate::workspace::{BranchState, Workspace};
 
@@ -131,6 +131,26 @@ pub fn file_diff(repo: &Repo, file: &ChangedFile) -> Result<FileDiff> {
     Ok(FileDiff::new(side(file.old_path(), file.old)?, side(&file.path, file.new)?))
 }
 
+/// [`file_diff`] from the texts and diffs that finding threads' work has already read.
+pub fn shared_diff(workspace: &Workspace, file: &ChangedFile) -> Result<FileDiff> {
+    let old = file.old.map(|entry| Version { left_out: file.old_is_left_out, ..entry.into() });
+    let old = side_of(workspace, file.old_path(), old)?;
+    let mut diff = FileDiff {
+        old,
+        new: side_of(workspace, &file.path, file.new.map(Version::from))?,
+        hunks: Vec::new(),
+    };
+    if !diff.is_binary() {
+        let new = diff.shared_text(Side::New);
+        let texts = workspace.text_diff(diff.shared_text(Side::Old), new.clone())?;
+        if texts.after != new {
+            return Ok(FileDiff::new(diff.old, diff.new));
+        }
+        diff.hunks.clone_from(&texts.hunks);
+    }
+    Ok(diff)
+}
+
 pub fn file_diffs(repo: &Repo, files: &[ChangedFile]) -> Result<Vec<FileDiff>> {
     files.par_iter().map(|file| file_diff(repo, file)).collect()
 }
@@ -162,4 +182,14 @@ pub fn check_paths(
 /// [`file_diff`], for a caller that has no business with the repository.
 pub fn diff_of(workspace: &Workspace, file: &ChangedFile) -> Result<FileDiff> {
     file_diff(&workspace.repo, file)
+}
+
+pub fn side_of(
+    workspace: &Workspace,
+    path: &RepoPath,
+    version: Option<Version>,
+) -> Result<Option<FileSide>> {
+    let Some(version) = version else { return Ok(None) };
+    let text = workspace.kept_file(version)?.text;
+    Ok(Some(FileSide { path: path.clone(), entry: version.entry(), text }))
 }

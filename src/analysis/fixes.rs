@@ -6,7 +6,7 @@ use super::change::between_snapshots;
 use super::compare::ChangedFile;
 use super::locate::{LocatedThread, Location, locate};
 use super::region::{compare_with_after, lacks_fix, should_have_fix, version_in, version_now};
-use super::work::undone_hunks;
+use super::work::{undone_hunks, undone_now};
 use crate::error::Result;
 use crate::git;
 use crate::model::{Acceptance, BasePoint, FileWork, Intent, Oid, Reason, RepoPath, Thread};
@@ -73,8 +73,7 @@ fn has_regressed(state: &BranchState, thread: &Thread, location: &Location) -> R
                 git::tree_file(state.repo, tree, path)
             })?))
         };
-        if any(undone_hunks(state.workspace, work, |path| state.file_now(path))?)
-            && !is_renamed_since(state, thread, work)?
+        if any(undone_now(state, thread, work)?)
             && !has_reached_base(state, thread, &work.path, is_in)?
         {
             return Ok(true);
@@ -88,15 +87,6 @@ fn has_fix_in_region(thread: &Thread) -> bool {
     let Some(after) = thread.after() else { return false };
     let mut reasons = thread.stored_work().iter().flat_map(FileWork::reasons);
     after.changed && (thread.stored_work().is_empty() || reasons.any(|it| it == Reason::Region))
-}
-
-/// A new file that is no longer at its path has not been undone by moving.
-fn is_renamed_since(state: &BranchState, thread: &Thread, work: &FileWork) -> Result<bool> {
-    let snapshot = thread.after().map(|after| state.workspace.snapshot_of(&after.capture));
-    let (Some(snapshot), None) = (snapshot.transpose()?.flatten(), work.old) else {
-        return Ok(false);
-    };
-    Ok(git::renames_between(state.repo, snapshot, state.scan()?.tree)?.contains_key(&work.path))
 }
 
 /// Whether the region in this tree is as the after snapshot has it.

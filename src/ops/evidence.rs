@@ -71,10 +71,17 @@ pub fn take_after_snapshots(
         let (ends, scan) = (group.iter().zip(&*afters).map(end).collect(), state.scan()?);
         let evidence =
             Evidence { ends, left_out: &scan.left_out, also, requests: &state.requests()? };
-        for (after, work) in afters.iter_mut().zip(analysis::find_work(state, group, &evidence)?) {
-            after.work = Some(work);
+        match analysis::find_work(state, group, &evidence) {
+            Ok(works) => {
+                for (after, work) in afters.iter_mut().zip(works) {
+                    after.work = Some(work);
+                }
+                Ok(())
+            }
+            // A file that cannot be read must not cost the report, unless a statement would go with it.
+            Err(_) if also.is_empty() => Ok(()),
+            Err(cause) => Err(cause),
         }
-        Ok(())
     })
 }
 

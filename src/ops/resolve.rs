@@ -43,6 +43,7 @@ pub fn handle(
     let threads = threads_labelled(workspace, labels)?;
     threads.iter().try_for_each(check_not_resolved)?;
     let afters = take_after_snapshots(workspace, &Vec::from_iter(&threads), handling.also)?;
+    let requests = workspace.current()?.requests()?;
     let threads = change_threads(workspace, "handle", labels, |transaction, thread| {
         check_not_resolved(thread)?;
         let (summary, mut after) = (Some(summary.clone()), afters.of(thread.label));
@@ -52,6 +53,7 @@ pub fn handle(
         let change = StatusChange { summary, declined, after, ..StatusChange::to(Status::Handled) };
         transaction.set_status(thread, change)
     })?;
+    workspace.current()?.update_requests(requests, threads.iter().map(|located| &located.thread));
     Ok(StatusUpdates { threads, without_snapshot: failures(afters), accepted: Vec::new() })
 }
 

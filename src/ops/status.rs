@@ -129,7 +129,7 @@ fn count_hunks(state: &BranchState) -> Result<HunkCounts> {
     let claims = analysis::claims_on(state.workspace, &files)?;
     let claims_of = |file: &ChangedFile| {
         let ClaimedDiff { hunks, whole, .. } =
-            claims.of(state.workspace, analysis::file_diff(state.repo, file)?);
+            claims.of(state.workspace, analysis::shared_diff(state.workspace, file)?);
         // A renamed file's hunks speak for it, if they are unclaimed too.
         let whole = whole.filter(|it| {
             !it.is_unclaimed()

@@ -88,6 +88,21 @@ impl BranchState<'_> {
         self.requests.get((), read)
     }
 
+    /// Saves reading them all again, after a write that changed only these.
+    pub fn update_requests<'t>(
+        &self,
+        earlier: Arc<Vec<Thread>>,
+        changed: impl Iterator<Item = &'t Thread>,
+    ) {
+        let mut requests = Arc::unwrap_or_clone(earlier);
+        for thread in changed {
+            if let Ok(position) = requests.binary_search_by_key(&thread.label, |it| it.label) {
+                requests[position] = thread.clone();
+            }
+        }
+        self.requests.set((), Arc::new(requests));
+    }
+
     pub fn base(&self) -> Result<&Base> {
         let find = || {
             let is_current = self.branch.id == self.workspace.branches().current;

@@ -160,7 +160,11 @@ impl Workspace {
 
     /// The id of this content, which stays in memory unless the store is told to keep it.
     pub(crate) fn version_of(&self, file: Option<&FileContent>) -> Result<Option<Version>> {
-        file.map(|file| git::version_in_memory(&self.repo, file)).transpose()
+        let Some(file) = file else { return Ok(None) };
+        let version = git::version_in_memory(&self.repo, file)?;
+        // A diff of this text is then found again, however it is reached.
+        self.files.stored.get(version, || Ok(file.clone()))?;
+        Ok(Some(version))
     }
 
     /// Content that the store keeps.

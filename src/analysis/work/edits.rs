@@ -6,8 +6,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::stored::{lines_of, side_of};
-use crate::analysis::compare::{compare_trees, is_left_out};
+use super::stored::lines_of;
+use crate::analysis::compare::{compare_trees, is_left_out, side_of};
 use crate::analysis::rebase::{base_move, rebase_text, rebased_snapshot};
 use crate::analysis::region::selection_before;
 use crate::error::Result;

@@ -12,4 +12,4 @@ pub use cover::{Owner, WorkIndex};
 pub use find::{Evidence, find_work, works_of};
 pub use rules::Stated;
 pub use stored::diff_of_work;
-pub use undone::undone_hunks;
+pub use undone::{undone_hunks, undone_now};

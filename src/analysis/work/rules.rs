@@ -106,7 +106,11 @@ impl<'e> Judge<'e> {
         let asks_for_whitespace = suggests_whitespace(thread);
         let (fixes, whitespace): (Vec<Part>, Vec<Part>) =
             region.iter().partition(|part| asks_for_whitespace || !edits.is_whitespace(**part));
-        work.retain(|part, _| !edits.is_whitespace(*part) && !self.regions.contains_key(part));
+        // Another thread's rename that passes through the block is no sign of this one's fix.
+        let is_repeat = |part| self.owners_of(part).iter().any(|it| it.reason == Reason::SameEdit);
+        work.retain(|&part, _| {
+            !edits.is_whitespace(part) && !self.regions.contains_key(&part) && !is_repeat(part)
+        });
         if is_claimable {
             work.extend(fixes.iter().map(|part| (*part, Reason::Region)));
             if !fixes.is_empty() && thread.opening().anchor.is_some() && thread.can_have_work() {

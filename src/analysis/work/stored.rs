@@ -2,24 +2,15 @@
 
 use std::sync::Arc;
 
+use crate::analysis::compare::side_of;
 use crate::error::Result;
-use crate::model::{FileWork, RepoPath, Version};
+use crate::model::{FileWork, Version};
 use crate::store::damaged;
 use crate::text::Text;
 use crate::text::diff::{self, Hunk};
 use crate::text::lines::NO_TEXT;
-use crate::text::patch::{FileDiff, FileSide};
+use crate::text::patch::FileDiff;
 use crate::workspace::Workspace;
-
-pub fn side_of(
-    workspace: &Workspace,
-    path: &RepoPath,
-    version: Option<Version>,
-) -> Result<Option<FileSide>> {
-    let Some(version) = version else { return Ok(None) };
-    let text = workspace.kept_file(version)?.text;
-    Ok(Some(FileSide { path: path.clone(), entry: version.entry(), text }))
-}
 
 /// Both whole versions, which the threads share, with only the work's hunks.
 pub fn diff_of_work(workspace: &Workspace, work: &FileWork) -> Result<FileDiff> {

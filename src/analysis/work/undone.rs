@@ -2,11 +2,12 @@
 
 use super::stored::lines_of;
 use crate::error::Result;
+use crate::git;
 use crate::git::FileContent;
-use crate::model::{FileWork, RepoPath};
+use crate::model::{FileWork, RepoPath, Thread};
 use crate::text::diff::collide;
 use crate::text::region::touching;
-use crate::workspace::Workspace;
+use crate::workspace::{BranchState, Workspace};
 
 /// For each of the work's hunks, and last for its change without lines if it has one, whether the
 /// file that `read` gives is there as it was before the work.
@@ -36,6 +37,19 @@ pub fn undone_hunks(
             file.lines().is_none() && work.new.map(|new| new.blob) != Some(old.blob);
         let has_old_content = !is_of_content || file.has_content_of(&workspace.kept_file(old)?);
         undone.push(is_at_old_path && file.mode == old.mode && has_old_content);
+    }
+    Ok(undone)
+}
+
+/// [`undone_hunks`] in the working tree. A new file that has only moved since is not undone.
+pub fn undone_now(state: &BranchState, thread: &Thread, work: &FileWork) -> Result<Vec<bool>> {
+    let undone = undone_hunks(state.workspace, work, |path| state.file_now(path))?;
+    if let (Some(after), None) = (thread.after(), work.old)
+        && undone.contains(&true)
+        && let Some(snapshot) = state.workspace.snapshot_of(&after.capture)?
+        && git::renames_between(state.repo, snapshot, state.scan()?.tree)?.contains_key(&work.path)
+    {
+        return Ok(vec![false; undone.len()]);
     }
     Ok(undone)
 }

@@ -76,7 +76,9 @@ fn of_threads(
     words: &ThreadsAndPaths,
     arguments: &DiffArgs,
 ) -> Result<()> {
-    let mut reports = ops::reports(workspace, ops::locate_named(workspace, &words.threads)?)?;
+    // Finding an open thread's work takes a walk of the working tree, which its region does not.
+    let report = if arguments.work || out.is_json { ops::reports } else { ops::region_reports };
+    let mut reports = report(workspace, ops::locate_named(workspace, &words.threads)?)?;
     for report in &mut reports {
         if arguments.all {
             report.change.files =
@@ -101,10 +103,11 @@ fn of_threads(
             out.note(format!("{label}: no change{scope}"));
         }
         out.note_warnings(report);
+        let work = report.located.thread.stored_work();
         if !arguments.all
             && !arguments.work
-            && report.work.files.iter().any(FileWork::goes_beyond_region)
-            && let Some(work) = document::work_text(&report.work.files, |path| out.path(path))
+            && work.iter().any(FileWork::goes_beyond_region)
+            && let Some(work) = document::work_text(work, |path| out.path(path))
         {
             out.note(format!(
                 "There is more: its work is {work}. See `git crit diff {label} --work`."

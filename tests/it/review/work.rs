@@ -217,6 +217,33 @@ fn an_edit_after_the_report_is_not_its_work() {
 }
 
 #[test]
+fn work_that_is_quietly_undone_after_the_report_is_exposed() {
+    for undo in ["git checkout -q keys.py", "rm test_keys.py"] {
+        let repo = fixed_in_a_helper();
+        repo.sh(undo).ok();
+        assert_eq!(summary(&repo, "changed_since_handled"), json!(["R1"]), "{undo}");
+    }
+}
+
+#[test]
+fn another_threads_rename_in_the_block_is_no_fix() {
+    let before = "def calc():\n    pass\n\ndef parse():\n    a = 1\n    return calc()\n";
+    let repo = commented(&[("a.py", before)], &["a.py:1", "a.py:4"]);
+    repo.write("a.py", before.replace("calc", "total"));
+    handle(&repo, "R1");
+    assert_eq!(handle(&repo, "R2"), "unchanged: ");
+}
+
+#[test]
+fn a_name_in_gits_quotes_can_be_stated_as_it_was_listed() {
+    let repo = commented(&[("a.txt", "a\n"), ("odd\tname", "one\n")], &["a.txt:1"]);
+    repo.write("odd\tname", "two\n");
+    let told = repo.agent().crit("handle R1 -m Done.").stderr;
+    let place = told.lines().find_map(|line| line.strip_prefix("  ")).unwrap();
+    assert!(handle(&repo, &format!("R1 --also '{place}'")).ends_with(":1 stated"));
+}
+
+#[test]
 fn an_attempt_starts_when_the_thread_is_sent_back() {
     let repo = fixed_in_a_helper();
     repo.replace("keys.py", "2", "3");

@@ -1,14 +1,15 @@
-//! docs/review.svg is the real screen. To draw it again:
+//! The pictures in the README are the real screen. To draw them again:
 //! `UPDATE_PICTURE=1 cargo test --test it screen::picture`
 
 use std::fmt::Write;
+use std::path::Path;
 use std::time::Duration;
 
 use vt100::Color;
 
+use super::pty::Pty;
 use crate::sandbox::Sandbox;
 
-const PICTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/review.svg");
 const CELL: (usize, usize) = (9, 19);
 const MARGIN: usize = 12;
 const PAPER: &str = "#15171c";
@@ -66,15 +67,28 @@ fn the_picture_is_the_real_screen() {
     let mut screen = repo.env("COLORTERM", "truecolor").screen_sized("", 112, 34);
     screen.keys("/unwrap\r/\x03cRemove the entry, and return an error if it is missing.");
     screen.sees("is missing.");
+    check_picture(&mut screen, "docs/review.svg");
+}
+
+#[test]
+fn the_picture_of_a_threads_work_is_the_real_screen() {
+    let repo = super::stepping::a_round();
+    let mut screen = repo.env("COLORTERM", "truecolor").screen_sized("", 96, 50);
+    screen.keys("H").sees("The work").keys("n").sees("Changed on the way");
+    check_picture(&mut screen, "docs/work.svg");
+}
+
+fn check_picture(screen: &mut Pty, name: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
     if std::env::var_os("UPDATE_PICTURE").is_some() {
         // Syntax colours come in frames of their own.
         while screen.read_for(Duration::from_secs(3)) {}
         screen.skip_frames();
-        std::fs::write(PICTURE, svg(screen.screen())).unwrap();
+        std::fs::write(&path, svg(screen.screen())).unwrap();
     }
-    let picture = std::fs::read_to_string(PICTURE).unwrap();
-    let wanted = "docs/review.svg, which UPDATE_PICTURE=1 draws again";
-    screen.until(wanted, |screen| svg(screen.screen()) == picture);
+    let picture = std::fs::read_to_string(path).unwrap();
+    let wanted = format!("{name}, which UPDATE_PICTURE=1 draws again");
+    screen.until(&wanted, |screen| svg(screen.screen()) == picture);
 }
 
 /// Each word and box-drawing character is placed by itself, so any monospace font lines up.

@@ -34,7 +34,7 @@ const PRICES: &str =
 const CALLERS: [&str; 4] = ["api", "cli", "mail", "report"];
 
 /// R1 is a rename, R2 a move, R3 has a test on the agent's word, and R4 is an empty claim.
-fn a_round() -> Sandbox {
+pub fn a_round() -> Sandbox {
     let repo =
         Sandbox::with(&[("README.md", "# Shop\n")]).env("GIT_CRIT_NOW", "2027-01-02T10:00:00Z");
     repo.write("shop/cart.py", CART);
