@@ -1,6 +1,6 @@
 //! Follows a fix from its region to the hunks that the text ties to it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 
@@ -14,6 +14,9 @@ use crate::text::tokens::{compound_names, words_of};
 
 /// A line that more hunks than this add, or remove, is boilerplate and no sign of a move.
 const MOST_COPIES: usize = 3;
+/// When many requests get the same fix, its other places go to the first few. Giving them to all
+/// would say no more, and would grow as threads times hunks.
+pub const MOST_SHARERS: usize = 3;
 const SIDES: [Side; 2] = [Side::Old, Side::New];
 
 struct Traits {
@@ -31,6 +34,8 @@ pub struct Chains<'e> {
     by_name: [HashMap<Digest, Vec<Part>>; 2],
     /// Every name on each side of each file.
     names: Vec<[OnceCell<HashSet<Digest>>; 2]>,
+    /// How many threads have followed each replacement or name.
+    followed: RefCell<HashMap<Digest, usize>>,
     /// By file.
     imports: HashMap<usize, Vec<Import<'e>>>,
 }
@@ -55,7 +60,7 @@ impl<'e> Chains<'e> {
             ))
         };
         let traits: Vec<(Part, Traits)> = parts.par_iter().filter_map(traits_of).collect();
-        let (by_replacement, by_line, by_name, imports) = Default::default();
+        let (by_replacement, by_line, by_name, followed, imports) = Default::default();
         let names = edits.files.iter().map(|_| Default::default()).collect();
         let mut chains = Self {
             edits,
@@ -64,6 +69,7 @@ impl<'e> Chains<'e> {
             by_line,
             by_name,
             names,
+            followed,
             imports,
         };
         for (part, traits) in traits.iter().filter(|(part, _)| !regions.contains(part)) {
@@ -96,7 +102,9 @@ impl<'e> Chains<'e> {
                 reached.extend(self.moves(traits, side).map(|part| (part, Reason::Moved)));
             }
             let made = traits.replacements.iter().map(|it| it.words);
-            let fresh = Vec::from_iter(made.filter(|words| replacements.insert(*words)));
+            let fresh = Vec::from_iter(
+                made.filter(|words| replacements.insert(*words) && self.may_follow(*words)),
+            );
             for &other in fresh.iter().filter_map(|it| self.by_replacement.get(it)).flatten() {
                 if links::repeats(&self.traits[&other].replacements, &replacements) {
                     reached.push((other, Reason::SameEdit));
@@ -107,6 +115,7 @@ impl<'e> Chains<'e> {
                     if let Some(others) = self.by_name[side].get(name)
                         && self.is_new(part, side, *name)
                         && names.insert((side, *name))
+                        && self.may_follow(digest((side, name)))
                     {
                         let alike = others.iter().filter(|other| self.is_new(**other, side, *name));
                         reached.extend(alike.map(|part| (*part, Reason::NewName)));
@@ -125,6 +134,13 @@ impl<'e> Chains<'e> {
                 }
             }
         }
+    }
+
+    fn may_follow(&self, link: Digest) -> bool {
+        let mut followed = self.followed.borrow_mut();
+        let count = followed.entry(link).or_default();
+        *count += 1;
+        *count <= MOST_SHARERS
     }
 
     /// The hunks in its file that import a name which it is the first to use, or the last.

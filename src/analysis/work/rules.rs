@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::chains::Chains;
+use super::chains::{Chains, MOST_SHARERS};
 use super::cover::{FileOwners, Owner, WorkIndex};
 use super::edits::{Edits, Interval, Part};
 use super::stored::lines_of;
@@ -121,8 +121,9 @@ impl<'e> Judge<'e> {
                 let earlier: HashSet<Label> =
                     fixes.iter().filter_map(merged_with).flatten().map(|it| it.label).collect();
                 let may_enter = |part| {
-                    earlier.is_empty()
-                        || !self.owners_of(part).iter().any(|it| earlier.contains(&it.label))
+                    let owners = self.owners_of(part);
+                    owners.len() < MOST_SHARERS
+                        && !owners.iter().any(|it| earlier.contains(&it.label))
                 };
                 self.chains
                     .get_or_init(|| Chains::new(edits, &regions()))

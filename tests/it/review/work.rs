@@ -83,6 +83,25 @@ fn a_fix_next_to_an_earlier_one_does_not_take_that_over() {
 }
 
 #[test]
+fn a_repeat_of_many_threads_fix_goes_to_the_first_three() {
+    let before: String =
+        (1..=6).map(|line| format!("v{line} = old_call()\nkept{line}\n")).collect();
+    for batches in [&["R1 R2 R3 R4 R5"][..], &["R1", "R2", "R3", "R4", "R5"]] {
+        let repo =
+            commented(&[("a.py", &before)], &["a.py:1", "a.py:3", "a.py:5", "a.py:7", "a.py:9"]);
+        repo.write("a.py", before.replace("old_call", "new_call"));
+        for labels in batches {
+            handle(&repo, labels);
+        }
+        let hunks = &repo.json("diff-since-review")["files"][0]["hunks"];
+        assert_eq!(
+            [&hunks[4]["threads"], &hunks[5]["threads"]],
+            [&json!(["R5"]), &json!(["R1", "R2", "R3"])]
+        );
+    }
+}
+
+#[test]
 fn the_same_plain_value_for_another_setting_is_not_the_same_edit() {
     let before = "cache = True\n\nverify = True\n\nrun(cache = True)\n";
     assert_eq!(
