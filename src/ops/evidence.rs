@@ -69,8 +69,13 @@ pub fn take_after_snapshots(
             (after.capture, after.moved_to.clone().or(thread.opening().path.clone()))
         };
         let (ends, scan) = (group.iter().zip(&*afters).map(end).collect(), state.scan()?);
-        let evidence =
-            Evidence { ends, left_out: &scan.left_out, also, requests: &state.requests()? };
+        let evidence = Evidence {
+            ends,
+            left_out: &scan.left_out,
+            also,
+            requests: &state.requests()?,
+            is_brief: false,
+        };
         match analysis::find_work(state, group, &evidence) {
             Ok(works) => {
                 for (after, work) in afters.iter_mut().zip(works) {

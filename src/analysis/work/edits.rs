@@ -51,7 +51,7 @@ pub struct Edits {
     pub files: Vec<EditedFile>,
     /// Under both of a renamed file's paths.
     positions: HashMap<RepoPath, usize>,
-    /// False if the earlier snapshot is gone, so that only the threads' own files are known.
+    /// False if only the threads' own files are known.
     pub is_complete: bool,
 }
 
@@ -102,10 +102,14 @@ impl Edits {
         state: &BranchState,
         intervals: &[Interval],
         left_out: &[LeftOut],
+        only_own_files: bool,
     ) -> Result<Self> {
         let (workspace, Interval { from: (from, _), head, to: (to, _), .. }) =
             (state.workspace, intervals[0]);
-        let old = rebased_snapshot(state, from, head, to.base)?.zip(to.snapshot);
+        let mut old = None;
+        if !only_own_files {
+            old = rebased_snapshot(state, from, head, to.base)?.zip(to.snapshot);
+        }
         let mut edits =
             Self { files: Vec::new(), positions: HashMap::default(), is_complete: old.is_some() };
         if let Some((old, new)) = old {
@@ -135,11 +139,15 @@ impl Edits {
                 && !(is_in_snapshot(state, interval.from.0, old_path, edits.is_complete)?
                     && is_in_snapshot(state, interval.to.0, path, edits.is_complete)?)
             {
-                edits.put(EditedFile::new(
+                let mut file = EditedFile::new(
                     workspace,
                     [old_path, path],
                     [interval.from.0.file, interval.to.0.file],
-                )?);
+                )?;
+                if let Some(by) = base_move(state, from.base, head, to.base)? {
+                    file = file.with_upstreams_edits(workspace, by)?;
+                }
+                edits.put(file);
             }
         }
         Ok(edits)

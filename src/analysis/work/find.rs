@@ -16,6 +16,10 @@ use crate::model::{Capture, FileWork, LeftOut, Outcome, RepoPath, Thread, Work};
 use crate::progress::Step;
 use crate::workspace::BranchState;
 
+/// Each pair of snapshots costs a comparison of the whole change. With more pairs than this among
+/// threads that have no stored work, those get only their region and block until they are handled.
+const MOST_COMPARISONS: usize = 32;
+
 /// What some threads' work is found in.
 pub struct Evidence<'e> {
     /// For each thread the snapshot, which is the same for all, with its own file and that file's path.
@@ -25,6 +29,8 @@ pub struct Evidence<'e> {
     pub also: &'e [Stated],
     /// The branch's threads, as far as they can have work.
     pub requests: &'e [Thread],
+    /// Only each thread's own file is looked at, and no chain is followed.
+    pub is_brief: bool,
 }
 
 /// Refuses a statement under which nothing has changed.
@@ -54,8 +60,13 @@ pub fn find_work(
         let judge = |(_, group): (_, Vec<(usize, Interval)>)| -> Result<Vec<(usize, Share)>> {
             step.advance();
             let intervals: Vec<Interval> = group.iter().map(|(_, interval)| *interval).collect();
-            let edits = Edits::between(state, &intervals, evidence.left_out)?;
-            let judge = Judge::new(state, &edits, &requests, &reported)?;
+            let edits = Edits::between(state, &intervals, evidence.left_out, evidence.is_brief)?;
+            let judge = Judge::new(
+                state,
+                &edits,
+                if evidence.is_brief { &[] } else { &requests },
+                &reported,
+            )?;
             group
                 .iter()
                 .map(|(at, interval)| {
@@ -160,12 +171,17 @@ pub fn works_of(state: &BranchState, threads: &[&Thread]) -> Result<Vec<Work>> {
             threads[position].after().map(|after| (after.capture.snapshot, after.capture.base));
         by_snapshot.entry(end).or_default().push((position, path));
     }
+    let pairs = by_snapshot.iter().flat_map(|(end, group)| {
+        group.iter().map(move |(at, _)| (end, threads[*at].opening().before.snapshot))
+    });
+    let is_brief = foldhash::HashSet::from_iter(pairs).len() > MOST_COMPARISONS;
     if !by_snapshot.is_empty() {
-        let requests = state.requests()?;
+        let requests = if is_brief { Default::default() } else { state.requests()? };
         for group in by_snapshot.into_values() {
             let members: Vec<&Thread> = group.iter().map(|(at, _)| threads[*at]).collect();
             let (ends, left_out) = ends_of(state, &members, group.iter().map(|(_, path)| path))?;
-            let evidence = Evidence { ends, left_out: &left_out, also: &[], requests: &requests };
+            let evidence =
+                Evidence { ends, left_out: &left_out, also: &[], requests: &requests, is_brief };
             for ((position, _), work) in group.iter().zip(find_work(state, &members, &evidence)?) {
                 works[*position] = Some(work);
             }

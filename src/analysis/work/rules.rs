@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::model::{FileWork, Label, Outcome, Reason, RepoPath, Side, Thread};
 use crate::text::diff::{self, Hunk};
 use crate::text::region::{BLOCK_LINES, alters, touching};
+use crate::text::search::LineIndex;
 use crate::text::tokens::tokens;
 use crate::text::whitespace::{block_below, indentation};
 use crate::workspace::BranchState;
@@ -56,10 +57,24 @@ impl<'e> Judge<'e> {
         reported: &'e WorkIndex,
     ) -> Result<Self> {
         let mut regions = HashMap::default();
+        let indexes: Vec<OnceCell<LineIndex>> =
+            edits.files.iter().map(|_| OnceCell::new()).collect();
         for thread in requests {
-            if let Some(file) =
-                thread.opening().path.as_ref().and_then(|path| edits.position_of(path))
-                && let Some(lines) = edits.selection(state, thread, file)?
+            let opening = thread.opening();
+            let file = opening.path.as_ref().and_then(|path| edits.position_of(path));
+            let (Some(file), Some(anchor)) = (file, &opening.anchor) else { continue };
+            // Finding the text saves a diff from each thread's own version.
+            let mut lines = None;
+            if opening.counted_in.is_none() && anchor.twins.is_none() {
+                let index =
+                    indexes[file].get_or_init(|| LineIndex::new(edits.files[file].diff.old_text()));
+                lines = index
+                    .find_lines(&anchor.text.0)
+                    .once()
+                    .map(|start| start..start + anchor.range().len());
+            }
+            if let Some(lines) =
+                lines.map_or_else(|| edits.selection(state, thread, file), |it| Ok(Some(it)))?
             {
                 for part in altering(edits, file, &lines) {
                     *regions.entry(part).or_default() |= thread.stored_work().is_empty();
@@ -113,7 +128,11 @@ impl<'e> Judge<'e> {
         });
         if is_claimable {
             work.extend(fixes.iter().map(|part| (*part, Reason::Region)));
-            if !fixes.is_empty() && thread.opening().anchor.is_some() && thread.can_have_work() {
+            if !fixes.is_empty()
+                && thread.opening().anchor.is_some()
+                && thread.can_have_work()
+                && edits.is_complete
+            {
                 let regions = || self.regions.keys().copied().collect::<HashSet<Part>>();
                 // A fix that has run together with an earlier one must not take over the rest of that.
                 let merged_with =

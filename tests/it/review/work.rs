@@ -102,6 +102,24 @@ fn a_repeat_of_many_threads_fix_goes_to_the_first_three() {
 }
 
 #[test]
+fn open_threads_on_very_many_snapshots_claim_their_regions_until_they_are_handled() {
+    let before: String =
+        (1..=34).map(|line| format!("v{line} = old_call()\nkept{line}\n")).collect();
+    let repo = commented(&[("a.py", &before)], &[]);
+    for number in 0..33 {
+        repo.write("counter", number.to_string());
+        repo.crit(&format!("comment a.py:{} -m Fix.", 2 * number + 1));
+    }
+    repo.write("a.py", before.replace("old_call", "new_call"));
+    assert_eq!(
+        repo.changed_lines("diff-since-review --unclaimed a.py"),
+        "-v34 = old_call()|+v34 = new_call()"
+    );
+    assert_eq!(handle(&repo, "R1"), "changed: a.py:1 region, a.py:67 same_edit");
+    assert_eq!(repo.changed_lines("diff-since-review --unclaimed a.py"), "");
+}
+
+#[test]
 fn the_same_plain_value_for_another_setting_is_not_the_same_edit() {
     let before = "cache = True\n\nverify = True\n\nrun(cache = True)\n";
     assert_eq!(
