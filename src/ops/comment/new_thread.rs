@@ -19,7 +19,7 @@ pub struct NewThread {
     pub suggestion: Option<String>,
     /// Someone other than the speaker, such as a linter.
     pub author: Option<Author>,
-    /// See [`Event::origin`].
+    /// See [`Event::origin`](crate::model::Event::origin).
     pub origin: Option<String>,
     /// Where in a larger input it came from, for errors: "line 3".
     pub place: Option<String>,
