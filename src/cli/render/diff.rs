@@ -128,7 +128,8 @@ pub fn readable(
                     heading.map_or(String::new(), |it| format!(" {}", safe::file_line(it)));
                 let remark = block.remark(remarks);
                 let header = paint(palette.frag, block.header());
-                out.line(header + &paint(palette.label, remark) + &heading);
+                let gap = if remark.is_empty() || heading.is_empty() { "" } else { " ·" };
+                out.line(header + &paint(palette.label, remark) + gap + &heading);
             }
             (Row::Line(line), Some(file)) => print_line(out, file, line),
             _ => {}
