@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::analysis::{self, LocatedThread, Sides};
 use crate::document::{self, Caveat, DocumentFile, Message, MessageKind, Place};
 use crate::error::Result;
-use crate::model::{Intent, Label, Status};
+use crate::model::{Label, Status};
 use crate::ops::{self, ThreadReport};
 use crate::text::lines::Text;
 use crate::text::markdown::{code, fenced, quoted};
@@ -68,10 +68,7 @@ fn heading(located: &LocatedThread) -> Vec<String> {
     let explanations = place.caveats.into_iter().filter_map(Caveat::explanation);
     let mut parts: Vec<String> =
         [title].into_iter().chain(explanations.map(str::to_owned)).collect();
-    if thread.status() == Status::Open
-        && thread.opening().intent == Intent::Change
-        && thread.sent_back().is_some()
-    {
+    if thread.awaits_another_attempt() {
         parts.push(SENT_BACK.to_owned());
     }
     parts

@@ -134,21 +134,28 @@ pub fn file_diff(repo: &Repo, file: &ChangedFile) -> Result<FileDiff> {
 /// [`file_diff`] from the texts and diffs that finding threads' work has already read.
 pub fn shared_diff(workspace: &Workspace, file: &ChangedFile) -> Result<FileDiff> {
     let old = file.old.map(|entry| Version { left_out: file.old_is_left_out, ..entry.into() });
-    let old = side_of(workspace, file.old_path(), old)?;
-    let mut diff = FileDiff {
-        old,
-        new: side_of(workspace, &file.path, file.new.map(Version::from))?,
-        hunks: Vec::new(),
-    };
-    if !diff.is_binary() {
-        let new = diff.shared_text(Side::New);
-        let texts = workspace.text_diff(diff.shared_text(Side::Old), new.clone())?;
-        if texts.after != new {
-            return Ok(FileDiff::new(diff.old, diff.new));
-        }
-        diff.hunks.clone_from(&texts.hunks);
+    let (diff, is_converted) = diff_versions(
+        workspace,
+        [file.old_path(), &file.path],
+        [old, file.new.map(Version::from)],
+    )?;
+    Ok(if is_converted { FileDiff::new(diff.old, diff.new) } else { diff })
+}
+
+/// Also says whether the file's line endings were converted, which its hunks then leave out.
+pub fn diff_versions(
+    workspace: &Workspace,
+    [old_path, path]: [&RepoPath; 2],
+    [old, new]: [Option<Version>; 2],
+) -> Result<(FileDiff, bool)> {
+    let (old, new) = (side_of(workspace, old_path, old)?, side_of(workspace, path, new)?);
+    let diff = FileDiff { old, new, hunks: Vec::new() };
+    if diff.is_binary() {
+        return Ok((diff, false));
     }
-    Ok(diff)
+    let new = diff.shared_text(Side::New);
+    let texts = workspace.text_diff(diff.shared_text(Side::Old), new.clone())?;
+    Ok((FileDiff { hunks: texts.hunks.clone(), ..diff }, texts.after != new))
 }
 
 pub fn file_diffs(repo: &Repo, files: &[ChangedFile]) -> Result<Vec<FileDiff>> {

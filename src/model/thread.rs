@@ -148,8 +148,7 @@ impl Thread {
         }
         Some(match self.after() {
             Some(After { work: Some(work), .. }) => work.outcome,
-            Some(After { changed: true, .. }) => Outcome::Changed,
-            Some(_) => Outcome::Unchanged,
+            Some(after) => Outcome::of_region(after.changed),
             None => Outcome::Unknown,
         })
     }
@@ -170,6 +169,13 @@ impl Thread {
                 Some((&self.events[position], change.sent_back.as_ref().or(change.after.as_ref())?))
             },
         )
+    }
+
+    /// A request that was sent back, and has had no report since.
+    pub fn awaits_another_attempt(&self) -> bool {
+        self.status() == Status::Open
+            && self.opening().intent == Intent::Change
+            && self.sent_back().is_some()
     }
 
     /// It was closed with a change that was meant for it.

@@ -84,6 +84,11 @@ impl Reason {
 }
 
 impl Outcome {
+    /// When nothing is known but whether the region changed.
+    pub fn of_region(is_changed: bool) -> Self {
+        if is_changed { Self::Changed } else { Self::Unchanged }
+    }
+
     pub fn is_alarm(self) -> bool {
         matches!(self, Self::WhitespaceOnly | Self::Unchanged)
     }

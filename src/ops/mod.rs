@@ -33,7 +33,8 @@ pub use drafts::{
 };
 pub use editor::{follow_into, handle_applied, in_working_tree, threads_by_file, unpin};
 pub use evidence::{
-    snapshots_for_sending_back, statements_from_root, take_after_snapshots, typed_statement,
+    AfterSnapshots, snapshots_for_sending_back, statements_from_root, take_after_snapshots,
+    typed_statement,
 };
 pub use gate::check::{Blocker, GateReason, GateVerdict, gate_branch, gate_pushes};
 pub use gate::push::Push;

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::stored::lines_of;
-use crate::analysis::compare::{compare_trees, is_left_out, side_of};
+use crate::analysis::compare::{compare_trees, diff_versions, is_left_out};
 use crate::analysis::rebase::{base_move, rebase_text, rebased_snapshot};
 use crate::analysis::region::selection_before;
 use crate::error::Result;
@@ -61,16 +61,7 @@ impl EditedFile {
         paths: [&RepoPath; 2],
         versions: [Option<Version>; 2],
     ) -> Result<Self> {
-        let (old, new) = (
-            side_of(workspace, paths[0], versions[0])?,
-            side_of(workspace, paths[1], versions[1])?,
-        );
-        let mut diff = FileDiff { old, new, hunks: Vec::new() };
-        if !diff.is_binary() {
-            let texts =
-                workspace.text_diff(diff.shared_text(Side::Old), diff.shared_text(Side::New))?;
-            diff.hunks.clone_from(&texts.hunks);
-        }
+        let (diff, _) = diff_versions(workspace, paths, versions)?;
         let is_whitespace = diff.whitespace_only();
         // What a repair has given up on must not be kept again.
         let is_gone = |version: Version| {

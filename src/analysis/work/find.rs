@@ -23,7 +23,7 @@ const MOST_COMPARISONS: usize = 32;
 /// What some threads' work is found in.
 pub struct Evidence<'e> {
     /// For each thread the snapshot, which is the same for all, with its own file and that file's path.
-    pub ends: Vec<(Capture, Option<RepoPath>)>,
+    pub ends: Ends,
     /// What that snapshot leaves out.
     pub left_out: &'e [LeftOut],
     pub also: &'e [Stated],
@@ -143,7 +143,7 @@ pub fn works_of(state: &BranchState, threads: &[&Thread]) -> Result<Vec<Work>> {
     let stored = |thread: &&Thread| match thread.after() {
         Some(after) if after.work.is_some() => after.work.clone(),
         Some(after) if !after.changed || thread.is_declined() => {
-            Some(Work::none(if after.changed { Outcome::Changed } else { Outcome::Unchanged }))
+            Some(Work::none(Outcome::of_region(after.changed)))
         }
         Some(_) => None,
         None if thread.can_have_work() => None,

@@ -116,10 +116,7 @@ impl BriefThread {
         if view.deleted {
             thread.add_remark("It was deleted.");
         }
-        if view.status == Status::Open
-            && view.intent == Intent::Change
-            && located.thread.sent_back().is_some()
-        {
+        if located.thread.awaits_another_attempt() {
             thread.add_remark("It was sent back, so a new change is expected.");
         }
         if view.regressed {

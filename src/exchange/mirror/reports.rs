@@ -8,13 +8,13 @@ use serde::Serialize;
 use super::folder::MIRROR_FILE;
 use super::format::Also;
 use crate::error::{Code, Result};
-use crate::model::{After, Label, Status, StatusChange, Thread};
-use crate::ops;
+use crate::model::{Label, Status, StatusChange, Thread};
+use crate::ops::{self, AfterSnapshots};
 use crate::workspace::Workspace;
 
 #[derive(Default)]
 pub struct Reports {
-    afters: HashMap<Label, Result<After>>,
+    afters: AfterSnapshots,
     /// Why a thread's `also` was not used.
     refusals: HashMap<Label, String>,
 }
@@ -49,7 +49,7 @@ impl Reports {
             let taken = ops::statements_from_root(workspace, places)
                 .and_then(|also| ops::take_after_snapshots(workspace, &threads, &also));
             match taken {
-                Ok(afters) => reports.afters.extend(afters.0),
+                Ok(afters) => reports.afters.0.extend(afters.0),
                 Err(cause) if matches!(cause.code, Code::BadPath | Code::BadLines) => {
                     let refusal = |thread: &&Thread| (thread.label, cause.message.clone());
                     reports.refusals.extend(threads.iter().map(refusal));
@@ -58,7 +58,7 @@ impl Reports {
                 Err(cause) => return Err(cause),
             }
         }
-        reports.afters.extend(ops::take_after_snapshots(workspace, &plain, &[])?.0);
+        reports.afters.0.extend(ops::take_after_snapshots(workspace, &plain, &[])?.0);
         Ok(reports)
     }
 
@@ -68,7 +68,7 @@ impl Reports {
         if let Some(reason) = self.refusals.get(&label) {
             summary += &format!(" Its `also` was not used: {reason}.");
         }
-        let after = self.afters.get(&label).and_then(|after| after.clone().ok());
+        let after = self.afters.of(label);
         StatusChange { summary: Some(summary), after, ..StatusChange::to(Status::Handled) }
     }
 
