@@ -26,3 +26,9 @@ pub fn damaged(what: impl std::fmt::Display) -> Error {
     let hint = "see what is wrong with `git crit verify`, and bring it back with `git crit verify --repair`";
     Code::StoreDamaged.error(format!("the review store is damaged: {what}"), hint)
 }
+
+/// Whether this ref, or `ref:path`, is one that holds the store or has held it.
+pub fn names_the_store(name: &str) -> bool {
+    let rest = name.strip_prefix("refs/crit");
+    rest.is_some_and(|rest| matches!(rest.split(['/', ':']).next(), Some("" | "-moving")))
+}

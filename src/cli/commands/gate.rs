@@ -64,8 +64,8 @@ pub fn run(arguments: GateArgs, invocation: &mut Invocation) -> Result<()> {
         return Ok(());
     }
     if verdict.sends_store {
-        out.note("This push would publish refs/crit/store: your private review, with snapshots of untracked files.");
-        out.hint("push branches by name and not with --mirror; to make a backup on purpose, add --no-verify");
+        out.note("This push would publish refs/crit: your private review, with snapshots of untracked files.");
+        out.hint("push branches by name; for a backup, use `git bundle create FILE refs/crit`");
     }
     if !verdict.blockers.is_empty() {
         let threads = count(verdict.blockers.len() + verdict.unlisted, "thread");

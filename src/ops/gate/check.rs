@@ -10,7 +10,7 @@ use crate::analysis::{self, LocatedThread};
 use crate::error::Result;
 use crate::git;
 use crate::model::{Id, Label, RepoPath, Status, Thread};
-use crate::store::damaged;
+use crate::store::{damaged, names_the_store};
 use crate::workspace::{BranchState, GatePolicy, Workspace, branch_named};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -73,9 +73,9 @@ pub fn gate_pushes(
     let (mut outgoing, mut sends_store) = (Vec::new(), false);
     for push in pushes {
         let Some(local) = push.local else { continue };
-        sends_store |=
-            [&push.local_ref, &push.remote_ref].iter().any(|name| name.starts_with("refs/crit/"))
-                || Some(local) == workspace.store().root();
+        sends_store |= names_the_store(git::name_in_revision(&push.local_ref))
+            || names_the_store(&push.remote_ref)
+            || Some(local) == workspace.store().root();
         let Some(commit) = git::peel_to_commit(&workspace.repo, local)? else { continue };
         let remote = push.remote.map(|remote| git::peel_to_commit(&workspace.repo, remote));
         let remote = remote.transpose()?.flatten();

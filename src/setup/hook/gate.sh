@@ -5,7 +5,7 @@ git_crit_input=$(cat)
     PATH=$PATH:@FOLDER@${HOME-}/.cargo/bin:${HOME-}/.local/bin:/usr/local/bin:/opt/homebrew/bin
     if command -v git-crit >/dev/null 2>&1; then
         printf '%s\n' "$git_crit_input" | git crit gate "$@"
-    elif git show-ref --quiet --verify refs/crit/store; then
+    elif [ -n "$(git for-each-ref refs/crit refs/crit-moving)" ]; then
         echo "error: this repository has a review, and git-crit is not on the PATH to check it" >&2
         echo "hint: run \`git crit install hook\` in a terminal, or push with --no-verify" >&2
         exit 1
