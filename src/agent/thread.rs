@@ -24,13 +24,20 @@ const SENT_BACK: &str =
     "It was sent back, so a new change is expected: what was edited before that does not count.";
 
 pub fn thread_sections(workspace: &Workspace, threads: &[LocatedThread]) -> Result<Vec<String>> {
-    let outdated = threads.iter().filter(|located| located.location.outdated).cloned().collect();
-    let mut code: HashMap<Label, Vec<String>> = HashMap::default();
+    let paths = threads.iter().filter_map(|located| located.location.path.as_ref());
+    let ignored = analysis::ignored_among(workspace, paths)?;
+    let (in_ignored, others): (Vec<_>, Vec<_>) = threads.iter().partition(|located| {
+        located.location.path.as_ref().is_some_and(|path| ignored.contains(path))
+    });
+    // The rest of an ignored file may be secret.
+    let mut code: HashMap<Label, Vec<String>> =
+        in_ignored.iter().map(|located| (located.thread.label, lines_alone(located))).collect();
+    let outdated = others.iter().copied().filter(|it| it.location.outdated).cloned().collect();
     for report in ops::region_reports(workspace, outdated)? {
         code.insert(report.located.thread.label, what_became_of(&report));
     }
     let mut by_source: BTreeMap<_, Vec<LocatedThread>> = BTreeMap::new();
-    for located in threads.iter().filter(|located| located.location.lines.is_some()) {
+    for located in others.into_iter().filter(|located| located.location.lines.is_some()) {
         let Sides { old, new, .. } = analysis::sides_of_thread(workspace, &located.thread)?;
         by_source.entry((old, new)).or_default().push(located.clone());
     }
@@ -90,14 +97,20 @@ fn message(message: &Message<'_>) -> String {
     format!("{} ({role}) {verb}:\n\n{}", code(&message.author.name), quoted(message.body))
 }
 
+fn lines_alone(LocatedThread { thread, location, .. }: &LocatedThread) -> Vec<String> {
+    let Some(anchor) = &thread.opening().anchor else { return Vec::new() };
+    let (title, start) = match &location.lines {
+        Some(lines) => ("The code", lines.start),
+        None => ("The lines as they were", anchor.range().start),
+    };
+    let lines = numbered_excerpt(&Text::new(anchor.text.0.clone()), start, '>');
+    vec![format!("{title}:\n\n{lines}")]
+}
+
 fn surroundings(located: &LocatedThread, file: Option<&FileDiff>) -> Vec<String> {
     let opening = located.thread.opening();
-    let (Some(anchor), Some(at)) = (&opening.anchor, &located.location.lines) else {
-        return Vec::new();
-    };
     let Some((file, lines)) = file.and_then(|file| Some((file, located.lines_in(file)?))) else {
-        let alone = numbered_excerpt(&Text::new(anchor.text.0.clone()), at.start, '>');
-        return vec![format!("The code:\n\n{alone}")];
+        return lines_alone(located);
     };
     let text = file.text(opening.side);
     let around = blocks::with_context(&lines).take_while(|line| *line < text.len());

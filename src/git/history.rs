@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::program::Git;
 use super::repo::{Repo, cannot};
@@ -119,8 +119,42 @@ pub fn contents_since(
     tip: Oid,
 ) -> Result<Vec<(RepoPath, Option<Oid>)>> {
     let Some(range) = range(repo, since, tip) else { return Ok(Vec::new()) };
-    let log =
-        log(repo, &["--raw", "-z", "--no-abbrev", "--format=", "--root"], &range, paths).run()?;
+    contents_in(log(repo, &RAW_LOG, &range, paths))
+}
+
+/// The contents that these files have in the commits of remote-tracking branches. Given `since`,
+/// only from where its history meets theirs.
+pub fn contents_on_remotes(
+    repo: &Repo,
+    paths: &[&RepoPath],
+    since: Option<Oid>,
+) -> Result<HashMap<RepoPath, Vec<Oid>>> {
+    let mut contents: HashMap<RepoPath, Vec<Oid>> = HashMap::default();
+    if paths.is_empty() {
+        return Ok(contents);
+    }
+    let mut meeting = None;
+    if let Some(since) = since.filter(|&since| repo.has_object(since)) {
+        let (unpushed, pushed) = commits_beyond(repo, since, &["--remotes".to_owned()])?;
+        meeting = if unpushed.is_empty() { Some(since) } else { pushed.first().copied() };
+    }
+    let entries = repo.files_at(tree_of(repo, meeting)?, paths.iter().copied())?;
+    for (&path, entry) in paths.iter().zip(entries) {
+        contents.insert(path.clone(), Vec::from_iter(entry.map(|entry| entry.id)));
+    }
+    let options = [&RAW_LOG[..], &["--remotes", "--full-history", "--diff-merges=first-parent"]];
+    // With no remote-tracking branch, `git log` must not fall back on HEAD.
+    let excluded = format!("^{}", meeting.unwrap_or(repo.empty_tree()));
+    for (path, id) in contents_in(log(repo, &options.concat(), &excluded, paths))? {
+        contents.entry(path).or_default().extend(id);
+    }
+    Ok(contents)
+}
+
+const RAW_LOG: [&str; 5] = ["--raw", "-z", "--no-abbrev", "--format=", "--root"];
+
+fn contents_in(raw_log: Git) -> Result<Vec<(RepoPath, Option<Oid>)>> {
+    let log = raw_log.run()?;
     // Each change is ":mode mode id id status", then its path.
     let fields: Vec<&[u8]> = log.split(|&byte| byte == 0).collect();
     let change = |pair: &[&[u8]]| {

@@ -23,6 +23,7 @@ pub use disk::{
 };
 pub use durable::soundness::{read_sound, save_again, set_corrupt_file_aside, unsound_below};
 pub use durable::write::save_tree;
+pub use history::contents_on_remotes;
 pub use history::{
     blame_line, commits_beyond, commits_deleting, contents_since, find_commit, is_ancestor,
     merge_base, name_in_revision, parents_of, peel_to_commit, plain_commits, tree_of,

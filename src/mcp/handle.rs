@@ -92,7 +92,7 @@ impl Operation for Handle {
         Ok(Handled {
             done,
             outcome: thread.outcome(),
-            change: report.as_ref().ok().map(BriefChange::of),
+            change: report.as_ref().ok().and_then(|it| BriefChange::of(&workspace, it).ok()),
             unexplained,
             hint: format!("{} {UNTRUSTED}", advice.join(" ")),
         })

@@ -121,7 +121,7 @@ impl Operation for GetThread {
         let is_first = self.page.is_none();
         let mut answer = WholeThread {
             thread: BriefThread::bare(&workspace, &report.located),
-            change: if is_first { Some(BriefChange::of(&report)) } else { None },
+            change: if is_first { Some(BriefChange::of(&workspace, &report)?) } else { None },
             work_patch: if is_first { BriefChange::work_patch(&workspace, &report)? } else { None },
             next_page: None,
             hint: UNTRUSTED,

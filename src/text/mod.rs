@@ -9,6 +9,7 @@ pub mod markdown;
 pub mod merge;
 pub mod patch;
 pub mod plural;
+pub mod redact;
 pub mod region;
 mod repeats;
 pub mod rewrite;

@@ -5,8 +5,10 @@ use serde_json::json;
 
 use crate::cli::filter::FilterArgs;
 use crate::cli::invocation::Invocation;
+use crate::cli::output::Output;
 use crate::error::Result;
-use crate::text::plural::some_labels;
+use crate::model::Label;
+use crate::text::plural::{count, some_labels};
 use crate::workspace::typed_paths;
 use crate::{exchange, ops};
 
@@ -49,9 +51,13 @@ pub fn run(arguments: ExportArgs, invocation: &mut Invocation) -> Result<()> {
         ExportFormat::Markdown => {
             out.bytes(exchange::export_markdown(&workspace, threads)?.as_bytes())
         }
-        ExportFormat::Sarif => out.json(&exchange::export_sarif(&workspace, threads)),
+        ExportFormat::Sarif => {
+            let (log, withheld) = exchange::export_sarif(&workspace, threads)?;
+            out.json(&log);
+            note_withheld(out, withheld);
+        }
         ExportFormat::Github => {
-            let export = exchange::export_github(&workspace, &threads)?;
+            let export = exchange::export_github(&workspace, threads)?;
             out.json(&export.review);
             if export.review.is_too_long() {
                 out.warn("GitHub will refuse a body this long; export fewer threads, with paths or filters");
@@ -64,7 +70,19 @@ pub fn run(arguments: ExportArgs, invocation: &mut Invocation) -> Result<()> {
                     out.note(format!("{what}: {}", some_labels(labels)));
                 }
             }
+            note_withheld(out, export.withheld);
         }
     }
     Ok(())
+}
+
+fn note_withheld(out: &mut Output, mut labels: Vec<Label>) {
+    if labels.is_empty() {
+        return;
+    }
+    let quotations = count(labels.len(), "quotation");
+    labels.sort();
+    labels.dedup();
+    let why = "of text that is not pushed, or is in an ignored or filtered file";
+    out.note(format!("Withheld {quotations} {why}: {}", some_labels(&labels)));
 }

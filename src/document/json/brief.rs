@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::budget::{cut, fill, start_of};
 use super::threads::{ThreadView, thread_view};
-use crate::analysis::{ChangeKind, LocatedThread};
+use crate::analysis::{self, ChangeKind, LocatedThread};
 use crate::document::place::{Caveat, Place, path_text};
 use crate::document::work::{goes_beyond_region, place};
 use crate::error::Result;
@@ -13,7 +13,7 @@ use crate::model::{
     AuthorKind, Comment, FileWork, Intent, Label, Outcome, Reason, Round, Status, Verdict,
 };
 use crate::ops::{self, ThreadReport};
-use crate::text::patch;
+use crate::text::patch::{self, FileDiff};
 use crate::workspace::Workspace;
 
 /// Goes into each answer that quotes the repository, since clients may show nothing but the answer.
@@ -167,17 +167,16 @@ impl BriefComment {
 }
 
 impl BriefChange {
-    pub fn of(report: &ThreadReport) -> Self {
-        let patch = patch::patch_text(report.change.patches());
+    pub fn of(workspace: &Workspace, report: &ThreadReport) -> Result<Self> {
         let files = &report.work.files;
         let work = fill(files.iter().flat_map(brief_hunks), usize::MAX, WORK_BYTES);
         let more = files.iter().flat_map(FileWork::reasons).count() - work.len();
-        Self {
+        Ok(Self {
             changed: report.change.is_changed(),
-            patch: cut(&patch, PATCH_BYTES),
+            patch: brief_patch(workspace, &report.change.files)?,
             work,
             more_work: if more > 0 { Some(more) } else { None },
-        }
+        })
     }
 
     /// None if the region's patch says it all.
@@ -185,10 +184,15 @@ impl BriefChange {
         if !goes_beyond_region(&report.work) {
             return Ok(None);
         }
-        let files = ops::work_patches(workspace, &report.work)?;
-        let patch = patch::patch_text(files.iter().map(|file| file.only(&file.hunks)));
-        Ok(Some(cut(&patch, PATCH_BYTES)))
+        brief_patch(workspace, &ops::work_patches(workspace, &report.work)?).map(Some)
     }
+}
+
+/// Without ignored files, whose other lines may be secret.
+fn brief_patch(workspace: &Workspace, files: &[FileDiff]) -> Result<String> {
+    let ignored = analysis::ignored_among(workspace, files.iter().map(FileDiff::path))?;
+    let shown = files.iter().filter(|file| !ignored.contains(file.path()));
+    Ok(cut(&patch::patch_text(shown.map(|file| file.only(&file.hunks))), PATCH_BYTES))
 }
 
 fn brief_hunks(file: &FileWork) -> impl Iterator<Item = BriefHunk> {

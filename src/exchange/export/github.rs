@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use serde::Serialize;
 
+use super::withhold::{OutgoingThread, Withheld, is_from_github, outgoing};
 use crate::analysis::{self, LocatedThread};
 use crate::document::{self, MessageKind, Place};
 use crate::error::{Code, Result};
@@ -53,6 +54,7 @@ pub struct GithubExport {
     pub in_body: Vec<Label>,
     /// Threads that came from GitHub, and have nothing new to say.
     pub already_there: Vec<Label>,
+    pub withheld: Withheld,
 }
 
 /// The thread that a comment on GitHub was exported from.
@@ -61,7 +63,7 @@ pub fn exported_from(body: &str) -> Option<Id> {
 }
 
 /// Lines are counted in HEAD and the base, which is all that a pull request has.
-pub fn export_github(workspace: &Workspace, threads: &[LocatedThread]) -> Result<GithubExport> {
+pub fn export_github(workspace: &Workspace, threads: Vec<LocatedThread>) -> Result<GithubExport> {
     let head = workspace.current()?.head.ok_or_else(|| {
         Code::BadRevision.error(
             "this branch has no commit for a review on GitHub to be about",
@@ -69,10 +71,11 @@ pub fn export_github(workspace: &Workspace, threads: &[LocatedThread]) -> Result
         )
     })?;
     let (already_there, threads): (Vec<_>, Vec<_>) =
-        threads.iter().partition(|located| is_wholly_from_github(&located.thread));
+        threads.into_iter().partition(|located| located.thread.events().iter().all(is_from_github));
+    let (threads, mut withheld) = outgoing(workspace, threads)?;
     let mut placed = line_comments(workspace, head, &threads)?;
     let (mut comments, mut sections, mut in_body) = (Vec::new(), Vec::new(), Vec::new());
-    for located in threads {
+    for OutgoingThread { located, may_quote_lines } in &threads {
         let thread = &located.thread;
         if let Some(comment) = placed.remove(&thread.label) {
             comments.push(comment);
@@ -81,7 +84,11 @@ pub fn export_github(workspace: &Workspace, threads: &[LocatedThread]) -> Result
         sections.push(format!("### {}: {}", thread.label, Place::of(located).markdown()));
         if let Some(anchor) = &thread.opening().anchor {
             in_body.push(thread.label);
-            sections.push(fenced("", &lossy(&anchor.text.0)));
+            if *may_quote_lines {
+                sections.push(fenced("", &lossy(&anchor.text.0)));
+            } else {
+                withheld.push(thread.label);
+            }
         }
         sections.push(document::conversation_markdown(thread));
         sections.extend(document::outcome_text(thread, |path| code(&path.to_text())));
@@ -90,18 +97,19 @@ pub fn export_github(workspace: &Workspace, threads: &[LocatedThread]) -> Result
         review: GithubReview { commit_id: head, body: sections.join("\n\n"), comments },
         in_body,
         already_there: already_there.iter().map(|located| located.thread.label).collect(),
+        withheld,
     })
 }
 
 fn line_comments(
     workspace: &Workspace,
     head: Oid,
-    threads: &[&LocatedThread],
+    threads: &[OutgoingThread],
 ) -> Result<HashMap<Label, LineComment>> {
     let (base, tip) = (workspace.base()?.point.tree, git::tree_of(&workspace.repo, Some(head))?);
     let change = analysis::compare_trees(&workspace.repo, base, tip, &[])?;
     let mut groups: HashMap<(&RepoPath, Side), Vec<&Thread>> = HashMap::default();
-    for located in threads {
+    for OutgoingThread { located, .. } in threads {
         if let Some(path) = &located.location.path {
             groups.entry((path, located.thread.opening().side)).or_default().push(&located.thread);
         }
@@ -125,11 +133,6 @@ fn line_comments(
         }
     }
     Ok(comments)
-}
-
-fn is_wholly_from_github(thread: &Thread) -> bool {
-    let mut origins = thread.events().iter().map(|event| event.origin.as_deref());
-    origins.all(|origin| origin.is_some_and(|origin| origin.starts_with("github:")))
 }
 
 fn line_comment(thread: &Thread, path: &RepoPath, lines: Range<usize>) -> LineComment {

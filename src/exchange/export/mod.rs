@@ -3,3 +3,4 @@
 pub mod github;
 pub mod record;
 pub mod sarif;
+mod withhold;

@@ -3,8 +3,10 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
+use super::withhold::{Withheld, outgoing};
 use crate::analysis::LocatedThread;
 use crate::document::{self, MessageKind};
+use crate::error::Result;
 use crate::model::Intent;
 use crate::ops;
 use crate::text::lines::without_ending;
@@ -17,7 +19,11 @@ pub const SARIF_THREAD_KEY: &str = "gitCritThread/v1";
 const ESCAPED_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-pub fn export_sarif(workspace: &Workspace, threads: Vec<LocatedThread>) -> Value {
+pub fn export_sarif(
+    workspace: &Workspace,
+    threads: Vec<LocatedThread>,
+) -> Result<(Value, Withheld)> {
+    let (threads, withheld) = outgoing(workspace, ops::in_working_tree(workspace, threads))?;
     let rule = |intent: Intent, text: &str| json!({ "id": intent.name(), "shortDescription": { "text": text } });
     let driver = json!({
         "name": SARIF_TOOL,
@@ -28,15 +34,16 @@ pub fn export_sarif(workspace: &Workspace, threads: Vec<LocatedThread>) -> Value
             rule(Intent::Note, "A remark that blocks nothing."),
         ],
     });
-    json!({
+    let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
             "tool": { "driver": driver },
             "columnKind": "unicodeCodePoints",
-            "results": ops::in_working_tree(workspace, threads).iter().map(result).collect::<Vec<_>>(),
+            "results": threads.iter().map(|thread| result(&thread.located)).collect::<Vec<_>>(),
         }],
-    })
+    });
+    Ok((log, withheld))
 }
 
 fn result(located: &LocatedThread) -> Value {
@@ -69,8 +76,9 @@ fn result(located: &LocatedThread) -> Value {
     if !located.needs_attention() {
         result["suppressions"] = json!([{ "kind": "external", "status": "accepted" }]);
     }
-    let Some(path) = &located.location.path else { return result };
-    let uri = percent_encode(path.as_bytes(), ESCAPED_IN_PATHS).to_string();
+    // GitHub refuses the whole log if one result has no location.
+    let path = located.location.path.as_ref().map_or(&b"."[..], |path| path.as_bytes());
+    let uri = percent_encode(path, ESCAPED_IN_PATHS).to_string();
     let file = json!({ "uri": uri, "uriBaseId": "%SRCROOT%" });
     let mut place = json!({ "artifactLocation": file });
 
@@ -91,6 +99,8 @@ fn result(located: &LocatedThread) -> Value {
             result["fixes"] = json!([{ "artifactChanges": [{ "artifactLocation": file, "replacements": [replacement] }] }]);
         }
         place["region"] = region;
+    } else if located.location.path.is_none() {
+        place["region"] = json!({ "startLine": 1 });
     }
     result["locations"] = json!([{ "physicalLocation": place }]);
     result

@@ -113,3 +113,31 @@ fn the_message_of_a_submit_goes_with_its_threads_until_they_are_answered() {
     repo.crit("comment a.txt:11 -m Later.");
     assert!(!repo.crit("prompt").stdout.contains("Add tests too."));
 }
+
+#[test]
+fn an_agent_is_given_no_more_of_an_ignored_file_than_was_commented_on() {
+    let repo = Sandbox::with(&[("kept.env", "NEXT=tracked\nA=1\n")]);
+    repo.write(".gitignore", "*.env\n");
+    repo.write("my.env", "ABOVE=secret\nDEBUG=1\nBELOW=secret\n");
+    repo.crit("comment my.env:2 -m 'Turn it off.'");
+    repo.crit("comment my.env -m 'Sort this.'");
+    repo.crit("comment kept.env:2 -m Why?");
+    let mut agent = super::client::Client::new(&repo);
+    let mut check = || {
+        repo.crit("mirror");
+        let mut given = ["prompt", "prompt R1 R2", "send", "ask my.env"]
+            .map(|it| repo.crit(it).stdout)
+            .concat();
+        given += &repo.read(".review/comments.json");
+        for thread in ["R1", "R2"] {
+            given += &agent.call("get_thread", serde_json::json!({ "thread": thread })).to_string();
+            let report = serde_json::json!({ "thread": thread, "summary": "Done." });
+            given += &agent.call("handle", report).to_string();
+        }
+        assert!(given.contains("> 2 | DEBUG=1") && given.contains("NEXT=tracked"), "{given}");
+        assert!(!given.contains("secret"), "{given}");
+    };
+    check();
+    repo.replace("my.env", "DEBUG=1", "DEBUG=secret");
+    check();
+}

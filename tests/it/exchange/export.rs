@@ -9,10 +9,12 @@ use crate::sandbox::{Sandbox, numbered};
 fn feature() -> Sandbox {
     let repo = Sandbox::with(&[("src/a b.txt", &numbered(40))])
         .env("GIT_CRIT_NOW", "2027-01-02T10:00:00Z");
+    repo.add_remote();
     repo.git("switch -qc feature");
     repo.replace("src/a b.txt", "line 10\n", "ten\n");
     repo.replace("src/a b.txt", "line 30\n", "thirty\n");
     repo.commit("work");
+    repo.git("push -q origin feature");
     repo
 }
 
@@ -89,11 +91,14 @@ fn sarif_has_lines_only_where_the_text_is_and_its_fixes_import_again() {
     assert_eq!(place(0)["artifactLocation"]["uri"], "src/a%20b.txt");
     assert_eq!(place(0)["region"], json!({ "startLine": 10, "endLine": 11 }));
     assert_eq!(results[1]["level"], "note");
-    assert!(place(2)["region"].is_null() && place(3)["region"].is_null() && place(4).is_null());
+    assert!(place(2)["region"].is_null() && place(3)["region"].is_null());
+    assert_eq!(place(4)["artifactLocation"]["uri"], ".");
+    assert_eq!(place(4)["region"]["startLine"], 1);
     assert_eq!(import(&repo, "", &log)["already_imported"], 5);
 
     let copy = Sandbox::with(&[("src/a b.txt", &repo.read("src/a b.txt"))]);
-    assert_eq!(import(&copy, "", &log)["imported"], 5);
+    let imported = import(&copy, "", &log);
+    assert_eq!([&imported["imported"], &imported["kept_on_review"]], [5, 0]);
     assert_eq!(bodies(&copy.thread("R1")), ["Use {0} and {{. [change]"]);
     repo.crit("apply R1 R2");
     copy.crit("apply R1 R2");

@@ -5,6 +5,7 @@ mod findings;
 mod github;
 mod memory;
 mod mirror;
+mod privacy;
 mod reimport;
 mod ruff;
 
