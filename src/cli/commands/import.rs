@@ -11,7 +11,7 @@ use crate::cli::render::threads;
 use crate::error::Result;
 use crate::exchange::{self, ImportFormat, ImportOptions, Imported};
 use crate::limits::BATCH_BYTES;
-use crate::text::plural::{count, some_labels};
+use crate::text::plural::{count, some_labels, some_of};
 
 /// More new threads than this would only scroll the summary out of sight.
 const MOST_LISTED: usize = 30;
@@ -49,16 +49,26 @@ pub fn run(arguments: ImportArgs, invocation: &mut Invocation) -> Result<()> {
             "imported": imported.threads.len(),
             "replies": imported.replies,
             "already_imported": imported.known,
-            "dismissed": imported.dismissed,
+            "dismissed": imported.remarks.dismissed,
             "outside_change": imported.unchanged,
             "kept_on_file": imported.on_file.len(),
             "kept_on_review": imported.on_review.len(),
+            "tool_failures": imported.remarks.failures,
+            "tool_warnings": imported.remarks.warnings,
         });
         threads::json(out, &workspace, &imported.threads, counts);
     } else {
         let listed = &imported.threads[..imported.threads.len().min(MOST_LISTED)];
         threads::list(out, &workspace, listed, false);
         summarise(out, &imported);
+    }
+    for (said, what) in [
+        (imported.remarks.failures, "the tool failed, so findings may be missing"),
+        (imported.remarks.warnings, "findings may be missing"),
+    ] {
+        if !said.is_empty() {
+            out.warn(format!("{what}: {}", some_of(said.into_iter())));
+        }
     }
     if imported.unchanged_without_file > 0 {
         let items = count(imported.unchanged_without_file, "skipped item");
@@ -77,7 +87,7 @@ fn summarise(out: &mut Output, imported: &Imported) {
     let skipped = [
         (imported.known, "imported before"),
         (imported.unchanged, "not on changed lines"),
-        (imported.dismissed, "suppressed, passing or empty"),
+        (imported.remarks.dismissed, "suppressed, passing or empty"),
     ];
     let skipped = skipped.iter().filter(|(number, _)| *number > 0);
     let skipped: String = skipped.map(|(number, why)| format!("; {number} {why}")).collect();

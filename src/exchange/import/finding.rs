@@ -5,23 +5,22 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::files::{FileName, NamedFile};
+use super::fix::{Fix, FixTarget};
+use super::habits::Habits;
 use super::item::{FindingKey, ImportItem};
 use super::span::{Measured, Span};
-use crate::document;
 use crate::exchange::digest::digest;
 use crate::exchange::placement::{Placement, fall_back};
 use crate::limits::COMMENT_BYTES;
 use crate::model::{Author, Id, Intent};
 use crate::ops::{NewThread, Selection};
-use crate::text::lines::{Text, lossy};
-use crate::text::markdown;
-
-/// How far a fix may stretch a thread beyond the finding's own lines.
-const REACH: usize = 10;
+use crate::text::lines::lossy;
+use crate::text::safe;
 
 #[derive(Default)]
 pub struct Finding {
     pub tool: String,
+    pub habits: Habits,
     pub rule: Option<String>,
     pub message: String,
     pub is_minor: bool,
@@ -38,17 +37,41 @@ pub struct Finding {
     pub place: String,
 }
 
-/// Replacements in the finding's file that only make sense together.
+/// What a report says.
 #[derive(Default)]
-pub struct Fix {
-    pub edits: Vec<(Span, String)>,
-    /// It has parts that are not among the edits, such as changes to other files.
-    pub is_partial: bool,
+pub struct Findings {
+    pub findings: Vec<Finding>,
+    pub remarks: ReportRemarks,
 }
 
-/// Ruff's reports differ from the formats' rules in ways that move text.
-pub fn is_ruff(tool: &str) -> bool {
-    tool.eq_ignore_ascii_case("ruff")
+/// What a report says besides its items.
+#[derive(Default)]
+pub struct ReportRemarks {
+    /// Items that the report itself withdraws: passed, suppressed or empty.
+    pub dismissed: usize,
+    /// Why the tool did not finish, each after the tool's name.
+    pub failures: Vec<String>,
+    /// What else may have kept it from finding everything.
+    pub warnings: Vec<String>,
+}
+
+impl Findings {
+    pub fn add(&mut self, finding: Finding) {
+        let rule = finding.rule.as_deref().unwrap_or_default();
+        if finding.habits.failure_rules.iter().any(|start| rule.starts_with(start)) {
+            let file = finding.file.as_ref().map(|file| file.path.as_str());
+            self.remarks.failures.push(said_by(&finding.tool, file, &finding.first_words()));
+        } else {
+            self.findings.push(finding);
+        }
+    }
+}
+
+/// "tool: path: message", on one line.
+pub fn said_by(tool: &str, path: Option<&str>, message: &str) -> String {
+    let message = message.trim().lines().next().unwrap_or_default();
+    let path = path.map(|path| format!("{path}: ")).unwrap_or_default();
+    safe::line(&format!("{tool}: {path}{message}")).into_owned()
 }
 
 /// A related place, as a paragraph.
@@ -61,12 +84,10 @@ impl Finding {
     pub fn place(self, files: &HashMap<FileName, NamedFile>) -> ImportItem {
         let file = self.file.as_ref().and_then(|name| files.get(name));
         let name = self.file.as_ref().map_or("", |name| name.path.as_str());
-        // In a notebook Ruff counts the lines of a cell, not those of the file.
-        let counts_cells = is_ruff(&self.tool) && name.ends_with(".ipynb");
+        let counts_cells = self.habits.counts_cells && name.ends_with(".ipynb");
         let measured =
             if counts_cells { None } else { file.and_then(|file| file.measured.as_ref()) };
-        let stated = measured.zip(self.span).and_then(|(measured, span)| measured.lines(span));
-        let lines = measured.and_then(|measured| self.confirm(&measured.text, stated.clone()));
+        let lines = measured.and_then(|measured| self.lines_in(measured));
         let mut new = NewThread {
             path: file.map(|file| file.path.clone()),
             intent: if self.is_minor { Intent::Note } else { Intent::Change },
@@ -84,9 +105,10 @@ impl Finding {
             _ => Placement::AsAsked,
         };
         // A fix's numbers are only as good as the finding's.
-        let suggested = match (measured, &lines, self.fixes.first()) {
-            (Some(file), Some(at), Some(fix)) if lines == stated => {
-                fix.as_suggestion(file, at.clone())
+        let suggested = match (measured, self.span, lines.clone(), self.fixes.first()) {
+            (Some(file), Some(span), Some(lines), Some(fix)) => {
+                let (habits, snippet) = (self.habits, self.snippet.as_deref());
+                fix.as_suggestion(&FixTarget { file, habits, span, lines, snippet })
             }
             _ => None,
         };
@@ -130,82 +152,22 @@ impl Finding {
         }
     }
 
-    /// The stated lines, unless the snippet shows that the file has changed since the report.
-    fn confirm(&self, text: &Text, stated: Option<Range<usize>>) -> Option<Range<usize>> {
-        let snippet = self.snippet.as_deref().filter(|snippet| !snippet.trim().is_empty());
-        let Some(snippet) = snippet else { return stated };
-        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-        let wanted = squeezed(snippet);
-        stated.filter(|lines| {
-            let there = squeezed(&lossy(text.excerpt(lines.clone())));
-            // Some tools quote a little more than they point at.
-            let is_quoted = snippet.lines().count() > lines.len() && wanted.contains(&there);
-            there.contains(&wanted) || (is_quoted && !there.is_empty())
-        })
-    }
-}
-
-impl Fix {
-    /// The whole lines that contain both the finding and the fix, and their text once it is made.
-    fn as_suggestion(
-        &self,
-        file: &Measured,
-        finding: Range<usize>,
-    ) -> Option<(Range<usize>, String)> {
-        if self.is_partial || self.edits.is_empty() {
+    /// The stated lines, unless the tool numbers them otherwise, or its snippet shows that the file
+    /// has changed since the report.
+    fn lines_in(&self, file: &Measured) -> Option<Range<usize>> {
+        let lines = file.lines(self.span?, self.habits.expected)?;
+        if self.habits.has_more_line_breaks
+            && file.first_split_line.is_some_and(|line| line + 1 < lines.end)
+        {
             return None;
         }
-        let mut edits = Vec::with_capacity(self.edits.len());
-        for (span, text) in &self.edits {
-            // Whole lines are replaced by whole lines.
-            let lacks_ending =
-                matches!(span, Span::Lines(..)) && !text.is_empty() && !text.ends_with('\n');
-            edits.push((file.bytes(*span)?, text.clone() + if lacks_ending { "\n" } else { "" }));
-        }
-        edits.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
-        let mut lines = finding;
-        for (bytes, _) in &edits {
-            let edited = file.lines_containing(bytes);
-            if edited.start > lines.end + REACH || edited.end + REACH < lines.start {
-                return None;
-            }
-            lines = lines.start.min(edited.start)..lines.end.max(edited.end);
-        }
-        let source = file.text.bytes();
-        let (mut fixed, mut copied) = (Vec::new(), file.line_start(lines.start)?);
-        for (bytes, text) in &edits {
-            fixed.extend_from_slice(source.get(copied..bytes.start)?);
-            fixed.extend_from_slice(text.as_bytes());
-            copied = bytes.end;
-        }
-        // A fix that takes away a line's ending joins the next line to it.
-        if copied == file.line_start(lines.end)? && fixed.last().is_some_and(|&last| last != b'\n')
-        {
-            lines.end = (lines.end + 1).min(file.text.len());
-        }
-        fixed.extend_from_slice(source.get(copied..file.line_start(lines.end)?)?);
-        let fixed = String::from_utf8(fixed).ok()?;
-        (fixed.len() as u64 <= COMMENT_BYTES).then_some((lines, fixed))
-    }
-
-    fn describe(&self) -> String {
-        let mut parts = Vec::new();
-        for (span, text) in &self.edits {
-            let place = match (span, span.stated_lines()) {
-                (Span::Columns { start: (line, column), .. }, _) => {
-                    format!("line {line}, column {column}")
-                }
-                (Span::Offsets { start, .. }, _) => format!("offset {start}"),
-                (_, lines) => format!("line {}", document::line_span(&lines.unwrap_or_default())),
-            };
-            parts.push(match text.as_str() {
-                "" => format!("removes text at {place}"),
-                _ => format!("puts this at {place}:\n{}", markdown::fenced("", text)),
-            });
-        }
-        if self.is_partial {
-            parts.push("makes changes elsewhere".to_owned());
-        }
-        format!("The tool offers a fix that {}", parts.join("\nand "))
+        let Some(snippet) = &self.snippet else { return Some(lines) };
+        let squeezed =
+            |text: &str| text.replace('\u{feff}', "").split_whitespace().collect::<String>();
+        let (wanted, there) =
+            (squeezed(snippet), squeezed(&lossy(file.text.excerpt(lines.clone()))));
+        // Some tools quote a little more than they point at.
+        let is_quoted = snippet.lines().count() > lines.len() && wanted.contains(&there);
+        (there.contains(&wanted) || (is_quoted && !there.is_empty())).then_some(lines)
     }
 }

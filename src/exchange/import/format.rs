@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::finding::Finding;
+use super::finding::{Finding, Findings, ReportRemarks};
 use super::{github, rdjson, sarif};
 use crate::error::{Code, Error, Result};
 use crate::limits::BATCH_ITEMS;
@@ -24,8 +24,7 @@ pub enum ParsedReport {
 
 const FORMATS: &str = "give SARIF 2.1.0, rdjson, rdjsonl, or GitHub review comments from `gh api`";
 
-/// The items, and how many more the report itself withdraws.
-pub fn parse(report: &str, format: Option<ImportFormat>) -> Result<(ParsedReport, usize)> {
+pub fn parse(report: &str, format: Option<ImportFormat>) -> Result<(ParsedReport, ReportRemarks)> {
     let format = format.map_or_else(|| detect(report), Ok)?;
     let title = match format {
         ImportFormat::Sarif => "SARIF",
@@ -33,7 +32,7 @@ pub fn parse(report: &str, format: Option<ImportFormat>) -> Result<(ParsedReport
         ImportFormat::Rdjsonl => "rdjsonl",
         ImportFormat::Github => "GitHub review comments",
     };
-    let (parsed, dismissed) = parse_as(report, format).map_err(|cause| malformed(title, &cause))?;
+    let (parsed, remarks) = parse_as(report, format).map_err(|cause| malformed(title, &cause))?;
     let count = match &parsed {
         ParsedReport::Findings(findings) => findings.len(),
         ParsedReport::Comments(comments) => comments.len(),
@@ -44,20 +43,26 @@ pub fn parse(report: &str, format: Option<ImportFormat>) -> Result<(ParsedReport
             "run the tool on fewer files, or with fewer rules",
         ));
     }
-    Ok((parsed, dismissed))
+    Ok((parsed, remarks))
 }
 
-fn parse_as(report: &str, format: ImportFormat) -> serde_json::Result<(ParsedReport, usize)> {
-    let (findings, dismissed) = match format {
+fn parse_as(
+    report: &str,
+    format: ImportFormat,
+) -> serde_json::Result<(ParsedReport, ReportRemarks)> {
+    let Findings { findings, remarks } = match format {
         ImportFormat::Sarif => sarif::findings(&values(report)?),
-        ImportFormat::Rdjson => (rdjson::findings(values(report)?)?, 0),
-        ImportFormat::Rdjsonl => (rdjson::parse_lines(report)?, 0),
+        ImportFormat::Rdjson => rdjson::findings(values(report)?)?,
+        ImportFormat::Rdjsonl => rdjson::parse_lines(report)?,
         ImportFormat::Github => {
-            let (comments, blank) = github::comments(values(report)?);
-            return Ok((ParsedReport::Comments(comments), blank));
+            let (comments, dismissed) = github::comments(values(report)?);
+            return Ok((
+                ParsedReport::Comments(comments),
+                ReportRemarks { dismissed, ..ReportRemarks::default() },
+            ));
         }
     };
-    Ok((ParsedReport::Findings(findings), dismissed))
+    Ok((ParsedReport::Findings(findings), remarks))
 }
 
 /// One JSON value, or several back to back, as `cat` and `gh api --paginate` join them.

@@ -2,8 +2,10 @@
 
 mod files;
 mod finding;
+mod fix;
 pub mod format;
 mod github;
+mod habits;
 mod hunk;
 mod item;
 mod known;
@@ -14,15 +16,17 @@ mod span;
 use rayon::prelude::*;
 
 use self::files::ChangedLines;
+use self::finding::ReportRemarks;
 use self::format::{ImportFormat, ParsedReport};
 use self::item::ImportItem;
 use self::known::{ImportDecision, ImportedBefore};
 use super::digest::digest;
 use super::placement::Placement;
 use crate::analysis::{self, LocatedThread};
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::model::{Label, LeftOut, Thread};
 use crate::ops::{self, NewReply, NewThread};
+use crate::text::plural::some_of;
 use crate::workspace::{Workspace, transact, typed_path};
 
 pub struct ImportOptions {
@@ -42,8 +46,7 @@ pub struct Imported {
     pub replies: usize,
     /// Items that an earlier import brought.
     pub known: usize,
-    /// Items that the report itself withdraws: passed, suppressed or empty.
-    pub dismissed: usize,
+    pub remarks: ReportRemarks,
     /// Items that `changed_only` left out.
     pub unchanged: usize,
     /// How many of those name a file that is not here.
@@ -55,15 +58,15 @@ pub struct Imported {
     pub left_out: Vec<LeftOut>,
 }
 
-/// Adds what is new in a report: all of it, or nothing.
+/// Adds what is new in a report: all of it, or nothing. If the tool failed, nothing new is an error.
 pub fn import(
     workspace: &mut Workspace,
     report: &str,
     options: &ImportOptions,
 ) -> Result<Imported> {
-    let (parsed, dismissed) = format::parse(report, options.format)?;
+    let (parsed, remarks) = format::parse(report, options.format)?;
     workspace.current()?.require_worktree()?;
-    let mut imported = Imported { dismissed, ..Imported::default() };
+    let mut imported = Imported { remarks, ..Imported::default() };
     let has_ids = matches!(parsed, ParsedReport::Comments(_));
     let mut items = match parsed {
         ParsedReport::Findings(findings) => {
@@ -81,12 +84,17 @@ pub fn import(
             left.iter().filter(|item| item.placement == Placement::OnReview).count();
         items = kept;
     }
-    if items.is_empty() {
-        return Ok(imported);
+    if !items.is_empty() {
+        let report_digest = (!has_ids).then(|| report_digest(workspace, report, options, &items));
+        let threads = add_items(workspace, &items, report_digest.as_deref(), &mut imported)?;
+        imported.threads = analysis::locate_threads(workspace, threads)?;
     }
-    let report_digest = (!has_ids).then(|| report_digest(workspace, report, options, &items));
-    let threads = add_items(workspace, &items, report_digest.as_deref(), &mut imported)?;
-    Ok(Imported { threads: analysis::locate_threads(workspace, threads)?, ..imported })
+    if imported.threads.is_empty() && !imported.remarks.failures.is_empty() {
+        let failures = some_of(imported.remarks.failures.into_iter());
+        let message = format!("the report says that the tool failed: {failures}");
+        return Err(Code::BadInput.error(message, "put that right, and run the tool again"));
+    }
+    Ok(imported)
 }
 
 /// The same report gives other threads if its paths are read otherwise, or other items are kept.

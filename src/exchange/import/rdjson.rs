@@ -3,8 +3,10 @@
 use serde::{Deserialize, de};
 
 use super::files::FileName;
-use super::finding::{Finding, Fix, is_ruff, see_also};
-use super::span::{Span, Unit};
+use super::finding::{Finding, Findings, see_also};
+use super::fix::Fix;
+use super::habits::Habits;
+use super::span::Span;
 use crate::error::Result;
 
 #[derive(Deserialize)]
@@ -93,24 +95,31 @@ fn whole_number<'de, D: de::Deserializer<'de>>(deserializer: D) -> Result<Option
     }
 }
 
-pub fn findings(reports: Vec<Report>) -> serde_json::Result<Vec<Finding>> {
-    let mut findings = Vec::new();
+pub fn findings(reports: Vec<Report>) -> serde_json::Result<Findings> {
+    let (mut findings, mut numbers) = (Findings::default(), 0..);
     for Report { diagnostics, source, severity, others } in reports {
         // An empty list may be left out, but some other JSON must not pass for a clean report.
         if diagnostics.is_none() && !others.is_empty() {
             return Err(de::Error::missing_field("diagnostics"));
         }
         let tool = source.and_then(|source| source.name);
-        for diagnostic in diagnostics.into_iter().flatten() {
-            findings.push(diagnostic.into_finding(findings.len(), tool.as_deref(), severity));
+        for (diagnostic, nth) in diagnostics.into_iter().flatten().zip(&mut numbers) {
+            findings.add(diagnostic.into_finding(nth, tool.as_deref(), severity));
         }
     }
     Ok(findings)
 }
 
-pub fn parse_lines(report: &str) -> serde_json::Result<Vec<Finding>> {
+pub fn parse_lines(report: &str) -> serde_json::Result<Findings> {
+    let mut findings = Findings::default();
+    if report.trim().is_empty() {
+        findings.remarks.warnings.push("the input is empty, as it is when a tool fails".to_owned());
+    }
     let diagnostics = serde_json::Deserializer::from_str(report).into_iter::<Diagnostic>();
-    diagnostics.enumerate().map(|(nth, parsed)| Ok(parsed?.into_finding(nth, None, None))).collect()
+    for (nth, diagnostic) in diagnostics.enumerate() {
+        findings.add(diagnostic?.into_finding(nth, None, None));
+    }
+    Ok(findings)
 }
 
 impl TryFrom<serde_json::Value> for Severity {
@@ -130,20 +139,14 @@ impl Diagnostic {
     fn into_finding(self, nth: usize, tool: Option<&str>, severity: Option<Severity>) -> Finding {
         let named = self.source.and_then(|source| source.name).or(tool.map(str::to_owned));
         let tool = named.filter(|name| !name.trim().is_empty()).unwrap_or("linter".to_owned());
-        let unit = if is_ruff(&tool) { Unit::CodePoints } else { Unit::Bytes };
+        let habits = Habits::in_rdjson(&tool);
         let (rule, url) = self.code.map_or((None, None), |code| (code.value, code.url));
         let (path, range) = self.location.map_or((None, None), |at| (at.path, at.range));
         let edit = |suggestion: Suggestion| {
-            Some((suggestion.range?.span(unit)?, suggestion.text.unwrap_or_default()))
+            Some((suggestion.range?.span()?, suggestion.text.unwrap_or_default()))
         };
-        let edits = self.suggestions.into_iter().flatten().filter_map(edit);
-        let fix = |edits: Vec<(Span, String)>| Fix { edits, is_partial: false };
-        let mut fixes: Vec<Fix> = if is_ruff(&tool) {
-            vec![fix(edits.collect())]
-        } else {
-            edits.map(|edit| fix(vec![edit])).collect()
-        };
-        fixes.retain(|fix| !fix.edits.is_empty());
+        let fixes =
+            fixes(self.suggestions.into_iter().flatten().filter_map(edit).collect(), habits);
         let severity = self.severity.filter(|&own| own != Severity::Unknown).or(severity);
         let related = self.related_locations.into_iter().flatten().map(|related| {
             let line = related.location.range.and_then(|range| range.start?.line);
@@ -152,13 +155,12 @@ impl Diagnostic {
         let path = path.filter(|path| !path.is_empty());
         Finding {
             tool,
+            habits,
             rule,
             message: self.message,
             is_minor: severity == Some(Severity::Info),
             file: path.map(|path| FileName { path, from_top: None }),
-            span: range
-                .filter(RdjsonRange::is_given)
-                .map(|at| at.span(unit).unwrap_or(Span::NOWHERE)),
+            span: range.filter(RdjsonRange::is_given).map(|at| at.span().unwrap_or(Span::NOWHERE)),
             fixes,
             details: related.chain(url.filter(|url| !url.is_empty())).collect(),
             place: format!("diagnostic {}", nth + 1),
@@ -167,12 +169,25 @@ impl Diagnostic {
     }
 }
 
+/// The format does not say whether several suggestions are alternatives or parts of one fix.
+fn fixes(edits: Vec<(Span, String)>, habits: Habits) -> Vec<Fix> {
+    let Some(&(first, _)) = edits.first() else { return Vec::new() };
+    let fix = |edits: Vec<(Span, String)>| Fix { edits, ..Fix::default() };
+    if habits.splits_fixes {
+        vec![fix(edits)]
+    } else if edits.iter().all(|(span, _)| span.overlaps(first)) {
+        edits.into_iter().map(|edit| fix(vec![edit])).collect()
+    } else {
+        vec![Fix { may_be_alternatives: true, ..fix(edits) }]
+    }
+}
+
 impl RdjsonRange {
     fn is_given(&self) -> bool {
         self.start.iter().chain(&self.end).any(|at| at.line.max(at.column) > Some(0))
     }
 
-    fn span(self, unit: Unit) -> Option<Span> {
+    fn span(self) -> Option<Span> {
         let given = |number: Option<usize>| number.filter(|&number| number > 0);
         let start = self.start?;
         let first = given(start.line)?;
@@ -181,9 +196,7 @@ impl RdjsonRange {
         let last = given(end.line).unwrap_or(first);
         Some(match (given(start.column), given(end.column)) {
             (None, None) => Span::Lines(first, last.max(first)),
-            (from, to) => {
-                Span::Columns { start: (first, from.unwrap_or(1)), end: (last, to), unit }
-            }
+            (from, to) => Span::Columns { start: (first, from.unwrap_or(1)), end: (last, to) },
         })
     }
 }

@@ -1,13 +1,16 @@
 //! Import, export and the mirror file.
 
 mod export;
+mod failures;
 mod findings;
+mod fixes;
 mod github;
 mod memory;
 mod mirror;
 mod privacy;
 mod reimport;
 mod ruff;
+mod tools;
 
 use serde_json::{Value, json};
 

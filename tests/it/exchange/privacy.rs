@@ -47,7 +47,10 @@ fn a_key_that_was_never_pushed_stays_here_and_the_persons_words_go() {
             assert!(sent.contains(kept), "{kept} in {sent}");
         }
         let said = repo.crit("export --format github").stderr;
-        assert!(said.contains("Withheld 4 quotations") && said.ends_with("R1, R2\n"), "{said}");
+        // A comment on committed lines goes inline, and has no quotation to lose.
+        let (count, labels) = if is_committed { (2, "R1") } else { (4, "R1, R2") };
+        assert!(said.contains(&format!("Withheld {count} quotations")), "{said}");
+        assert!(said.ends_with(&format!(": {labels}\n")), "{said}");
         assert!(repo.crit("export").stdout.contains(KEY));
     }
 }

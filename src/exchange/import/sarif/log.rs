@@ -23,9 +23,26 @@ enum SarifVersion {
 pub struct Run {
     pub tool: SarifTool,
     pub results: Option<Vec<SarifResult>>,
+    pub invocations: Option<Vec<SarifInvocation>>,
     pub artifacts: Option<Vec<Artifact>>,
     pub original_uri_base_ids: Option<HashMap<String, ArtifactLocation>>,
     pub column_kind: Option<ColumnKind>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SarifInvocation {
+    pub execution_successful: Option<bool>,
+    pub tool_execution_notifications: Option<Vec<Notification>>,
+    pub tool_configuration_notifications: Option<Vec<Notification>>,
+}
+
+/// What a tool says about its own run.
+#[derive(Deserialize)]
+pub struct Notification {
+    pub level: Option<Level>,
+    pub message: Option<SarifMessage>,
+    pub locations: Option<Vec<SarifLocation>>,
 }
 
 #[derive(Clone, Copy, Deserialize)]

@@ -9,7 +9,9 @@ use self::log::{
     SarifMessage, SarifRegion, SarifResult, SarifRule,
 };
 use super::files::FileName;
-use super::finding::{Finding, Fix, is_ruff, see_also};
+use super::finding::{Finding, Findings, ReportRemarks, said_by, see_also};
+use super::fix::Fix;
+use super::habits::Habits;
 use super::span::{Span, Unit};
 use crate::exchange::export::sarif::{SARIF_THREAD_KEY, SARIF_TOOL};
 
@@ -18,27 +20,27 @@ const TOP_NAMES: [&str; 5] = ["SRCROOT", "REPOROOT", "PROJECTROOT", "ROOTPATH", 
 /// Bases may refer to each other in a circle.
 const MOST_BASES: usize = 16;
 
-/// The findings, and how many results passed or are suppressed.
-pub fn findings(logs: &[Log]) -> (Vec<Finding>, usize) {
-    let (mut findings, mut dismissed) = (Vec::new(), 0);
+pub fn findings(logs: &[Log]) -> Findings {
+    let mut findings = Findings::default();
     for (run_number, run) in logs.iter().flat_map(|log| &log.runs).enumerate() {
         let reader = Reader::new(run);
+        reader.note_failures(&mut findings.remarks);
         for (number, result) in run.results.iter().flatten().enumerate() {
             if result.is_dismissed() {
-                dismissed += 1;
+                findings.remarks.dismissed += 1;
             } else {
                 let place = format!("runs[{run_number}].results[{number}]");
-                findings.push(reader.finding(result, place));
+                findings.add(reader.finding(result, place));
             }
         }
     }
-    (findings, dismissed)
+    findings
 }
 
 struct Reader<'r> {
     run: &'r Run,
     rules: HashMap<&'r str, &'r SarifRule>,
-    unit: Unit,
+    habits: Habits,
 }
 
 fn nth<T>(items: &Option<Vec<T>>, index: Option<i64>) -> Option<&T> {
@@ -55,18 +57,63 @@ impl SarifResult {
     }
 }
 
+impl SarifRegion {
+    fn span(&self) -> Option<Span> {
+        let given = |number: Option<usize>| number.filter(|&number| number > 0);
+        let offset = |start: Option<i64>| usize::try_from(start?).ok();
+        if let Some(first) = given(self.start_line) {
+            Some(Span::Columns {
+                start: (first, given(self.start_column).unwrap_or(1)),
+                end: (given(self.end_line).unwrap_or(first), given(self.end_column)),
+            })
+        } else if let Some(start) = offset(self.char_offset) {
+            Some(Span::Characters { start, length: self.char_length.unwrap_or(0) })
+        } else {
+            Some(Span::Bytes {
+                start: offset(self.byte_offset)?,
+                length: self.byte_length.unwrap_or(0),
+            })
+        }
+    }
+}
+
 impl<'r> Reader<'r> {
     fn new(run: &'r Run) -> Self {
         let components = run.tool.extensions.iter().flatten().chain([&run.tool.driver]);
         let rules = components.flat_map(|component| component.rules.iter().flatten());
-        let unit = match run.column_kind {
-            Some(ColumnKind::Utf16CodeUnits) => Unit::Utf16,
-            Some(ColumnKind::UnicodeCodePoints) => Unit::CodePoints,
-            None if is_ruff(&run.tool.driver.name) => Unit::CodePoints,
-            None => Unit::Unstated,
-        };
+        let unit = run.column_kind.map(|kind| match kind {
+            ColumnKind::Utf16CodeUnits => Unit::Utf16,
+            ColumnKind::UnicodeCodePoints => Unit::CodePoints,
+        });
         let rules = rules.filter_map(|rule| Some((rule.id.as_deref()?, rule))).collect();
-        Self { run, rules, unit }
+        Self { run, rules, habits: Habits::in_sarif(&run.tool.driver.name, unit) }
+    }
+
+    fn note_failures(&self, remarks: &mut ReportRemarks) {
+        let (tool, earlier) = (&self.run.tool.driver, remarks.failures.len());
+        let mut invocations = self.run.invocations.iter().flatten();
+        let lists = invocations.clone().flat_map(|invocation| {
+            [&invocation.tool_configuration_notifications, &invocation.tool_execution_notifications]
+        });
+        for notification in lists.flatten().flatten() {
+            let said = match notification.level {
+                Some(Level::Error) => &mut remarks.failures,
+                Some(Level::Warning) | None => &mut remarks.warnings,
+                Some(Level::Note | Level::None) => continue,
+            };
+            let file = notification.locations.iter().flatten().find_map(|location| {
+                self.file(location.physical_location.as_ref()?.artifact_location.as_ref()?)
+            });
+            let message = notification.message.as_ref().map(|message| words(message, None, tool));
+            let path = file.as_ref().map(|file| file.path.as_str());
+            said.push(said_by(&tool.name, path, &message.unwrap_or_default()));
+        }
+        // A run that found nothing has an empty list of results.
+        let has_failed = self.run.results.is_none()
+            || invocations.any(|invocation| invocation.execution_successful == Some(false));
+        if has_failed && remarks.failures.len() == earlier {
+            remarks.failures.push(said_by(&tool.name, None, "its run did not finish"));
+        }
     }
 
     fn finding(&self, result: &SarifResult, place: String) -> Finding {
@@ -86,17 +133,19 @@ impl<'r> Reader<'r> {
         let physical = locations.find_map(|location| location.physical_location.as_ref());
         let file = physical.and_then(|physical| self.file(physical.artifact_location.as_ref()?));
         let region = physical.and_then(|physical| physical.region.as_ref());
+        let snippet = region.and_then(|region| region.snippet.as_ref()?.text.clone());
         let related = locations.chain(result.related_locations.iter().flatten());
         let related = related.filter_map(|location| self.describe(location));
         let fixes = result.fixes.iter().flatten().map(|fix| self.fix(fix, file.as_ref()));
         let thread = result.fingerprints.as_ref().and_then(|prints| prints.get(SARIF_THREAD_KEY));
         Finding {
             tool: self.run.tool.driver.name.clone(),
+            habits: self.habits,
             rule: id.or_else(|| rule?.id.as_deref()).map(str::to_owned),
             message: words(&result.message, rule, component),
             is_minor: matches!(level, Some(Level::None | Level::Note)),
-            span: region.map(|region| self.span(region).unwrap_or(Span::NOWHERE)),
-            snippet: region.and_then(|region| region.snippet.as_ref()?.text.clone()),
+            span: region.map(|region| region.span().unwrap_or(Span::NOWHERE)),
+            snippet: snippet.filter(|snippet| !snippet.trim().is_empty()),
             fixes: fixes.filter(|fix| fix.is_partial || !fix.edits.is_empty()).collect(),
             details: related.chain(rule.and_then(|rule| rule.help_uri.clone())).collect(),
             exported_from: thread.and_then(|id| id.parse().ok()),
@@ -132,23 +181,6 @@ impl<'r> Reader<'r> {
         (!is_top).then_some(FileName { path, from_top })
     }
 
-    fn span(&self, region: &SarifRegion) -> Option<Span> {
-        let given = |number: Option<usize>| number.filter(|&number| number > 0);
-        let offsets = |start: Option<i64>, length: Option<usize>, unit: Unit| {
-            let start = start?.try_into().ok()?;
-            Some(Span::Offsets { start, length: length.unwrap_or(0), unit })
-        };
-        let Some(first) = given(region.start_line) else {
-            let in_bytes = offsets(region.byte_offset, region.byte_length, Unit::Bytes);
-            return offsets(region.char_offset, region.char_length, self.unit).or(in_bytes);
-        };
-        Some(Span::Columns {
-            start: (first, given(region.start_column).unwrap_or(1)),
-            end: (given(region.end_line).unwrap_or(first), given(region.end_column)),
-            unit: self.unit,
-        })
-    }
-
     fn fix(&self, fix: &log::SarifFix, file: Option<&FileName>) -> Fix {
         let mut read = Fix::default();
         for change in &fix.artifact_changes {
@@ -160,7 +192,7 @@ impl<'r> Reader<'r> {
                     Some(content) => Some(content.text.clone().unwrap_or_default()),
                     None => Some(String::new()),
                 };
-                match self.span(&replacement.deleted_region).zip(text) {
+                match replacement.deleted_region.span().zip(text) {
                     Some(edit) if is_here => read.edits.push(edit),
                     _ => read.is_partial = true,
                 }
