@@ -278,3 +278,19 @@ fn the_same_note_on_a_twin_line_is_no_repeat() {
     }
     assert_eq!(each(&repo.json("list")["threads"], "start_line"), "2 4");
 }
+
+#[test]
+fn a_wait_ends_at_the_submit_however_it_watches() {
+    for method in ["recursive", "poll"] {
+        let repo = edited();
+        repo.git(&format!("config crit.watch {method}"));
+        repo.agent().crit("request");
+        let mut command = repo.std_command(BINARY);
+        let mut waiter = command.arg("wait").stderr(Stdio::piped()).spawn().unwrap();
+        let mut said = BufReader::new(waiter.stderr.take().unwrap()).lines();
+        assert!(said.next().unwrap().unwrap().starts_with("Waiting"));
+        repo.crit("submit");
+        let waiter = std::cell::RefCell::new(waiter);
+        eventually(|| waiter.borrow_mut().try_wait().unwrap().is_some_and(|it| it.success()));
+    }
+}

@@ -3,6 +3,7 @@
 mod fold;
 mod merging;
 mod regions;
+mod watching;
 
 use std::sync::Arc;
 
