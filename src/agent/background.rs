@@ -5,7 +5,8 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Child;
 
-use super::command::{AgentCommand, SET_AN_AGENT, Task, agent_command};
+use super::command::{AgentCommand, SET_AN_AGENT, agent_command};
+use super::preset::Task;
 use super::prompt::{prompt_for, threads_to_send};
 use crate::error::{Code, Error, Result};
 use crate::workspace::Workspace;

@@ -5,28 +5,20 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 
+use super::preset::{Preset, PresetRequest, Task, hint_for_exit};
+use crate::atomic_file;
 use crate::error::{Code, Error, Result};
+use crate::model::KnownAgent;
 use crate::workspace::Workspace;
 
 /// What to tell someone who has no agent set.
 pub const SET_AN_AGENT: &str = "name your agent with `git config --global crit.agent claude` (or codex, copilot, gemini, or any command)";
 
-/// Gemini CLI works unattended only with a prompt argument, which it adds to its input.
-const GO_AHEAD: &str = "Do what the text above asks.";
 const PLACEHOLDER: &str = "{prompt}";
 /// Linux takes no longer argument, and counts its final NUL.
 const LONGEST_ARGUMENT: usize = 128 * 1024 - 1;
-/// The commands that a preset lets its agent run unasked. None starts another program.
-const ALLOWED_COMMANDS: [&str; 7] =
-    ["status", "diff", "list", "show", "comment", "reply", "handle"];
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Task {
-    /// Work on threads, which takes edits.
-    Fix,
-    /// Leave threads, and edit nothing.
-    Review,
-}
+/// A command without any of these means the same with no shell.
+const SHELL_SYNTAX: &str = "|&;<>()$`*?[#~\n";
 
 pub struct AgentCommand {
     /// The name that its comments are signed with.
@@ -49,16 +41,30 @@ pub fn agent_command(
     let Some(setting) = setting.as_deref().map(str::trim).filter(|text| !text.is_empty()) else {
         return Ok(None);
     };
-    let words = shell_words::split(setting)
-        .map_err(|cause| bad_agent(&format!("cannot be read: {cause}"), "close its quotes"))?;
-    let program = words.iter().find(|word| !word.contains('='));
-    let name = program.and_then(|word| Path::new(word).file_name()?.to_str()).unwrap_or("agent");
-    let name = name.to_owned();
+    let words = split(setting)?;
+    // Variables may be set before it.
+    let program = words.iter().position(|word| !word.contains('='));
+    let name = program.and_then(|at| Path::new(&words[at]).file_name()?.to_str());
+    let name = name.unwrap_or("agent").to_owned();
     let takes_argument = setting.contains(PLACEHOLDER);
-    let words = match preset(setting, task, workspace.repo.common_dir()) {
-        Some(arguments) => [words, arguments].concat(),
-        None if takes_argument => taking_argument(setting, &words)?,
-        None => ["sh", "-c", setting].map(str::to_owned).to_vec(),
+    let root = workspace.current()?.require_worktree()?.root()?;
+    let (mut script, mut needs_shell) = (setting.to_owned(), true);
+    if let Some((at, agent)) = program.zip(KnownAgent::with_program(&name)) {
+        let (given, git_folder) = (&words[at + 1..], workspace.repo.common_dir());
+        let request = PresetRequest { task, given, only_ban: takes_argument, git_folder, root };
+        let Preset { arguments, position, file } = request.preset(agent);
+        if let Some((path, content)) = file {
+            write_file(&path, &content)?;
+        }
+        script = with_arguments(setting, &words, at + 1 + position, &arguments);
+        needs_shell = at > 0 || setting.contains(|c| SHELL_SYNTAX.contains(c));
+    }
+    let words = if takes_argument {
+        taking_argument(&script, &words)?
+    } else if needs_shell {
+        vec!["sh".to_owned(), "-c".to_owned(), script]
+    } else {
+        split(&script)?
     };
     let mut command = Command::new(&words[0]);
     if !takes_argument {
@@ -71,7 +77,6 @@ pub fn agent_command(
             "name fewer threads or paths, or drop {prompt} from crit.agent to use standard input",
         ));
     }
-    let root = workspace.current()?.require_worktree()?.root()?;
     command.current_dir(root).env("GIT_CRIT_AGENT", &name);
     // The stop hook would send it back to every open thread, also those that it was not given.
     command.env("GIT_CRIT_NO_STOP_HOOK", "1");
@@ -97,48 +102,39 @@ impl AgentCommand {
         match ended {
             Ok(status) if status.success() => Ok(()),
             Ok(status) if status.code() == Some(127) => Err(missing()),
-            Ok(status) => Err(Code::Io.error(
-                format!("the agent '{name}' failed ({status})"),
-                "see what it said above; `git crit list` shows how the threads stand",
-            )),
+            Ok(status) => {
+                let failed = format!("the agent '{name}' failed ({status})");
+                let exit = KnownAgent::with_program(name).zip(status.code());
+                Err(match exit.and_then(|(agent, code)| hint_for_exit(agent, code)) {
+                    Some(hint) => Code::BadConfig.error(failed, hint),
+                    None => Code::Io.error(
+                        failed,
+                        "see what it said above; `git crit list` shows how the threads stand",
+                    ),
+                })
+            }
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err(missing()),
             Err(cause) => Err(Error::io(format_args!("start the agent '{name}'"), &cause)),
         }
     }
 }
 
-/// The arguments with which a known agent reads a prompt from its input, works, and ends.
-fn preset(name: &str, task: Task, git_folder: &Path) -> Option<Vec<String>> {
-    let allowed = |rule: fn(&str) -> String| ALLOWED_COMMANDS.map(rule).to_vec();
-    let by_task = |fix, review| if task == Task::Fix { fix } else { review };
-    let (fixed, more): (&[&str], Vec<String>) = match name {
-        "claude" => (
-            &[
-                "--print",
-                by_task("--permission-mode", "--disallowedTools"),
-                by_task("acceptEdits", "Edit,Write,NotebookEdit"),
-                "--allowedTools",
-                "mcp__git-crit",
-            ],
-            allowed(|command| format!("Bash(git crit {command} *)")),
-        ),
-        // Its sandbox keeps git's folder read-only, and that is where threads are.
-        "codex" => (
-            &["exec", "--sandbox", "workspace-write", "--add-dir"],
-            vec![git_folder.to_string_lossy().into_owned(), "-".to_owned()],
-        ),
-        "copilot" => (
-            &[by_task("--allow-tool=write", "--deny-tool=write"), "--allow-tool=git-crit"],
-            // It tells git's commands apart by their first word only.
-            vec!["--allow-tool=shell(git crit:*)".to_owned()],
-        ),
-        "gemini" => (
-            &["--prompt", GO_AHEAD, "--approval-mode", by_task("auto_edit", "default")],
-            allowed(|command| format!("--allowed-tools=run_shell_command(git crit {command})")),
-        ),
-        _ => return None,
-    };
-    Some(fixed.iter().map(|word| (*word).to_owned()).chain(more).collect())
+/// The command with arguments put in after its first `count` words, and nothing else changed.
+fn with_arguments(setting: &str, words: &[String], count: usize, arguments: &[String]) -> String {
+    if arguments.is_empty() {
+        return setting.to_owned();
+    }
+    let mut gaps = setting.match_indices(char::is_whitespace).map(|(at, _)| at);
+    let is_place =
+        |at: &usize| shell_words::split(&setting[..*at]).is_ok_and(|it| it == words[..count]);
+    let (before, after) = setting.split_at(gaps.find(is_place).unwrap_or(setting.len()));
+    format!("{before} {}{after}", shell_words::join(arguments))
+}
+
+fn write_file(path: &Path, content: &str) -> Result<()> {
+    atomic_file::stage(path, content.as_bytes(), 0o666)
+        .and_then(|staged| atomic_file::commit(staged, path))
+        .map_err(|cause| Error::io(format_args!("write {}", path.display()), &cause))
 }
 
 /// The shell reads the command, so `~` and variables work, and hands on the prompt as `"$1"`.
@@ -169,6 +165,11 @@ pub fn as_input(text: &str) -> Result<File> {
         Ok(file)
     };
     write().map_err(|cause: io::Error| Error::io("write a temporary file", &cause))
+}
+
+fn split(command: &str) -> Result<Vec<String>> {
+    shell_words::split(command)
+        .map_err(|cause| bad_agent(&format!("cannot be read: {cause}"), "close its quotes"))
 }
 
 fn bad_agent(what: &str, hint: &str) -> Error {

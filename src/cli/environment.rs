@@ -3,17 +3,8 @@
 use clap::{Args, ColorChoice};
 
 use crate::error::{Code, Error, Result};
+use crate::model::{agent_name, agent_of_shell};
 use crate::workspace::Context;
-
-/// Variables that agents set in their shells. `CLAUDECODE` is not one: a person's IDE terminal has it too.
-const AGENT_SHELLS: [(&str, &str); 6] = [
-    ("CLAUDE_CODE_CHILD_SESSION", "claude"),
-    ("CODEX_THREAD_ID", "codex"),
-    ("CURSOR_AGENT", "cursor"),
-    ("GEMINI_CLI", "gemini"),
-    ("COPILOT_CLI", "copilot"),
-    ("OPENCODE", "opencode"),
-];
 
 /// A variable that is set and not empty.
 pub fn variable(name: &str) -> Option<String> {
@@ -36,13 +27,9 @@ fn git_settings() -> Vec<String> {
 
 pub fn context(common: &Common) -> Result<Context> {
     let detected = || {
-        let by_shell = || {
-            AGENT_SHELLS
-                .iter()
-                .find(|(name, _)| variable(name).is_some())
-                .map(|(_, agent)| (*agent).to_owned())
-        };
-        variable("GIT_CRIT_AGENT").or_else(|| variable("AI_AGENT")).or_else(by_shell)
+        let by_name = || Some(agent_name(&variable("AI_AGENT")?).to_owned());
+        let by_shell = || agent_of_shell(|name| variable(name).is_some()).map(str::to_owned);
+        variable("GIT_CRIT_AGENT").or_else(by_name).or_else(by_shell)
     };
     let bad_time = |cause: jiff::Error| {
         Code::BadConfig.error(

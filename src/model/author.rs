@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::agent::agent_name;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum AuthorKind {
@@ -10,12 +12,20 @@ pub enum AuthorKind {
     Agent,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Author {
     /// The person's git name, or the agent's.
     pub name: String,
     /// A person or an agent.
     pub kind: AuthorKind,
+}
+
+/// An agent is one author under each of its names.
+impl PartialEq for Author {
+    fn eq(&self, other: &Self) -> bool {
+        let is_same_agent = || self.is_agent() && agent_name(&self.name) == agent_name(&other.name);
+        self.kind == other.kind && (self.name == other.name || is_same_agent())
+    }
 }
 
 impl Author {

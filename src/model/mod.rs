@@ -1,5 +1,6 @@
 //! Threads, events and branch records as plain data. Nothing here does I/O.
 
+mod agent;
 mod author;
 mod blame;
 mod branch;
@@ -13,6 +14,7 @@ mod snapshot;
 mod thread;
 mod work;
 
+pub use agent::{KnownAgent, agent_name, agent_of_shell};
 pub use author::{Author, AuthorKind};
 pub use blame::Blame;
 pub use branch::{

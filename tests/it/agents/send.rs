@@ -84,3 +84,61 @@ fn ask_takes_unchanged_files_and_keeps_a_large_diff_out() {
     let prompt = repo.crit("ask").stdout;
     assert!(prompt.contains("- `big.txt`") && prompt.len() < 2000, "{prompt}");
 }
+
+/// The arguments that the agent of this setting is started with, one a line.
+fn arguments(repo: &Sandbox, task: &str, setting: &str) -> String {
+    repo.write("../got", "");
+    repo.crit(&format!("{task} --with {}", shell_words::quote(setting)));
+    repo.read("../got")
+}
+
+fn with_agents() -> Sandbox {
+    let names = ["claude", "codex", "copilot", "gemini"].into_iter();
+    names.fold(commented(), |repo, name| repo.with_stand_in(name, "printf '%s\\n' \"$@\" > ../got"))
+}
+
+#[test]
+fn a_preset_keeps_its_ban_on_edits_with_options_a_path_or_a_pipe() {
+    let repo = with_agents();
+    let full = format!("'{}/stand-ins/claude' --model opus", repo.home().display());
+    for setting in [
+        "claude --model opus",
+        &full,
+        "~/stand-ins/claude --model opus",
+        "MODE='a b' claude --model \"$(echo opus)\" | cat",
+        "claude --permission-mode acceptEdits --model opus {prompt}",
+    ] {
+        let asked = arguments(&repo, "ask", setting);
+        assert!(asked.contains("--disallowedTools=Edit,Write,NotebookEdit\n"), "{asked}");
+        assert!(asked.contains("\n--model\nopus\n"), "{asked}");
+        assert_eq!(asked.starts_with("--print\n"), !setting.contains("{prompt}"), "{asked}");
+        assert!(!arguments(&repo, "send", setting).contains("--disallowedTools"));
+    }
+    assert!(arguments(&repo, "ask", "copilot --yolo").ends_with("--deny-tool=write\n--yolo\n"));
+
+    let asked = arguments(&repo, "ask", "gemini -m pro");
+    let policy = asked.strip_prefix("--policy=").unwrap().split_once(",~/.gemini/policies\n");
+    let policy: toml::Table = repo.read(policy.unwrap().0).parse().unwrap();
+    assert_eq!(policy["rule"][2]["decision"].as_str(), Some("deny"));
+}
+
+#[test]
+fn a_preset_repeats_nothing_that_the_setting_has() {
+    let repo = with_agents();
+    let folder = format!("--add-dir={}/.git", repo.dir.display());
+    assert_eq!(
+        arguments(&repo, "send", "codex -m o3"),
+        format!("exec\n--sandbox=workspace-write\n{folder}\n-m\no3\n")
+    );
+    assert_eq!(
+        arguments(&repo, "send", "codex -m o3 exec -s danger-full-access -"),
+        format!("-m\no3\nexec\n{folder}\n-s\ndanger-full-access\n-\n")
+    );
+    assert_eq!(arguments(&repo, "send", "gemini --yolo -p Go").lines().count(), 4);
+}
+
+#[test]
+fn gemini_in_an_untrusted_folder_gets_a_hint() {
+    let repo = commented().with_stand_in("gemini", "exit 55");
+    repo.try_crit("send --with 'gemini -m pro'").fails_with("does not trust this folder");
+}
