@@ -8,7 +8,7 @@ use gen_lsp_types::{
 };
 use serde_json::json;
 
-use super::render;
+use super::render::{self, path_of};
 use super::server::{LspServer, OpenFile};
 use crate::analysis::LocatedThread;
 use crate::error::{Code, Result};
@@ -28,7 +28,7 @@ const MOST_THREADS: usize = 50;
 impl LspServer {
     /// The threads on these lines, unresolved ones first. Those of the file count as on its first.
     fn threads_at(&self, uri: &Uri, range: Range) -> Option<(&OpenFile, Vec<&LocatedThread>)> {
-        let buffer = self.buffers.get(uri.as_str())?;
+        let buffer = self.buffers.get(&path_of(uri)?)?;
         let first = range.start.line as usize;
         let last = (range.end.line as usize).saturating_sub(usize::from(range.end.character == 0));
         let is_there = |located: &&LocatedThread| match &located.location.lines {
@@ -117,9 +117,10 @@ impl LspServer {
                 "give a thread's label and the URI of its open file, as the code actions do",
             )
         };
-        let (label, uri): (Label, String) =
+        let (label, uri): (Label, Uri) =
             serde_json::from_value(json!(asked.arguments)).map_err(|_| unknown())?;
-        let buffer = self.buffers.get_mut(&uri).ok_or_else(unknown)?;
+        let buffer =
+            path_of(&uri).and_then(|file| self.buffers.get_mut(&file)).ok_or_else(unknown)?;
         let mut workspace = open_again(&self.worktrees[buffer.worktree].workspace)?;
         match asked.command.as_str() {
             RESOLVE => drop(ops::resolve(&mut workspace, &[label], None)?),
@@ -133,8 +134,10 @@ impl LspServer {
 
     /// Only now is a suggestion in the working tree, where the after snapshot can show it.
     pub fn saved(&mut self, uri: &Uri) -> Result<()> {
-        let buffer = self.buffers.get_mut(uri.as_str()).filter(|buffer| !buffer.applied.is_empty());
-        let Some(buffer) = buffer else { return Ok(()) };
+        let buffer = path_of(uri).and_then(|file| self.buffers.get_mut(&file));
+        let Some(buffer) = buffer.filter(|buffer| !buffer.applied.is_empty()) else {
+            return Ok(());
+        };
         let mut workspace = open_again(&self.worktrees[buffer.worktree].workspace)?;
         ops::handle_applied(&mut workspace, &std::mem::take(&mut buffer.applied))
     }

@@ -3,13 +3,13 @@
 mod actions;
 mod render;
 mod server;
+mod transport;
 mod worktree;
 
 use gen_lsp_types::{
     ExecuteCommandOptions, InitializeParams, InitializeResult, ServerCapabilities, ServerInfo,
     TextDocumentSyncKind, TextDocumentSyncOptions,
 };
-use lsp_server::Connection;
 
 use self::server::LspServer;
 use crate::error::{Code, Error, Result};
@@ -17,13 +17,15 @@ use crate::workspace::Context;
 
 /// Serves one editor on standard input and output. Returns whether it said `shutdown` before it left.
 pub fn serve(context: Context) -> Result<bool> {
-    let (connection, threads) = Connection::stdio();
+    let (connection, writer) = transport::stdio();
     let (id, parameters) = connection.initialize_start().map_err(broken)?;
     let parameters: InitializeParams = serde_json::from_value(parameters).map_err(broken)?;
     let answer = serde_json::to_value(introduction()).map_err(broken)?;
     connection.initialize_finish(id, answer).map_err(broken)?;
     let was_shut_down = LspServer::new(connection, context, &parameters).run();
-    threads.join().map_err(broken)?;
+    if let Ok(Err(cause)) = writer.join() {
+        return Err(broken(cause));
+    }
     Ok(was_shut_down)
 }
 

@@ -1,8 +1,11 @@
 //! Threads in the protocol's terms. Columns count UTF-16 units.
 
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use gen_lsp_types::{Diagnostic, DiagnosticSeverity, Position, Range, TextEdit, Uri};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use url::Url;
 
 use crate::analysis::LocatedThread;
 use crate::document::{self};
@@ -11,14 +14,17 @@ use crate::text::lines::{Text, lossy, without_ending};
 use crate::text::markdown::code;
 use crate::text::rewrite::Edit;
 
+/// Editors spell one path as different URIs, so only paths are ever compared.
 pub fn path_of(uri: &Uri) -> Option<PathBuf> {
-    if uri.scheme() == "file" { uri.to_file_path().ok() } else { None }
+    let url = Url::parse(uri.as_ref()).ok()?;
+    if url.scheme() == "file" { url.to_file_path().ok() } else { None }
 }
 
-pub fn uri_of(path: &Path) -> Option<Uri> {
-    // URLs allow a few characters in paths that URIs do not.
-    let url = String::from(Uri::from_file_path(path).ok()?);
-    url.replace('[', "%5B").replace(']', "%5D").replace('|', "%7C").replace('^', "%5E").parse().ok()
+/// For a file that the editor has not named.
+pub fn uri_of(path: &Path) -> Uri {
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    format!("file://{}", percent_encode(path.as_os_str().as_bytes(), ESCAPED)).into()
 }
 
 fn end_of(line: usize, content: &[u8]) -> Position {

@@ -1,7 +1,7 @@
 //! The loop: follows the editor's buffers and the store, and publishes what differs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender, select};
@@ -40,12 +40,14 @@ pub struct LspServer {
     /// Whether the editor can refuse an edit that was made for an older text.
     pub checks_versions: bool,
     pub worktrees: Vec<Worktree>,
-    pub buffers: BTreeMap<String, OpenFile>,
-    published: BTreeMap<String, Vec<Diagnostic>>,
+    /// Files go by the path that the editor gives them, here and below.
+    pub buffers: BTreeMap<PathBuf, OpenFile>,
+    spellings: BTreeMap<PathBuf, Uri>,
+    published: BTreeMap<PathBuf, Vec<Diagnostic>>,
     changes: (Sender<()>, Receiver<()>),
     /// What `catch_up` has to do: everything, or only these buffers.
     pub is_stale: bool,
-    edited: BTreeSet<String>,
+    edited: BTreeSet<PathBuf>,
     last_complaint: Option<String>,
 }
 
@@ -69,6 +71,7 @@ impl LspServer {
             checks_versions: edits.is_some_and(|edits| edits.document_changes == Some(true)),
             worktrees: Vec::new(),
             buffers: BTreeMap::new(),
+            spellings: BTreeMap::new(),
             published: BTreeMap::new(),
             changes: crossbeam_channel::bounded(1),
             is_stale: true,
@@ -140,19 +143,19 @@ impl LspServer {
         if let Some(opened) = read::<DidOpenTextDocumentNotification>(&notice) {
             self.open(opened.text_document);
         } else if let Some(mut changed) = read::<DidChangeTextDocumentNotification>(&notice) {
-            let uri = changed.text_document.text_document_identifier.uri.as_str();
-            if let Some(buffer) = self.buffers.get_mut(uri)
+            if let Some(file) = path_of(&changed.text_document.text_document_identifier.uri)
+                && let Some(buffer) = self.buffers.get_mut(&file)
                 && let Some(TextDocumentContentChangeWholeDocument(change)) =
                     changed.content_changes.pop()
             {
                 buffer.text = Arc::new(Text::new(change.text));
                 buffer.version = changed.text_document.version;
-                self.edited.insert(uri.to_owned());
+                self.edited.insert(file);
             }
         } else if let Some(saved) = read::<DidSaveTextDocumentNotification>(&notice) {
             self.saved(&saved.text_document.uri).unwrap_or_else(|error| self.show(&error));
         } else if let Some(closed) = read::<DidCloseTextDocumentNotification>(&notice) {
-            let buffer = self.buffers.remove(closed.text_document.uri.as_str());
+            let buffer = path_of(&closed.text_document.uri).and_then(|it| self.buffers.remove(&it));
             self.is_stale |= buffer.is_some_and(|buffer| {
                 self.worktrees[buffer.worktree].files.contains_key(&buffer.path)
             });
@@ -162,22 +165,25 @@ impl LspServer {
     fn open(&mut self, document: TextDocumentItem) {
         let Some(file) = path_of(&document.uri) else { return };
         // The buffer of a symlink holds the text of the file that it points to.
-        let file = file.canonicalize().unwrap_or(file);
+        let real = file.canonicalize().unwrap_or_else(|_| file.clone());
         let find = |worktrees: &[Worktree]| {
             let mut all = worktrees.iter().enumerate();
-            all.find_map(|(at, one)| Some((at, typed_path(&one.workspace, &file).ok()?)))
+            all.find_map(|(at, one)| Some((at, typed_path(&one.workspace, &real).ok()?)))
         };
+        let start = if file.is_symlink() { &real } else { &file };
         if find(&self.worktrees).is_none()
-            && let Some(folder) = file.ancestors().skip(1).find(|folder| folder.is_dir())
+            && let Some(folder) = start.ancestors().skip(1).find(|folder| folder.is_dir())
         {
             self.add_worktree(folder);
         }
         let Some((worktree, path)) = find(&self.worktrees) else { return };
+        // Its threads may have been published under another of its paths.
+        self.is_stale |= self.worktrees[worktree].editors_root.join(path.as_path()) != file;
         let (text, version) = (Arc::new(Text::new(document.text)), document.version);
-        let uri = document.uri.as_str().to_owned();
         let buffer = OpenFile { worktree, path, text, version, applied: Vec::new() };
-        self.buffers.insert(uri.clone(), buffer);
-        self.edited.insert(uri);
+        self.buffers.insert(file.clone(), buffer);
+        self.spellings.insert(file.clone(), document.uri);
+        self.edited.insert(file);
     }
 
     fn add_worktree(&mut self, folder: &Path) {
@@ -196,56 +202,58 @@ impl LspServer {
     fn catch_up(&mut self) {
         let edited = std::mem::take(&mut self.edited);
         let is_stale = std::mem::take(&mut self.is_stale) | self.changes.1.try_recv().is_ok();
-        let mut wanted: BTreeMap<String, Vec<Diagnostic>> = BTreeMap::new();
+        let mut wanted: BTreeMap<PathBuf, Vec<Diagnostic>> = BTreeMap::new();
         if is_stale {
             match self.worktrees.iter_mut().filter_map(|one| one.refresh().err()).last() {
                 Some(error) => self.complain(&error),
                 None => self.last_complaint = None,
             }
-            wanted.extend(self.published.keys().map(|uri| (uri.clone(), Vec::new())));
+            wanted.extend(self.published.keys().map(|file| (file.clone(), Vec::new())));
             wanted.extend(self.diagnostics_of_closed_files());
         }
-        let due = self.buffers.iter().filter(|(uri, _)| is_stale || edited.contains(*uri));
-        for (uri, buffer) in due {
+        let due = self.buffers.iter().filter(|(file, _)| is_stale || edited.contains(*file));
+        for (file, buffer) in due {
             let Worktree { workspace, files, .. } = &mut self.worktrees[buffer.worktree];
             let threads = files.get_mut(&buffer.path).map_or(&mut [][..], Vec::as_mut_slice);
             if !threads.is_empty() {
                 ops::follow_into(workspace, &buffer.path, buffer.text.clone(), &mut *threads);
             }
-            wanted.insert(uri.clone(), render::diagnostics(threads));
+            wanted.insert(file.clone(), render::diagnostics(threads));
         }
-        for (uri, diagnostics) in wanted {
+        // Neovim has one buffer for all of a file's paths, so clearing the old one comes first.
+        let (cleared, others): (Vec<_>, Vec<_>) =
+            wanted.into_iter().partition(|(_, diagnostics)| diagnostics.is_empty());
+        for (file, diagnostics) in cleared.into_iter().chain(others) {
             // After an edit the editor has moved its copies by itself, perhaps to the wrong place.
-            let is_due = edited.contains(&uri)
-                && (!diagnostics.is_empty() || !self.published.contains_key(&uri));
-            if is_due || self.published.get(&uri).map_or(&[][..], Vec::as_slice) != diagnostics {
-                self.publish(uri, diagnostics);
+            let is_due = edited.contains(&file)
+                && (!diagnostics.is_empty() || !self.published.contains_key(&file));
+            if is_due || self.published.get(&file).map_or(&[][..], Vec::as_slice) != diagnostics {
+                self.publish(file, diagnostics);
             }
         }
     }
 
-    fn diagnostics_of_closed_files(&self) -> Vec<(String, Vec<Diagnostic>)> {
+    fn diagnostics_of_closed_files(&self) -> Vec<(PathBuf, Vec<Diagnostic>)> {
         let open: BTreeSet<(usize, &RepoPath)> =
             self.buffers.values().map(|buffer| (buffer.worktree, &buffer.path)).collect();
         let mut found = Vec::new();
         for (position, worktree) in self.worktrees.iter().enumerate() {
             for (path, threads) in &worktree.files {
-                if !open.contains(&(position, path))
-                    && let Some(uri) = uri_of(&worktree.root.join(path.as_path()))
-                {
-                    found.push((uri.into(), render::diagnostics(threads)));
+                if !open.contains(&(position, path)) {
+                    let file = worktree.editors_root.join(path.as_path());
+                    found.push((file, render::diagnostics(threads)));
                 }
             }
         }
         found
     }
 
-    fn publish(&mut self, uri: String, diagnostics: Vec<Diagnostic>) {
-        let Ok(parsed) = uri.parse::<Uri>() else { return };
-        let version = self.buffers.get(&uri).map(|buffer| buffer.version);
-        let parameters = PublishDiagnosticsParams::new(parsed, version, diagnostics.clone());
+    fn publish(&mut self, file: PathBuf, diagnostics: Vec<Diagnostic>) {
+        let uri = self.spellings.get(&file).cloned().unwrap_or_else(|| uri_of(&file));
+        let version = self.buffers.get(&file).map(|buffer| buffer.version);
+        let parameters = PublishDiagnosticsParams::new(uri, version, diagnostics.clone());
         self.notify::<PublishDiagnosticsNotification>(parameters);
-        self.published.insert(uri, diagnostics);
+        self.published.insert(file, diagnostics);
     }
 
     /// For a failure that would come again with every change.

@@ -13,6 +13,8 @@ use crate::workspace::{Context, Watched, Watcher, Workspace, open_again};
 
 pub struct Worktree {
     pub root: PathBuf,
+    /// The root as the editor names it, perhaps through a symlink.
+    pub editors_root: PathBuf,
     /// As of the last refresh. A keystroke only moves threads within a buffer, and reads no store.
     pub workspace: Workspace,
     pub files: BTreeMap<RepoPath, Vec<LocatedThread>>,
@@ -26,7 +28,9 @@ impl Worktree {
         let workspace = ops::open(&context.in_folder(&root))?;
         let watcher =
             Watcher::start(&workspace, Watched::NamedFiles, move |_| _ = changed.try_send(()))?;
-        Ok(Self { root, workspace, files: BTreeMap::new(), watcher })
+        let is_root = |folder: &&Path| folder.canonicalize().is_ok_and(|real| real == root);
+        let editors_root = folder.ancestors().find(is_root).unwrap_or(&root).to_owned();
+        Ok(Self { root, editors_root, workspace, files: BTreeMap::new(), watcher })
     }
 
     pub fn refresh(&mut self) -> Result<()> {

@@ -1,5 +1,6 @@
 //! What a tool is: how it describes itself, and how a call reaches its operation.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crossbeam_channel::Receiver;
@@ -9,6 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use super::roots::choose_project;
 use super::schema::{self, Schema};
 use crate::error::{Code, Error, Result};
 use crate::ops;
@@ -79,12 +81,13 @@ impl Tool {
     pub fn call(
         &self,
         context: &Context,
+        roots: &[PathBuf],
         mut arguments: Map<String, Value>,
         cancelled: Cancelled,
     ) -> Result<Value> {
         let worktree = arguments.remove("worktree").unwrap_or_default();
         let worktree: Option<String> = serde_json::from_value(worktree).map_err(bad_arguments)?;
-        let mut workspace = ops::open(context)?;
+        let mut workspace = ops::open(&choose_project(context, roots, worktree.as_deref())?)?;
         if let Some(worktree) = worktree.filter(|name| !name.is_empty()) {
             workspace = in_worktree(&workspace, &worktree)?;
         }

@@ -3,6 +3,7 @@
 pub mod anchor;
 pub mod blocks;
 pub mod diff;
+pub mod json_rpc;
 pub mod lines;
 pub mod links;
 pub mod markdown;

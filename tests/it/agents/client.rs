@@ -13,6 +13,9 @@ pub struct Client {
     server: Child,
     answers: BufReader<ChildStdout>,
     version: &'static str,
+    name: &'static str,
+    /// None for a client that does not offer them.
+    pub roots: Option<Vec<Value>>,
     last_id: u64,
     pub tools: Vec<Value>,
     /// The whole of the last answer, as it came.
@@ -25,6 +28,15 @@ impl Client {
     }
 
     pub fn speaking(repo: &Sandbox, version: &'static str) -> Self {
+        Self::with(repo, version, "robo", None)
+    }
+
+    pub fn with(
+        repo: &Sandbox,
+        version: &'static str,
+        name: &'static str,
+        roots: Option<Vec<Value>>,
+    ) -> Self {
         let mut command = repo.std_command(BINARY);
         let mut server =
             command.arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -33,12 +45,14 @@ impl Client {
             server,
             answers,
             version,
+            name,
+            roots,
             last_id: 0,
             tools: Vec::new(),
             last_line: String::new(),
         };
         if version != NEWEST {
-            let hello = json!({ "protocolVersion": version, "capabilities": {}, "clientInfo": { "name": "robo", "version": "1" } });
+            let hello = json!({ "protocolVersion": version, "capabilities": client.capabilities(), "clientInfo": { "name": name, "version": "1" } });
             assert_eq!(client.request("initialize", hello)["result"]["protocolVersion"], version);
             client.notify("notifications/initialized", json!({}));
         }
@@ -51,7 +65,11 @@ impl Client {
         self.write(json!({ "jsonrpc": "2.0", "method": method, "params": params }));
     }
 
-    fn write(&mut self, message: Value) {
+    fn capabilities(&self) -> Value {
+        if self.roots.is_some() { json!({ "roots": {} }) } else { json!({}) }
+    }
+
+    pub fn write(&mut self, message: impl std::fmt::Display) {
         self.server.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
     }
 
@@ -60,8 +78,8 @@ impl Client {
         if self.version == NEWEST {
             params["_meta"] = json!({
                 "io.modelcontextprotocol/protocolVersion": NEWEST,
-                "io.modelcontextprotocol/clientCapabilities": {},
-                "io.modelcontextprotocol/clientInfo": { "name": "robo", "version": "1" },
+                "io.modelcontextprotocol/clientCapabilities": self.capabilities(),
+                "io.modelcontextprotocol/clientInfo": { "name": self.name, "version": "1" },
             });
         }
         self.last_id += 1;
@@ -76,13 +94,22 @@ impl Client {
             self.last_line.clear();
             self.answers.read_line(&mut self.last_line).unwrap();
             let answer: Value = serde_json::from_str(&self.last_line).unwrap();
-            if answer["id"] == id {
+            if answer["method"] == "roots/list" {
+                self.write(json!({ "jsonrpc": "2.0", "id": answer["id"], "result": { "roots": self.roots } }));
+            } else if answer["id"] == id {
                 return answer;
             }
         }
     }
 
-    pub fn request(&mut self, method: &str, params: Value) -> Value {
+    pub fn request(&mut self, method: &str, mut params: Value) -> Value {
+        let id = self.start(method, params.clone());
+        let answer = self.answer(id);
+        let Some(questions) = answer["result"]["inputRequests"].as_object() else { return answer };
+        for (key, question) in questions {
+            assert_eq!(question["method"], "roots/list");
+            params["inputResponses"][key] = json!({ "roots": self.roots });
+        }
         let id = self.start(method, params);
         self.answer(id)
     }

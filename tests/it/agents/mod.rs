@@ -3,6 +3,7 @@
 mod client;
 mod mcp;
 mod mcp_budgets;
+mod mcp_clients;
 mod mcp_work;
 mod prompt;
 mod rounds;

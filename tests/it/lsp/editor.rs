@@ -1,6 +1,7 @@
 //! An editor's end of the protocol.
 
-use std::io::BufReader;
+use std::collections::BTreeMap;
+use std::io::{BufReader, Write};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
@@ -17,6 +18,7 @@ pub struct Editor {
     /// Notifications that came while an answer was awaited.
     backlog: Vec<Notification>,
     version: i32,
+    spellings: BTreeMap<String, String>,
 }
 
 impl Editor {
@@ -34,8 +36,14 @@ impl Editor {
             std::iter::from_fn(|| Message::read(&mut output).ok()?)
                 .all(|message| sender.send(message).is_ok())
         });
-        let mut editor =
-            Self { repo: repo.clone(), server, messages, backlog: Vec::new(), version: 0 };
+        let mut editor = Self {
+            repo: repo.clone(),
+            server,
+            messages,
+            backlog: Vec::new(),
+            version: 0,
+            spellings: BTreeMap::new(),
+        };
         let capabilities = json!({ "workspace": { "workspaceEdit": { "documentChanges": true } } });
         editor
             .call("initialize", json!({ "rootUri": editor.uri(""), "capabilities": capabilities }))
@@ -45,7 +53,20 @@ impl Editor {
     }
 
     pub fn uri(&self, path: &str) -> String {
-        url::Url::from_file_path(self.repo.dir.join(path)).unwrap().into()
+        if let Some(spelling) = self.spellings.get(path) {
+            return format!("{}/{spelling}", self.uri(""));
+        }
+        let url = url::Url::from_file_path(self.repo.dir.join(path)).unwrap();
+        url.as_str().replace('[', "%5B").replace(']', "%5D")
+    }
+
+    /// From now on the file's URI ends like this.
+    pub fn spell(&mut self, path: &str, spelling: &str) {
+        self.spellings.insert(path.to_owned(), spelling.to_owned());
+    }
+
+    pub fn unread_notices(&self) -> usize {
+        self.backlog.len()
     }
 
     pub fn notify(&mut self, method: &str, parameters: Value) {
@@ -54,6 +75,10 @@ impl Editor {
 
     pub fn call(&mut self, method: &str, parameters: Value) -> Result<Value, String> {
         self.send(Request::new(1.into(), method.to_owned(), parameters).into());
+        self.answer()
+    }
+
+    pub fn answer(&mut self) -> Result<Value, String> {
         loop {
             match self.receive() {
                 Message::Response(response) => {
@@ -135,6 +160,16 @@ impl Editor {
     pub fn leave(mut self) -> Option<i32> {
         self.notify("exit", Value::Null);
         self.server.wait().unwrap().code()
+    }
+
+    pub fn send_bytes(&mut self, content: &[u8]) {
+        let header = format!("Content-Length: {}\r\n\r\n", content.len());
+        self.server
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(&[header.as_bytes(), content].concat())
+            .unwrap();
     }
 
     fn send(&mut self, message: Message) {

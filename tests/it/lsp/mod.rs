@@ -82,15 +82,18 @@ fn a_fixed_thread_has_its_outcome_and_is_not_called_outdated() {
 
 #[test]
 fn threads_follow_files_that_other_programs_edit_or_move() {
-    let repo = Sandbox::with(&[("src/a.txt", &numbered(20))]);
-    repo.crit("comment src/a.txt:2 -m 'Fix this.'");
-    let mut editor = Editor::start(&repo);
-    editor.expect("src/a.txt", "R1@1-1");
-    repo.write("src/a.txt", format!("new\n{}", numbered(20)));
-    editor.expect("src/a.txt", "R1@2-2");
-    repo.git("mv src lib");
-    editor.expect("lib/a.txt", "R1@2-2");
-    editor.expect("src/a.txt", "");
+    for method in ["folders", "recursive", "poll"] {
+        let repo = Sandbox::with(&[("src/a.txt", &numbered(20))]);
+        repo.git(&format!("config crit.watch {method}"));
+        repo.crit("comment src/a.txt:2 -m 'Fix this.'");
+        let mut editor = Editor::start(&repo);
+        editor.expect("src/a.txt", "R1@1-1");
+        repo.write("src/a.txt", format!("new\n{}", numbered(20)));
+        editor.expect("src/a.txt", "R1@2-2");
+        repo.git("mv src lib");
+        editor.expect("lib/a.txt", "R1@2-2");
+        editor.expect("src/a.txt", "");
+    }
 }
 
 #[test]
@@ -165,4 +168,64 @@ fn each_file_is_served_by_its_own_repository_and_bad_requests_end_nothing() {
     editor.open("inner/a.txt");
     editor.expect("inner/a.txt", "R1@1-1");
     assert_eq!(editor.leave(), Some(1));
+}
+
+#[test]
+fn a_file_is_known_by_its_path_and_answered_in_the_editors_spelling() {
+    for (name, spellings) in [
+        ("app/[id].txt", ["app/%5bid%5d.txt", "app/[id].txt"]),
+        ("café.txt", ["caf%c3%a9.txt", "café.txt"]),
+        ("100% #1?.txt", ["100%25%20%231%3f.txt", "100%25 %231%3F.txt"]),
+    ] {
+        let repo = Sandbox::with(&[(name, "one\ntwo\n")]);
+        repo.crit(&format!("comment '{name}:2' -m Fix."));
+        let mut editor = Editor::start(&repo);
+        editor.expect(name, "R1@1-1");
+        editor.spell(name, spellings[0]);
+        editor.open(name);
+        editor.expect(name, "R1@1-1");
+        editor.spell(name, spellings[1]);
+        editor.type_in(name, "new\none\ntwo\n");
+        assert_eq!(titles(&editor.actions(name, 2)), ["Resolve R1"]);
+        editor.spell(name, spellings[0]);
+        editor.expect(name, "R1@2-2");
+        editor.tell("didClose", name);
+        editor.expect(name, "R1@1-1");
+        assert_eq!(editor.unread_notices(), 0, "{name}");
+    }
+}
+
+#[test]
+fn a_root_behind_a_symlink_keeps_the_editors_name_for_it() {
+    let repo = Sandbox::with(&[("a.txt", "one\ntwo\n")]);
+    repo.crit("comment a.txt:2 -m Fix.");
+    repo.sh("ln -s repo ../link").ok();
+    let mut editor = Editor::start(&repo.at(repo.home().join("link")));
+    editor.expect("a.txt", "R1@1-1");
+    let real = repo.dir.join("a.txt");
+    editor.open(real.to_str().unwrap());
+    editor.expect("a.txt", "");
+    editor.expect(real.to_str().unwrap(), "R1@1-1");
+}
+
+#[test]
+fn a_message_that_cannot_be_read_ends_nothing() {
+    let repo = Sandbox::with(&[("a.txt", "one\ntwo\n")]);
+    repo.crit("comment a.txt:2 -m Fix.");
+    let mut editor = Editor::start(&repo);
+    let deep = "[".repeat(100_000) + &"]".repeat(100_000);
+    editor.send_bytes(format!(r#"{{"method":"x","params":{deep}}}"#).as_bytes());
+    editor.send_bytes(b"{nonsense");
+    editor.send_bytes(
+        format!(r#"{{"method":"textDocument/hover","params":{deep},"id":1}}"#).as_bytes(),
+    );
+    assert!(editor.answer().unwrap_err().contains("cannot read the request"));
+
+    let document = json!({ "uri": editor.uri("a.txt"), "languageId": "text", "version": 0, "text": "caf*\none\ntwo\n" });
+    let opened =
+        json!({ "method": "textDocument/didOpen", "params": { "textDocument": document } });
+    let latin1 =
+        opened.to_string().into_bytes().into_iter().map(|it| if it == b'*' { 0xe9 } else { it });
+    editor.send_bytes(&latin1.collect::<Vec<u8>>());
+    editor.expect("a.txt", "R1@2-2");
 }
