@@ -200,14 +200,23 @@ __git_crit_candidates() {
             _git_crit_candidates__subcmd__install,completions)
                 cmd="_git_crit_candidates__subcmd__install__subcmd__completions"
                 ;;
+            _git_crit_candidates__subcmd__install,copilot)
+                cmd="_git_crit_candidates__subcmd__install__subcmd__copilot"
+                ;;
             _git_crit_candidates__subcmd__install,cursor)
                 cmd="_git_crit_candidates__subcmd__install__subcmd__cursor"
+                ;;
+            _git_crit_candidates__subcmd__install,gemini)
+                cmd="_git_crit_candidates__subcmd__install__subcmd__gemini"
                 ;;
             _git_crit_candidates__subcmd__install,hook)
                 cmd="_git_crit_candidates__subcmd__install__subcmd__hook"
                 ;;
             _git_crit_candidates__subcmd__install,man)
                 cmd="_git_crit_candidates__subcmd__install__subcmd__man"
+                ;;
+            _git_crit_candidates__subcmd__install,opencode)
+                cmd="_git_crit_candidates__subcmd__install__subcmd__opencode"
                 ;;
             _git_crit_candidates__subcmd__install,vscode)
                 cmd="_git_crit_candidates__subcmd__install__subcmd__vscode"
@@ -221,14 +230,23 @@ __git_crit_candidates() {
             _git_crit_candidates__subcmd__uninstall,completions)
                 cmd="_git_crit_candidates__subcmd__uninstall__subcmd__completions"
                 ;;
+            _git_crit_candidates__subcmd__uninstall,copilot)
+                cmd="_git_crit_candidates__subcmd__uninstall__subcmd__copilot"
+                ;;
             _git_crit_candidates__subcmd__uninstall,cursor)
                 cmd="_git_crit_candidates__subcmd__uninstall__subcmd__cursor"
+                ;;
+            _git_crit_candidates__subcmd__uninstall,gemini)
+                cmd="_git_crit_candidates__subcmd__uninstall__subcmd__gemini"
                 ;;
             _git_crit_candidates__subcmd__uninstall,hook)
                 cmd="_git_crit_candidates__subcmd__uninstall__subcmd__hook"
                 ;;
             _git_crit_candidates__subcmd__uninstall,man)
                 cmd="_git_crit_candidates__subcmd__uninstall__subcmd__man"
+                ;;
+            _git_crit_candidates__subcmd__uninstall,opencode)
+                cmd="_git_crit_candidates__subcmd__uninstall__subcmd__opencode"
                 ;;
             _git_crit_candidates__subcmd__uninstall,vscode)
                 cmd="_git_crit_candidates__subcmd__uninstall__subcmd__vscode"
@@ -725,7 +743,7 @@ __git_crit_candidates() {
             fi
             case "${prev}" in
                 --stop-hook)
-                    COMPREPLY=($(compgen -W "claude codex cursor vscode" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "claude codex copilot cursor gemini opencode vscode" -- "${cur}"))
                     return 0
                     ;;
                 --agent)
@@ -900,7 +918,7 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__install)
-            opts="-n -h --dry-run --json --agent --human --branch --base --color --no-color --help hook man completions claude codex cursor vscode"
+            opts="-n -h --dry-run --json --agent --human --branch --base --color --no-color --help hook man completions claude codex copilot cursor gemini opencode vscode"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1023,7 +1041,67 @@ __git_crit_candidates() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        _git_crit_candidates__subcmd__install__subcmd__copilot)
+            opts="-n -h --user --stop-hook --dry-run --json --agent --human --branch --base --color --no-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         _git_crit_candidates__subcmd__install__subcmd__cursor)
+            opts="-n -h --user --stop-hook --dry-run --json --agent --human --branch --base --color --no-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        _git_crit_candidates__subcmd__install__subcmd__gemini)
             opts="-n -h --user --stop-hook --dry-run --json --agent --human --branch --base --color --no-color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1094,6 +1172,36 @@ __git_crit_candidates() {
                     COMPREPLY=($(compgen -W "__git_crit_paths" -- "${cur}"))
                     return 0
                     ;;
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        _git_crit_candidates__subcmd__install__subcmd__opencode)
+            opts="-n -h --user --stop-hook --dry-run --json --agent --human --branch --base --color --no-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --agent)
                     COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
                     return 0
@@ -1288,12 +1396,16 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__mcp)
-            opts="-h --json --agent --human --branch --base --color --no-color --help"
+            opts="-h --workspace --json --agent --human --branch --base --color --no-color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --workspace)
+                    COMPREPLY=($(compgen -W "__git_crit_paths" -- "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
                     return 0
@@ -2013,7 +2125,7 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__uninstall)
-            opts="-n -h --dry-run --json --agent --human --branch --base --color --no-color --help hook man completions claude codex cursor vscode"
+            opts="-n -h --dry-run --json --agent --human --branch --base --color --no-color --help hook man completions claude codex copilot cursor gemini opencode vscode"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2136,7 +2248,67 @@ __git_crit_candidates() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        _git_crit_candidates__subcmd__uninstall__subcmd__copilot)
+            opts="-n -h --user --stop-hook --dry-run --json --agent --human --branch --base --color --no-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         _git_crit_candidates__subcmd__uninstall__subcmd__cursor)
+            opts="-n -h --user --stop-hook --dry-run --json --agent --human --branch --base --color --no-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        _git_crit_candidates__subcmd__uninstall__subcmd__gemini)
             opts="-n -h --user --stop-hook --dry-run --json --agent --human --branch --base --color --no-color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -2207,6 +2379,36 @@ __git_crit_candidates() {
                     COMPREPLY=($(compgen -W "__git_crit_paths" -- "${cur}"))
                     return 0
                     ;;
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        _git_crit_candidates__subcmd__uninstall__subcmd__opencode)
+            opts="-n -h --user --stop-hook --dry-run --json --agent --human --branch --base --color --no-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --agent)
                     COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
                     return 0

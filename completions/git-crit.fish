@@ -363,7 +363,10 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand log" -l no-color -d 'T
 complete -c git-crit -n "__fish_git_crit_using_subcommand log" -s h -l help -d 'Print help'
 complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -l stop-hook -d 'Answer an agent\'s stop hook instead; an error then exits 1' -r -f -a "claude\t''
 codex\t''
+copilot\t''
 cursor\t''
+gemini\t''
+opencode\t''
 vscode\t''"
 complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
@@ -466,6 +469,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -l json -d 'Print
 complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand ask" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l workspace -d 'The project, for a client that starts the server elsewhere; passed over if it is in no repository' -r -f -a "(__git_crit_paths)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
@@ -476,24 +480,27 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l json -d 'Print
 complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand mcp" -s h -l help -d 'Print help'
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l color -d 'When to use colour' -r -f -a "auto\t''
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -s n -l dry-run -d 'Say what would change, and change nothing'
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l json -d 'Print JSON, and errors as JSON too'
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l human -d 'Speak as a person, even in an agent\'s shell'
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l no-color -d 'The same as --color=never'
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -s h -l help -d 'Print help'
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "hook" -d 'The pre-push hook that runs the gate'
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "man" -d 'The manual that `git crit --help` opens'
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "completions" -d 'Completion of commands, options and threads in bash, zsh and fish'
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "claude" -d 'The MCP server and the skill, for Claude Code'
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "codex" -d 'The MCP server and the skill, for Codex'
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "cursor" -d 'The MCP server and the skill, for Cursor'
-complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "vscode" -d 'The MCP server and the skill, for Copilot in VS Code'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -s n -l dry-run -d 'Say what would change, and change nothing'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "hook" -d 'The pre-push hook that runs the gate'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "man" -d 'The manual that `git crit --help` opens'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "completions" -d 'Completion of commands, options and threads in bash, zsh and fish'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "claude" -d 'The MCP server and the skill, for Claude Code'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "codex" -d 'The MCP server and the skill, for Codex'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "copilot" -d 'The MCP server and the skill, for Copilot CLI'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "cursor" -d 'The MCP server and the skill, for Cursor'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "gemini" -d 'The MCP server and the skill, for Gemini CLI'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "opencode" -d 'The MCP server and the skill, for OpenCode'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "vscode" -d 'The MCP server and the skill, for Copilot in VS Code'
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from hook" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from hook" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from hook" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
@@ -556,6 +563,19 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_se
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from codex" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from codex" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from codex" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from copilot" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from copilot" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from copilot" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from copilot" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from copilot" -l user -d 'In your own settings, for every project'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from copilot" -l stop-hook -d 'The hook that sends the agent back while threads wait on it; install adds it, and uninstall removes only it'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from copilot" -s n -l dry-run -d 'Say what would change, and change nothing'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from copilot" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from copilot" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from copilot" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from copilot" -s h -l help -d 'Print help'
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from cursor" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from cursor" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from cursor" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
@@ -569,6 +589,32 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_se
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from cursor" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from cursor" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from cursor" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from gemini" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from gemini" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from gemini" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from gemini" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from gemini" -l user -d 'In your own settings, for every project'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from gemini" -l stop-hook -d 'The hook that sends the agent back while threads wait on it; install adds it, and uninstall removes only it'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from gemini" -s n -l dry-run -d 'Say what would change, and change nothing'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from gemini" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from gemini" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from gemini" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from gemini" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from opencode" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from opencode" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from opencode" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from opencode" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from opencode" -l user -d 'In your own settings, for every project'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from opencode" -l stop-hook -d 'The hook that sends the agent back while threads wait on it; install adds it, and uninstall removes only it'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from opencode" -s n -l dry-run -d 'Say what would change, and change nothing'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from opencode" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from opencode" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from opencode" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from opencode" -s h -l help -d 'Print help'
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from vscode" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from vscode" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from vscode" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
@@ -582,24 +628,27 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_se
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from vscode" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from vscode" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand install; and __fish_seen_subcommand_from vscode" -s h -l help -d 'Print help'
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l color -d 'When to use colour' -r -f -a "auto\t''
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -s n -l dry-run -d 'Say what would change, and change nothing'
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l json -d 'Print JSON, and errors as JSON too'
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l human -d 'Speak as a person, even in an agent\'s shell'
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -l no-color -d 'The same as --color=never'
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -s h -l help -d 'Print help'
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "hook" -d 'The pre-push hook that runs the gate'
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "man" -d 'The manual that `git crit --help` opens'
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "completions" -d 'Completion of commands, options and threads in bash, zsh and fish'
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "claude" -d 'The MCP server and the skill, for Claude Code'
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "codex" -d 'The MCP server and the skill, for Codex'
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "cursor" -d 'The MCP server and the skill, for Cursor'
-complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex cursor vscode" -f -a "vscode" -d 'The MCP server and the skill, for Copilot in VS Code'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -s n -l dry-run -d 'Say what would change, and change nothing'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "hook" -d 'The pre-push hook that runs the gate'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "man" -d 'The manual that `git crit --help` opens'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "completions" -d 'Completion of commands, options and threads in bash, zsh and fish'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "claude" -d 'The MCP server and the skill, for Claude Code'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "codex" -d 'The MCP server and the skill, for Codex'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "copilot" -d 'The MCP server and the skill, for Copilot CLI'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "cursor" -d 'The MCP server and the skill, for Cursor'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "gemini" -d 'The MCP server and the skill, for Gemini CLI'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "opencode" -d 'The MCP server and the skill, for OpenCode'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and not __fish_seen_subcommand_from hook man completions claude codex copilot cursor gemini opencode vscode" -f -a "vscode" -d 'The MCP server and the skill, for Copilot in VS Code'
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from hook" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from hook" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from hook" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
@@ -662,6 +711,19 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from codex" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from codex" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from codex" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from copilot" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from copilot" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from copilot" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from copilot" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from copilot" -l user -d 'In your own settings, for every project'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from copilot" -l stop-hook -d 'The hook that sends the agent back while threads wait on it; install adds it, and uninstall removes only it'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from copilot" -s n -l dry-run -d 'Say what would change, and change nothing'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from copilot" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from copilot" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from copilot" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from copilot" -s h -l help -d 'Print help'
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from cursor" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from cursor" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from cursor" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
@@ -675,6 +737,32 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from cursor" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from cursor" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from cursor" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from gemini" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from gemini" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from gemini" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from gemini" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from gemini" -l user -d 'In your own settings, for every project'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from gemini" -l stop-hook -d 'The hook that sends the agent back while threads wait on it; install adds it, and uninstall removes only it'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from gemini" -s n -l dry-run -d 'Say what would change, and change nothing'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from gemini" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from gemini" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from gemini" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from gemini" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from opencode" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from opencode" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from opencode" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from opencode" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from opencode" -l user -d 'In your own settings, for every project'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from opencode" -l stop-hook -d 'The hook that sends the agent back while threads wait on it; install adds it, and uninstall removes only it'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from opencode" -s n -l dry-run -d 'Say what would change, and change nothing'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from opencode" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from opencode" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from opencode" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from opencode" -s h -l help -d 'Print help'
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from vscode" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from vscode" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_seen_subcommand_from vscode" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"

@@ -13,7 +13,7 @@ use crate::setup::agents::{self, InstallScope};
 use crate::setup::completions::{self, Shell};
 use crate::setup::machine::Machine;
 use crate::setup::plan::InstallPlan;
-use crate::setup::{hook, man};
+use crate::setup::{hook, man, own_files};
 
 #[derive(Args)]
 #[command(
@@ -57,8 +57,14 @@ enum InstallTarget {
     Claude(ClientArgs),
     /// The MCP server and the skill, for Codex
     Codex(ClientArgs),
+    /// The MCP server and the skill, for Copilot CLI
+    Copilot(ClientArgs),
     /// The MCP server and the skill, for Cursor
     Cursor(ClientArgs),
+    /// The MCP server and the skill, for Gemini CLI
+    Gemini(ClientArgs),
+    /// The MCP server and the skill, for OpenCode
+    Opencode(ClientArgs),
     /// The MCP server and the skill, for Copilot in VS Code
     Vscode(ClientArgs),
 }
@@ -81,9 +87,9 @@ pub enum InstallOrUninstall {
 
 impl InstallTargetArgs {
     pub fn run(self, direction: InstallOrUninstall, invocation: &mut Invocation) -> Result<()> {
-        let plan = self.target.plan(direction, invocation)?;
+        let mut plan = self.target.plan(direction, invocation)?;
         if !self.dry_run {
-            plan.apply()?;
+            own_files::apply_and_mark(&mut plan, &invocation.context)?;
         }
         let if_idle = match direction {
             InstallOrUninstall::Install => "It was installed already.",
@@ -126,7 +132,10 @@ impl InstallTarget {
             }
             (Self::Claude(options), _) => agent(Client::Claude, options),
             (Self::Codex(options), _) => agent(Client::Codex, options),
+            (Self::Copilot(options), _) => agent(Client::Copilot, options),
             (Self::Cursor(options), _) => agent(Client::Cursor, options),
+            (Self::Gemini(options), _) => agent(Client::Gemini, options),
+            (Self::Opencode(options), _) => agent(Client::Opencode, options),
             (Self::Vscode(options), _) => agent(Client::Vscode, options),
         }
     }

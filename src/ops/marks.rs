@@ -21,28 +21,45 @@ pub struct Marked {
 
 /// Records the content of the changed files at or below these paths.
 pub fn mark(workspace: &mut Workspace, paths: &[RepoPath]) -> Result<Marked> {
-    mark_files(workspace, paths, false, |_| true)
+    mark_files(workspace, paths, Marking::Some, |_| true)
 }
 
 /// Marks every file, and moves the review point.
 pub fn mark_all(workspace: &mut Workspace) -> Result<Marked> {
-    mark_files(workspace, &[], true, |_| true)
+    mark_files(workspace, &[], Marking::All, |_| true)
 }
 
 /// Marks files exactly as they were shown. One that has changed again since is left as it is,
 /// so that nothing unread passes for read.
 pub fn mark_as_shown(workspace: &mut Workspace, shown: &[ChangedFile]) -> Result<Marked> {
-    let seen: BTreeMap<_, _> = shown.iter().flat_map(ChangedFile::entries_now).collect();
-    mark_files(workspace, &[], false, |file| seen.get(&file.path) == Some(&file.new))
+    mark_files(workspace, &[], Marking::Some, is_as_in(shown))
+}
+
+/// The same for what git crit wrote itself. That starts no review, so the base still follows HEAD.
+pub fn mark_own_writes(workspace: &mut Workspace, written: &[ChangedFile]) -> Result<Marked> {
+    mark_files(workspace, &[], Marking::OwnWrites, is_as_in(written))
+}
+
+fn is_as_in(files: &[ChangedFile]) -> impl Fn(&ChangedFile) -> bool {
+    let seen: BTreeMap<_, _> = files.iter().flat_map(ChangedFile::entries_now).collect();
+    move |file| seen.get(&file.path) == Some(&file.new)
+}
+
+#[derive(PartialEq)]
+enum Marking {
+    Some,
+    All,
+    OwnWrites,
 }
 
 fn mark_files(
     workspace: &mut Workspace,
     paths: &[RepoPath],
-    is_all: bool,
+    marking: Marking,
     wanted: impl Fn(&ChangedFile) -> bool,
 ) -> Result<Marked> {
     workspace.require_person("change marks")?;
+    let is_all = marking == Marking::All;
     let state = workspace.current()?;
     let base = state.base()?.clone();
     let (capture, scan) = state.capture(&[])?;
@@ -92,7 +109,8 @@ fn mark_files(
             }
             by_path.extend(marks.values().map(|mark| (mark.path.clone(), mark.clone())));
             progress.marks = by_path.into_values().collect();
-            if base.source == BaseSource::Head && !marks.is_empty() {
+            if base.source == BaseSource::Head && !marks.is_empty() && marking != Marking::OwnWrites
+            {
                 progress.review_start = Some(base.point);
             }
             if let Some(point) = point {

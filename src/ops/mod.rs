@@ -40,7 +40,7 @@ pub use gate::check::{Blocker, GateReason, GateVerdict, gate_branch, gate_pushes
 pub use gate::push::Push;
 pub use list::{Filter, Listing, list};
 pub use log::{LogLine, log};
-pub use marks::{Marked, mark, mark_all, mark_as_shown, unmark};
+pub use marks::{Marked, mark, mark_all, mark_as_shown, mark_own_writes, unmark};
 pub use message::check_message;
 pub use open::open;
 pub use post::post;

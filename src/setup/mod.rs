@@ -7,4 +7,5 @@ pub mod completions;
 pub mod hook;
 pub mod machine;
 pub mod man;
+pub mod own_files;
 pub mod plan;

@@ -28,6 +28,12 @@ pub struct FileChange {
     pub what: String,
 }
 
+impl FileChange {
+    pub fn changes_anything(&self) -> bool {
+        self.action != FileAction::Unchanged
+    }
+}
+
 enum PlanStep {
     Write { path: PathBuf, bytes: Vec<u8>, mode: u32 },
     Remove(PathBuf),
@@ -64,7 +70,7 @@ impl InstallPlan {
         new_mode: u32,
         what: &str,
     ) -> Result<()> {
-        let action = match (read(path)?, content) {
+        let action = match (self.content_of(path)?, content) {
             (None, None) => return Ok(()),
             (old, new) if old == new => FileAction::Unchanged,
             (_, None) => {
@@ -78,6 +84,20 @@ impl InstallPlan {
         };
         self.report(path, action, what);
         Ok(())
+    }
+
+    /// What a file holds once the steps so far are taken. Some clients have one file for everything.
+    pub(super) fn content_of(&self, file: &Path) -> Result<Option<Vec<u8>>> {
+        for step in self.steps.iter().rev() {
+            match step {
+                PlanStep::Write { path, bytes, .. } if path == file => {
+                    return Ok(Some(bytes.clone()));
+                }
+                PlanStep::Remove(path) if path == file => return Ok(None),
+                _ => {}
+            }
+        }
+        read(file)
     }
 
     pub(super) fn report(&mut self, path: &Path, action: FileAction, what: &str) {
@@ -108,7 +128,7 @@ impl InstallPlan {
     }
 
     pub fn changes_anything(&self) -> bool {
-        self.changes.iter().any(|change| change.action != FileAction::Unchanged)
+        self.changes.iter().any(FileChange::changes_anything)
     }
 
     pub fn apply(&self) -> Result<()> {

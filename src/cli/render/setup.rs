@@ -57,7 +57,9 @@ pub fn print_plan(
         None if !plan.changes_anything() => out.note(if_idle),
         None => {}
     }
-    plan.notes.iter().filter(|_| !dry_run).for_each(|note| out.note(note));
+    if !dry_run {
+        plan.notes.iter().for_each(|note| out.note(note));
+    }
 }
 
 fn verbs(action: FileAction) -> (&'static str, &'static str) {

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use jsonc_parser::cst::CstInputValue;
+use jsonc_parser::json;
 
 use crate::error::{Code, Error, Result};
 use crate::setup::machine::Machine;
-use crate::setup::plan::{read, real_path};
+use crate::setup::plan::real_path;
 use crate::workspace::Context;
 
 pub const SERVER_NAME: &str = "git-crit";
-pub const SERVER_ARGUMENTS: [&str; 2] = ["crit", "mcp"];
 
 /// Whose settings to change.
 pub enum InstallScope<'a> {
@@ -22,30 +23,37 @@ pub enum InstallScope<'a> {
 pub enum Client {
     Claude,
     Codex,
+    Copilot,
     Cursor,
+    Gemini,
+    Opencode,
     Vscode,
 }
 
-#[derive(Clone, Copy)]
-pub enum ServerFormat {
-    /// With the key that holds the servers.
-    Json(&'static str),
+/// How a client's settings describe our server.
+pub enum ServerEntry {
+    /// Under this key at the top.
+    Json(&'static str, CstInputValue),
     Toml,
 }
 
 pub struct ClientFiles {
     pub server: PathBuf,
-    pub server_format: ServerFormat,
+    pub server_entry: ServerEntry,
     pub skill: PathBuf,
-    pub hooks: PathBuf,
+    /// None if it has no stop hook.
+    pub hooks: Option<PathBuf>,
     /// The project's root, or the home folder.
     pub top: PathBuf,
     is_project: bool,
 }
 
+/// The servers, the folder of skills, and the hooks.
+type Places = (PathBuf, PathBuf, Option<PathBuf>);
+
 impl Client {
     pub(super) fn files(self, scope: &InstallScope<'_>) -> Result<ClientFiles> {
-        let (top, [server, skills, hooks]) = match scope {
+        let (top, (server, skills, hooks)) = match scope {
             InstallScope::Project(context) => {
                 let repo = context.open_repo().map_err(|error| match error.code {
                     Code::NotARepository => Error {
@@ -54,54 +62,84 @@ impl Client {
                     },
                     _ => error,
                 })?;
-                let root = repo.root()?;
-                (root.to_owned(), self.project_files().map(|path| root.join(path)))
+                (repo.root()?.to_owned(), self.project_files(repo.root()?))
             }
             InstallScope::User(machine) => (machine.home()?, self.user_files(machine)?),
         };
         let is_project = matches!(scope, InstallScope::Project(_));
-        let server_format = match self {
-            Self::Codex => ServerFormat::Toml,
-            Self::Vscode if !is_project => ServerFormat::Json("servers"),
-            _ => ServerFormat::Json("mcpServers"),
+        let (server_entry, skill) =
+            (self.server_entry(is_project), skills.join("git-crit/SKILL.md"));
+        Ok(ClientFiles { server, server_entry, skill, hooks, top, is_project })
+    }
+
+    fn project_files(self, root: &Path) -> Places {
+        let (server, skills, hooks) = match self {
+            Self::Claude => (".mcp.json", ".claude/skills", ".claude/settings.json"),
+            Self::Codex => (".codex/config.toml", ".agents/skills", ".codex/hooks.json"),
+            Self::Copilot | Self::Vscode => {
+                (".mcp.json", ".github/skills", ".github/hooks/git-crit.json")
+            }
+            Self::Cursor => (".cursor/mcp.json", ".cursor/skills", ".cursor/hooks.json"),
+            Self::Gemini => (".gemini/settings.json", ".gemini/skills", ".gemini/settings.json"),
+            Self::Opencode => {
+                return (opencode_settings(root), root.join(".opencode/skills"), None);
+            }
         };
-        let skill = skills.join("git-crit/SKILL.md");
-        Ok(ClientFiles { server, server_format, skill, hooks, top, is_project })
+        (root.join(server), root.join(skills), Some(root.join(hooks)))
     }
 
-    /// The servers, the folder of skills, and the hooks.
-    fn project_files(self) -> [&'static str; 3] {
-        match self {
-            Self::Claude => [".mcp.json", ".claude/skills", ".claude/settings.json"],
-            Self::Codex => [".codex/config.toml", ".agents/skills", ".codex/hooks.json"],
-            Self::Cursor => [".cursor/mcp.json", ".cursor/skills", ".cursor/hooks.json"],
-            Self::Vscode => [".mcp.json", ".github/skills", ".github/hooks/git-crit.json"],
-        }
-    }
-
-    fn user_files(self, machine: &Machine) -> Result<[PathBuf; 3]> {
+    fn user_files(self, machine: &Machine) -> Result<Places> {
         let home = machine.home()?;
+        let copilots = |own: PathBuf, servers: PathBuf| {
+            (servers, own.join("skills"), Some(own.join("hooks/git-crit.json")))
+        };
         Ok(match self {
             Self::Claude => {
                 let own = machine.folder_or("CLAUDE_CONFIG_DIR", ".claude")?;
                 let servers = machine.folder_or("CLAUDE_CONFIG_DIR", "")?.join(".claude.json");
-                [servers, own.join("skills"), own.join("settings.json")]
+                (servers, own.join("skills"), Some(own.join("settings.json")))
             }
             Self::Codex => {
                 let own = machine.folder_or("CODEX_HOME", ".codex")?;
-                [own.join("config.toml"), home.join(".agents/skills"), own.join("hooks.json")]
+                (own.join("config.toml"), home.join(".agents/skills"), Some(own.join("hooks.json")))
             }
-            Self::Cursor => self.project_files().map(|path| home.join(path)),
+            Self::Copilot => {
+                let own = machine.folder_or("COPILOT_HOME", ".copilot")?;
+                copilots(own.clone(), own.join("mcp-config.json"))
+            }
+            Self::Cursor => self.project_files(&home),
+            Self::Gemini => self.project_files(&machine.folder_or("GEMINI_CLI_HOME", "")?),
+            Self::Opencode => {
+                let own = machine.config()?.join("opencode");
+                (opencode_settings(&own), own.join("skills"), None)
+            }
             Self::Vscode => {
                 let settings = if cfg!(target_os = "macos") {
                     home.join("Library/Application Support")
                 } else {
                     machine.config()?
                 };
-                let (servers, own) = (settings.join("Code/User/mcp.json"), home.join(".copilot"));
-                [servers, own.join("skills"), own.join("hooks/git-crit.json")]
+                copilots(home.join(".copilot"), settings.join("Code/User/mcp.json"))
             }
         })
+    }
+
+    fn server_entry(self, is_project: bool) -> ServerEntry {
+        let plain = json!({ "command": "git", "args": ["crit", "mcp"] });
+        match (self, is_project) {
+            (Self::Codex, _) => ServerEntry::Toml,
+            (Self::Opencode, _) => ServerEntry::Json(
+                "mcp",
+                json!({ "type": "local", "command": ["git", "crit", "mcp"] }),
+            ),
+            (Self::Cursor, _) => ServerEntry::Json(
+                "mcpServers",
+                json!({ "command": "git", "args": ["crit", "mcp", "--workspace", "${workspaceFolder}"] }),
+            ),
+            // That variable would stop it in a window with no folder, so it is asked for its roots.
+            (Self::Vscode, false) => ServerEntry::Json("servers", plain),
+            _ => ServerEntry::Json("mcpServers", plain),
+        }
     }
 
     pub(super) fn next_step(self, is_project: bool, has_stop_hook: bool) -> String {
@@ -110,7 +148,11 @@ impl Client {
             (Self::Claude, false) => "Start Claude Code again",
             (Self::Codex, true) => "Start Codex again and trust this project",
             (Self::Codex, false) => "Start Codex again",
+            (Self::Copilot, true) => "Start Copilot CLI again and trust this folder",
+            (Self::Copilot, false) => "Start Copilot CLI again",
             (Self::Cursor, _) => "Reload Cursor and enable the git-crit server",
+            (Self::Gemini, _) => "Start Gemini CLI again and trust the project's folder",
+            (Self::Opencode, _) => "Start OpenCode again",
             (Self::Vscode, _) => "Reload VS Code and trust the git-crit server",
         };
         let asks_for_trust = self == Self::Codex && has_stop_hook;
@@ -119,9 +161,15 @@ impl Client {
     }
 }
 
+/// It reads both names, so the one that is there is used.
+fn opencode_settings(folder: &Path) -> PathBuf {
+    let (plain, with_comments) = (folder.join("opencode.json"), folder.join("opencode.jsonc"));
+    if with_comments.exists() && !plain.exists() { with_comments } else { plain }
+}
+
 impl ClientFiles {
     /// A cloned project may hold a symlink to any file of the person's, so none may lead out of it.
-    pub fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
+    pub fn check_is_inside(&self, path: &Path) -> Result<()> {
         let real = real_path(path);
         let is_inside = real
             .strip_prefix(&self.top)
@@ -132,7 +180,7 @@ impl ClientFiles {
                 "replace the symlink, or add --user to change your own settings",
             ));
         }
-        read(path)
+        Ok(())
     }
 
     /// The clients put tokens in the user's own files later.

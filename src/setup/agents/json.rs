@@ -4,7 +4,7 @@
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 
-use super::client::{Client, SERVER_ARGUMENTS, SERVER_NAME};
+use super::client::{Client, SERVER_NAME};
 use super::stop;
 
 pub struct JsonFile<'a> {
@@ -28,12 +28,10 @@ impl<'a> JsonFile<'a> {
     }
 
     /// An entry that is there already is left as the person has it.
-    pub fn add_server(self, key: &str) -> Result<String, String> {
+    pub fn add_server(self, key: &str, entry: &CstInputValue) -> Result<String, String> {
         let servers = object_in(&self.top, key)?;
         if servers.get(SERVER_NAME).is_none() {
-            let arguments = CstInputValue::Array(SERVER_ARGUMENTS.map(Into::into).into());
-            let entry = vec![("command".to_owned(), "git".into()), ("args".to_owned(), arguments)];
-            servers.append(SERVER_NAME, CstInputValue::Object(entry));
+            servers.append(SERVER_NAME, entry.clone());
         }
         Ok(self.root.to_string())
     }
@@ -47,7 +45,7 @@ impl<'a> JsonFile<'a> {
     }
 
     pub fn add_stop_hook(self, client: Client) -> Result<String, String> {
-        if client == Client::Cursor && self.top.get("version").is_none() {
+        if has_version(client) && self.top.get("version").is_none() {
             self.top.insert(0, "version", json!(1));
         }
         let (event, command) = (stop_event(client), stop::command(client));
@@ -55,11 +53,11 @@ impl<'a> JsonFile<'a> {
         let entries = entries.ok_or_else(|| format!("\"{event}\" is not an array"))?;
         if our_hooks(&entries).is_empty() {
             entries.append(match client {
-                Client::Claude | Client::Codex => {
-                    json!({ "hooks": [{ "type": "command", "command": command }] })
-                }
                 Client::Cursor => json!({ "command": command }),
-                Client::Vscode => json!({ "type": "command", "command": command }),
+                Client::Copilot | Client::Vscode => {
+                    json!({ "type": "command", "command": command })
+                }
+                _ => json!({ "hooks": [{ "type": "command", "command": command }] }),
             });
         }
         Ok(self.root.to_string())
@@ -77,7 +75,8 @@ impl<'a> JsonFile<'a> {
         }
         remove_if_empty(&hooks, event);
         remove_if_empty(&self.top, "hooks");
-        if let ([version], Client::Cursor) = (&self.top.properties()[..], client)
+        if let [version] = &self.top.properties()[..]
+            && has_version(client)
             && version.decoded_name().is_some_and(|name| name == "version")
         {
             version.clone().remove();
@@ -92,7 +91,15 @@ impl<'a> JsonFile<'a> {
 }
 
 fn stop_event(client: Client) -> &'static str {
-    if client == Client::Cursor { "stop" } else { "Stop" }
+    match client {
+        Client::Cursor => "stop",
+        Client::Gemini => "AfterAgent",
+        _ => "Stop",
+    }
+}
+
+fn has_version(client: Client) -> bool {
+    matches!(client, Client::Copilot | Client::Cursor | Client::Vscode)
 }
 
 fn object_in(parent: &CstObject, key: &str) -> Result<CstObject, String> {

@@ -5,15 +5,15 @@ mod json;
 pub mod stop;
 mod toml;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 use clap::ValueEnum;
 
 pub use self::client::InstallScope;
-use self::client::{Client, ClientFiles, ServerFormat};
+use self::client::{Client, ClientFiles, ServerEntry};
 use self::json::JsonFile;
-use super::plan::{FileAction, InstallPlan};
+use super::plan::{FileAction, FileChange, InstallPlan, read};
 use crate::error::{Code, Result};
 
 const SKILL: &str = include_str!("SKILL.md");
@@ -23,9 +23,9 @@ const SKILL_SIGNATURE: &str = "`git crit install` writes this file";
 pub fn install(client: Client, scope: &InstallScope<'_>, stop_hook: bool) -> Result<InstallPlan> {
     let files = client.files(scope)?;
     let mut plan = InstallPlan::default();
-    edit(&mut plan, &files, &files.server, "MCP server", |text| match files.server_format {
-        ServerFormat::Toml => toml::add_server(text),
-        ServerFormat::Json(key) => JsonFile::parse(text)?.add_server(key),
+    edit(&mut plan, &files, &files.server, "MCP server", |text| match &files.server_entry {
+        ServerEntry::Toml => toml::add_server(text),
+        ServerEntry::Json(key, entry) => JsonFile::parse(text)?.add_server(key, entry),
     })?;
     if is_skill_ours(&files)? {
         plan.set(&files.skill, Some(SKILL.into()), "skill")?;
@@ -33,7 +33,10 @@ pub fn install(client: Client, scope: &InstallScope<'_>, stop_hook: bool) -> Res
         plan.report(&files.skill, FileAction::Unchanged, "your own skill");
     }
     if stop_hook {
-        edit(&mut plan, &files, &files.hooks, "stop hook", |text| {
+        let hooks = files.hooks.as_ref().ok_or_else(|| {
+            Code::Usage.error("this client has no stop hook", "install without --stop-hook")
+        })?;
+        edit(&mut plan, &files, hooks, "stop hook", |text| {
             JsonFile::parse(text)?.add_stop_hook(client)
         })?;
     }
@@ -48,25 +51,28 @@ pub fn uninstall(
 ) -> Result<InstallPlan> {
     let files = client.files(scope)?;
     let mut plan = InstallPlan::default();
+    let mut shared = Vec::new();
     if !only_stop_hook {
-        if is_server_needed_by_another(client, scope, &files)? {
-            let note = "The MCP server stays, because another client is set up to use it.";
-            plan.notes.push(note.into());
-        } else {
-            let remove = |text: &str| match files.server_format {
-                ServerFormat::Toml => toml::remove_server(text),
-                ServerFormat::Json(key) => Ok(JsonFile::parse(text)?.remove_server(key)),
-            };
-            edit(&mut plan, &files, &files.server, "MCP server", remove)?;
+        shared = files_shared_with_installed_clients(scope, &files)?;
+        if !shared.contains(&files.server) {
+            edit(&mut plan, &files, &files.server, "MCP server", |text| {
+                without_server(&files, text)
+            })?;
         }
-        if is_skill_ours(&files)? {
+        if !shared.contains(&files.skill) && is_skill_ours(&files)? {
             plan.set(&files.skill, None, "skill")?;
         }
     }
-    edit(&mut plan, &files, &files.hooks, "stop hook", |text| {
-        Ok(JsonFile::parse(text)?.remove_stop_hook(client))
-    })?;
-    plan.changes.retain(|change| change.action != FileAction::Unchanged);
+    if let Some(hooks) = files.hooks.as_ref().filter(|hooks| !shared.contains(hooks)) {
+        edit(&mut plan, &files, hooks, "stop hook", |text| {
+            Ok(JsonFile::parse(text)?.remove_stop_hook(client))
+        })?;
+    }
+    for file in shared.iter().filter(|file| file.exists()) {
+        let file = file.strip_prefix(&files.top).unwrap_or(file).display();
+        plan.notes.push(format!("{file} stays, because another client is set up to use it."));
+    }
+    plan.changes.retain(FileChange::changes_anything);
     let removed = plan.changes.iter().filter(|change| change.action == FileAction::Removed);
     let removed: Vec<_> = removed.map(|change| change.path.clone()).collect();
     for file in removed {
@@ -75,23 +81,38 @@ pub fn uninstall(
     Ok(plan)
 }
 
-/// Claude Code and VS Code read the same file in a project.
-fn is_server_needed_by_another(
-    client: Client,
+fn without_server(files: &ClientFiles, text: &str) -> Result<String, String> {
+    match files.server_entry {
+        ServerEntry::Toml => toml::remove_server(text),
+        ServerEntry::Json(key, _) => Ok(JsonFile::parse(text)?.remove_server(key)),
+    }
+}
+
+/// Another client counts as installed if a file that is its alone has our skill or server.
+fn files_shared_with_installed_clients(
     scope: &InstallScope<'_>,
-    files: &ClientFiles,
-) -> Result<bool> {
-    for other in Client::value_variants().iter().filter(|other| **other != client) {
+    ours: &ClientFiles,
+) -> Result<Vec<PathBuf>> {
+    let mut shared = Vec::new();
+    for other in Client::value_variants() {
         let theirs = other.files(scope)?;
-        if theirs.server == files.server && theirs.skill.is_file() {
-            return Ok(true);
+        let has_server = || {
+            let settings = std::fs::read_to_string(&theirs.server).unwrap_or_default();
+            without_server(&theirs, &settings).is_ok_and(|without| without != settings)
+        };
+        if theirs.server == ours.server && theirs.skill != ours.skill && theirs.skill.is_file() {
+            shared.push(theirs.server);
+        } else if theirs.skill == ours.skill && theirs.server != ours.server && has_server() {
+            shared.extend([theirs.skill].into_iter().chain(theirs.hooks));
         }
     }
-    Ok(false)
+    shared.dedup();
+    Ok(shared)
 }
 
 fn is_skill_ours(files: &ClientFiles) -> Result<bool> {
-    Ok(files.read(&files.skill)?.is_none_or(|skill| skill.contains_str(SKILL_SIGNATURE)))
+    files.check_is_inside(&files.skill)?;
+    Ok(read(&files.skill)?.is_none_or(|skill| skill.contains_str(SKILL_SIGNATURE)))
 }
 
 /// `change` gets a settings file's text, and returns the new text or what is wrong with the old.
@@ -109,7 +130,8 @@ fn edit(
             "correct that file and run the command again; nothing was changed",
         )
     };
-    let old = files.read(path)?.unwrap_or_default();
+    files.check_is_inside(path)?;
+    let old = plan.content_of(path)?.unwrap_or_default();
     let old = str::from_utf8(&old).map_err(|_| bad("it is not UTF-8".to_owned()))?;
     let text = old.trim_start_matches('\u{feff}');
     let new = change(text).map_err(bad)?;
@@ -117,7 +139,7 @@ fn edit(
         return if text.is_empty() { Ok(()) } else { plan.set(path, None, what) };
     }
     // A link is the person's own arrangement, so it stays and must lead to something valid.
-    let is_json = path.extension().is_some_and(|extension| extension == "json");
+    let is_json = path.extension().is_some_and(|extension| extension != "toml");
     let new = if new.is_empty() && is_json { "{}\n" } else { &new };
     let mark = &old[..old.len() - text.len()];
     plan.set_with_mode(path, Some([mark, new].concat().into_bytes()), files.new_mode(), what)

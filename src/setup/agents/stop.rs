@@ -27,13 +27,16 @@ struct Stop {
     workspace_roots: Vec<PathBuf>,
     loop_count: u64,
     status: Option<String>,
+    /// Claude Code and Codex send none.
+    timestamp: Option<Value>,
 }
 
 pub(super) fn command(client: Client) -> String {
     let dialect = match client {
-        Client::Claude | Client::Codex => "",
         Client::Cursor => "=cursor",
-        Client::Vscode => "=vscode",
+        Client::Gemini => "=gemini",
+        Client::Copilot | Client::Vscode => "=vscode",
+        Client::Claude | Client::Codex | Client::Opencode => "",
     };
     format!("git {SIGNATURE}{dialect}")
 }
@@ -52,6 +55,9 @@ pub fn answer(client: Client, input: &[u8], context: &Context) -> Result<Option<
     if was_sent_back || was_interrupted {
         return Ok(None);
     }
+    // VS Code can read Claude Code's hooks too.
+    let is_vscode = client == Client::Claude && stop.timestamp.is_some();
+    let client = if is_vscode { Client::Vscode } else { client };
     let mut folders: Vec<PathBuf> = stop.cwd.into_iter().chain(stop.workspace_roots).collect();
     if folders.is_empty() {
         folders.push(PathBuf::new());
@@ -87,12 +93,15 @@ fn reason_to_go_on(context: &Context) -> Result<Option<String>> {
 }
 
 fn in_dialect(client: Client, reason: &str) -> Value {
-    match client {
-        // Codex refuses an answer with any other key.
-        Client::Claude | Client::Codex => json!({ "decision": "block", "reason": reason }),
-        Client::Cursor => json!({ "followup_message": reason }),
-        Client::Vscode => json!({
-            "hookSpecificOutput": { "hookEventName": "Stop", "decision": "block", "reason": reason },
-        }),
+    if client == Client::Cursor {
+        return json!({ "followup_message": reason });
     }
+    let mut answer = json!({ "decision": "block", "reason": reason });
+    // VS Code looks only here. Copilot CLI reads the same file, and looks only above.
+    // Codex refuses an answer with any other key.
+    if matches!(client, Client::Copilot | Client::Vscode) {
+        answer["hookSpecificOutput"] =
+            json!({ "hookEventName": "Stop", "decision": "block", "reason": reason });
+    }
+    answer
 }

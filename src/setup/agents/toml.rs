@@ -3,7 +3,7 @@
 
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use super::client::{SERVER_ARGUMENTS, SERVER_NAME};
+use super::client::SERVER_NAME;
 
 const SERVERS: &str = "mcp_servers";
 
@@ -19,7 +19,7 @@ pub fn add_server(text: &str) -> Result<String, String> {
     }
     let mut entry = Table::new();
     entry["command"] = value("git");
-    entry["args"] = value(Array::from_iter(SERVER_ARGUMENTS));
+    entry["args"] = value(Array::from_iter(["crit", "mcp"]));
     servers.insert(SERVER_NAME, Item::Table(entry));
     Ok(with_endings_of(text, &document))
 }

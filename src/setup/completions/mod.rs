@@ -12,6 +12,9 @@ use super::machine::Machine;
 use super::plan::{self, InstallPlan};
 use crate::error::{Code, Result};
 
+/// The function that git's own wrapper for zsh looks for.
+const ZSH_FORWARD: &str = "_git_crit";
+
 impl Shell {
     fn name(self) -> &'static str {
         match self {
@@ -49,8 +52,12 @@ pub fn install(
     for shell in named_or_all(named).filter(is_there) {
         let (file, script) = (shell.file(machine, prefix)?, scripts::script(definition, shell));
         plan.set(&file, Some(script.into_bytes()), &format!("for {}", shell.name()))?;
-        if shell == Shell::Zsh && prefix.is_none() {
-            load_in_zsh(&mut plan, machine, &file, !named.is_empty())?;
+        if shell == Shell::Zsh {
+            let forward = include_str!("forward.zsh");
+            plan.set(&file.with_file_name(ZSH_FORWARD), Some(forward.into()), "for git's wrapper")?;
+            if prefix.is_none() {
+                load_in_zsh(&mut plan, machine, &file, !named.is_empty())?;
+            }
         } else if shell == Shell::Fish {
             let forward = include_str!("forward.fish");
             plan.set(&fish_file(machine, prefix, "conf.d")?, Some(forward.into()), "loads it")?;
@@ -72,11 +79,12 @@ pub fn install(
 pub fn uninstall(machine: &Machine, named: &[Shell], prefix: Option<&Path>) -> Result<InstallPlan> {
     let mut plan = InstallPlan::default();
     for shell in named_or_all(named) {
-        plan.set(&shell.file(machine, prefix)?, None, &format!("for {}", shell.name()))?;
-        if shell == Shell::Zsh && prefix.is_none() {
-            let path = zshrc(machine)?;
-            if let Some(script) = plan::read(&path)?.filter(|script| block::is_in(script)) {
-                plan.set(&path, Some(block::take_out(&path, &script)?), "no longer loads it")?;
+        let file = shell.file(machine, prefix)?;
+        plan.set(&file, None, &format!("for {}", shell.name()))?;
+        if shell == Shell::Zsh {
+            plan.set(&file.with_file_name(ZSH_FORWARD), None, "for git's wrapper")?;
+            if prefix.is_none() {
+                unload_in_zsh(&mut plan, machine)?;
             }
         } else if shell == Shell::Fish {
             plan.set(&fish_file(machine, prefix, "conf.d")?, None, "loaded it")?;
@@ -117,6 +125,14 @@ fn load_in_zsh(
     let quoted = |path: &Path| shell_words::quote(&path.to_string_lossy()).into_owned();
     let in_home = folder.strip_prefix(machine.home()?);
     let folder = in_home.map_or_else(|_| quoted(folder), |rest| format!("~/{}", quoted(rest)));
-    let lines = format!("fpath+=({folder})\nautoload -Uz _git-crit\n");
+    let lines = format!("fpath+=({folder})\nautoload -Uz _git-crit {ZSH_FORWARD}\n");
     plan.set(&path, Some(block::put(&path, &script, &lines, script.len())?), "loads it")
+}
+
+fn unload_in_zsh(plan: &mut InstallPlan, machine: &Machine) -> Result<()> {
+    let path = zshrc(machine)?;
+    if let Some(script) = plan::read(&path)?.filter(|script| block::is_in(script)) {
+        plan.set(&path, Some(block::take_out(&path, &script)?), "no longer loads it")?;
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::contents;
 use crate::sandbox::Sandbox;
 
-const CLIENTS: [&str; 4] = ["claude", "codex", "cursor", "vscode"];
+const CLIENTS: [&str; 7] = ["claude", "codex", "copilot", "cursor", "gemini", "opencode", "vscode"];
 
 fn parsed(repo: &Sandbox, path: &str) -> Value {
     serde_json::from_str(&repo.read(path)).unwrap()
@@ -12,20 +12,22 @@ fn parsed(repo: &Sandbox, path: &str) -> Value {
 #[test]
 fn every_install_is_repeatable_and_reversible() {
     let repo = Sandbox::new();
-    let before = contents(&repo.home());
+    // An agent's install leaves no marks in the store.
+    let (repo, before) = (repo.agent(), contents(&repo.home()));
     for target in
         CLIENTS.iter().flat_map(|client| ["", "--user"].map(|to| format!("{client} {to}")))
     {
-        repo.crit(&format!("install {target} --stop-hook --dry-run"));
+        let hook = if target.starts_with("opencode") { "" } else { "--stop-hook" };
+        repo.crit(&format!("install {target} {hook} --dry-run"));
         assert_eq!(contents(&repo.home()), before, "{target}");
-        let report = repo.json(&format!("install {target} --stop-hook"));
+        let report = repo.json(&format!("install {target} {hook}"));
         let installed = contents(&repo.home());
         let changes = report["changes"].as_array().unwrap();
-        assert_eq!(changes.len(), 3, "{target}");
+        assert_eq!(changes.len(), if hook.is_empty() { 2 } else { 3 }, "{target}");
         for change in changes {
             assert!(installed.contains_key(std::path::Path::new(change["path"].as_str().unwrap())));
         }
-        assert!(repo.crit(&format!("install {target} --stop-hook")).stderr.contains("already"));
+        assert!(repo.crit(&format!("install {target} {hook}")).stderr.contains("already"));
         assert_eq!(contents(&repo.home()), installed, "{target}");
         repo.crit(&format!("uninstall {target}"));
         assert_eq!(contents(&repo.home()), before, "{target}");
@@ -191,4 +193,62 @@ fn a_clients_own_variable_moves_its_settings() {
     for file in ["config.toml", ".claude.json", "skills/git-crit/SKILL.md"] {
         assert!(sandbox.read(file).contains("git-crit"), "{file}");
     }
+}
+
+#[test]
+fn files_that_vs_code_and_copilot_cli_share_go_with_the_last() {
+    let repo = Sandbox::new();
+    let before = contents(&repo.home());
+    for (first, last) in [("vscode", "copilot"), ("copilot", "vscode")] {
+        repo.crit(&format!("install {last} --user --stop-hook"));
+        let only_last = contents(&repo.home());
+        repo.crit(&format!("install {first} --user --stop-hook"));
+        assert!(repo.crit(&format!("uninstall {first} --user")).stderr.contains("stays"));
+        assert_eq!(contents(&repo.home()), only_last);
+        repo.crit(&format!("uninstall {last} --user"));
+        assert_eq!(contents(&repo.home()), before);
+    }
+}
+
+#[test]
+fn opencode_gets_its_own_shape_of_entry_in_the_file_that_is_there() {
+    let repo = Sandbox::new();
+    repo.write("opencode.jsonc", "{}");
+    repo.try_crit("install opencode --stop-hook").fails_with("no stop hook");
+    repo.crit("install opencode");
+    let server = json!({ "type": "local", "command": ["git", "crit", "mcp"] });
+    assert_eq!(parsed(&repo, "opencode.jsonc"), json!({ "mcp": { "git-crit": server } }));
+}
+
+fn unread(repo: &Sandbox) -> String {
+    repo.crit("diff-since-review --name-only").stdout
+}
+
+#[test]
+fn what_install_writes_is_not_unread_work_until_someone_edits_it() {
+    let repo = Sandbox::with(&[(".mcp.json", "{\"mcpServers\": {\"db\": {}}}\n")]);
+    repo.write("work.txt", "work\n");
+    repo.crit("install claude --stop-hook");
+    repo.crit("install gemini --stop-hook");
+    assert_eq!(unread(&repo), "work.txt\n");
+    repo.crit("uninstall gemini");
+    assert_eq!(unread(&repo), "work.txt\n");
+
+    repo.replace(".mcp.json", "db", "other");
+    assert_eq!(unread(&repo), ".mcp.json\nwork.txt\n");
+    repo.crit("uninstall claude");
+    repo.agent().crit("install cursor");
+    assert_eq!(
+        unread(&repo),
+        ".cursor/mcp.json\n.cursor/skills/git-crit/SKILL.md\n.mcp.json\nwork.txt\n"
+    );
+}
+
+#[test]
+fn an_install_starts_no_review() {
+    let repo = Sandbox::with(&[("a.txt", "one\n")]);
+    repo.crit("install claude");
+    repo.write("a.txt", "two\n");
+    repo.commit("more");
+    assert_eq!(repo.json("status")["files"], json!([]));
 }

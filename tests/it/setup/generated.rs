@@ -22,6 +22,7 @@ fn the_committed_files_are_current() {
     let completions = [
         ("git-crit.bash", "bash-completion/completions/git-crit"),
         ("_git-crit", "zsh/site-functions/_git-crit"),
+        ("_git_crit", "zsh/site-functions/_git_crit"),
         ("git-crit.conf.fish", "fish/vendor_conf.d/git-crit.fish"),
         ("git-crit.fish", "fish/vendor_completions.d/git-crit.fish"),
     ]
@@ -94,7 +95,7 @@ fn completions_are_repeatable_and_reversible() {
     assert_eq!(contents(&sandbox.home()), installed);
     sandbox.crit("uninstall completions");
     assert_eq!(sandbox.read("../.zshrc"), "compinit\n");
-    assert_eq!(sandbox.sh("find .. -name '*git-crit*'").ok().stdout, "");
+    assert_eq!(sandbox.sh("find .. -name '*git?crit*'").ok().stdout, "");
 }
 
 #[test]
@@ -103,7 +104,7 @@ fn only_the_shells_that_are_there_are_set_up() {
     let sandbox = sandbox.env("PATH", sandbox.dir.to_str().unwrap());
     sandbox.try_crit("install completions").fails_with("none of bash, zsh and fish");
     sandbox.write("zsh", "");
-    assert_eq!(sandbox.json("install completions")["changes"].as_array().unwrap().len(), 1);
+    assert_eq!(sandbox.json("install completions")["changes"].as_array().unwrap().len(), 2);
     assert!(!sandbox.home().join(".zshrc").exists());
     sandbox.env("HOME", "").try_crit("install completions").fails_with("HOME");
 }

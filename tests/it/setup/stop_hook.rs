@@ -41,6 +41,20 @@ fn each_installed_command_answers_in_its_clients_words_and_only_once() {
             "/followup_message",
         ),
         (
+            "gemini",
+            ".gemini/settings.json",
+            "/hooks/AfterAgent/0/hooks/0/command",
+            [&first, &again],
+            "/reason",
+        ),
+        (
+            "copilot",
+            ".github/hooks/git-crit.json",
+            "/hooks/Stop/0/command",
+            [&first, &again],
+            "/reason",
+        ),
+        (
             "vscode",
             ".github/hooks/git-crit.json",
             "/hooks/Stop/0/command",
@@ -61,6 +75,12 @@ fn each_installed_command_answers_in_its_clients_words_and_only_once() {
         );
         assert_eq!(second.text(), "", "{client}");
     }
+}
+
+#[test]
+fn vs_code_is_understood_when_it_runs_claude_codes_hook() {
+    let answer = stop(&with_thread(), json!({ "timestamp": "2027-01-02T10:00:00Z" })).json();
+    assert_eq!([&answer["decision"], &answer["hookSpecificOutput"]["decision"]], ["block"; 2]);
 }
 
 #[test]
