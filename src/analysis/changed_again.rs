@@ -69,7 +69,7 @@ fn has_work_changed(state: &BranchState, thread: &Thread) -> Result<bool> {
         let new = Some(FileSide { text: Some(since.after.clone()), ..old.clone() });
         if !hunks.is_empty()
             && !has_base_moved(state, thread)?
-            && is_unaccounted_for(state, thread, &FileDiff { old: Some(old), new, hunks })?
+            && is_unaccounted_for(state, thread, &FileDiff::with_hunks(Some(old), new, hunks))?
         {
             return Ok(true);
         }

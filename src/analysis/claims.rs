@@ -197,9 +197,9 @@ pub fn unexplained(workspace: &Workspace, reported: &[&Thread]) -> Result<Vec<Cl
 
 /// From the file as a snapshot has it to the end of this diff.
 fn edits_since(workspace: &Workspace, snapshot: Oid, file: &FileDiff) -> Result<Vec<Hunk>> {
-    let at = |path| workspace.repo.cached_file_at(snapshot, path);
-    let entry = at(file.path())?.or(at(file.old_path())?);
-    let then = entry.map(|entry| workspace.kept_file(entry.into())).transpose()?;
+    let at = |path| workspace.version_at(snapshot, path);
+    let version = at(file.path())?.or(at(file.old_path())?);
+    let then = version.map(|version| workspace.kept_file(version)).transpose()?;
     Ok(diff::content_hunks(&then.and_then(|then| then.text).unwrap_or_default(), file.new_text()))
 }
 

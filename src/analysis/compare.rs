@@ -1,6 +1,7 @@
 //! The files that differ between two trees, and their diffs when those are wanted.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -8,6 +9,7 @@ use serde::Serialize;
 use crate::error::{Code, Result};
 use crate::git::{self, Delta, Rename, Repo};
 use crate::model::{Entry, LeftOut, Oid, RepoPath, Side, Version};
+use crate::text::Text;
 use crate::text::patch::{FileDiff, FileSide};
 use crate::workspace::{BranchState, Workspace};
 
@@ -30,6 +32,8 @@ pub struct ChangedFile {
     pub new: Option<Entry>,
     /// The old content was never kept, so only its id can be compared.
     pub old_is_left_out: bool,
+    /// The place among the repository's worktrees of the one whose file the new side is.
+    pub worktree: Option<usize>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -43,7 +47,7 @@ pub struct Comparison {
 impl ChangedFile {
     /// A file that is the same on both sides.
     pub fn unchanged(path: RepoPath, entry: Option<Entry>) -> Self {
-        Self { path, renamed_from: None, old: entry, new: entry, old_is_left_out: false }
+        Self { path, renamed_from: None, old: entry, new: entry, old_is_left_out: false, worktree: None }
     }
 
     pub fn kind(&self) -> ChangeKind {
@@ -96,7 +100,11 @@ pub fn whole_change(workspace: &Workspace) -> Result<Comparison> {
 /// From a tree to the branch's files as they are now.
 pub fn compare_with_files(state: &BranchState, old: Oid) -> Result<Comparison> {
     let now = state.scan()?;
-    compare_trees(state.repo, old, now.tree, &now.left_out)
+    let mut comparison = compare_trees(state.repo, old, now.tree, &now.left_out)?;
+    for file in &mut comparison.files {
+        file.worktree = state.worktree;
+    }
+    Ok(comparison)
 }
 
 /// `left_out` is what the new tree lacks without its having been deleted.
@@ -120,8 +128,36 @@ pub fn is_left_out(left_out: &[LeftOut], path: &RepoPath) -> bool {
     left_out.iter().any(|item| item.covers(path))
 }
 
-/// Reads the two sides and compares their lines.
+/// Reads the two sides and compares their lines, as an editor would show them.
 pub fn file_diff(repo: &Repo, file: &ChangedFile) -> Result<FileDiff> {
+    let diff = stored_diff(repo, &with_texts(repo, file)?)?;
+    Ok(match unfiltered_text(repo, file)? {
+        Some(on_disk) => diff.counted_in(&on_disk),
+        None => diff,
+    })
+}
+
+/// The same file, with the blobs of its texts in place of what a filter has made of them.
+fn with_texts(repo: &Repo, file: &ChangedFile) -> Result<ChangedFile> {
+    let text = |path, entry: Option<Entry>| entry.map(|it| repo.text_entry(path, it)).transpose();
+    let old = if file.old_is_left_out { file.old } else { text(file.old_path(), file.old)? };
+    let new = if file.new == file.old && file.old_is_left_out { old } else { text(&file.path, file.new)? };
+    Ok(ChangedFile { old, new, ..file.clone() })
+}
+
+/// The text on disk, if the new side is what a filter has made of it.
+fn unfiltered_text(repo: &Repo, file: &ChangedFile) -> Result<Option<Arc<Text>>> {
+    if file.new.is_some_and(|new| new.mode.is_regular_file())
+        && repo.is_filtered(&file.path)
+        && let Some(worktree) = file.worktree.and_then(|at| repo.worktrees().nth(at))
+    {
+        return Ok(git::disk_file(worktree, &file.path)?.and_then(|file| file.lines().cloned()));
+    }
+    Ok(None)
+}
+
+/// The difference in what git stores, which is what a host shows.
+pub fn stored_diff(repo: &Repo, file: &ChangedFile) -> Result<FileDiff> {
     let side = |path: &RepoPath, entry: Option<Entry>| -> Result<Option<FileSide>> {
         let Some(entry) = entry else { return Ok(None) };
         let is_left_out = file.old_is_left_out && Some(entry) == file.old;
@@ -133,6 +169,9 @@ pub fn file_diff(repo: &Repo, file: &ChangedFile) -> Result<FileDiff> {
 
 /// [`file_diff`] from the texts and diffs that finding threads' work has already read.
 pub fn shared_diff(workspace: &Workspace, file: &ChangedFile) -> Result<FileDiff> {
+    if file.paths().any(|path| workspace.repo.is_filtered(path)) {
+        return file_diff(&workspace.repo, file);
+    }
     let old = file.old.map(|entry| Version { left_out: file.old_is_left_out, ..entry.into() });
     let (diff, is_converted) = diff_versions(
         workspace,
@@ -142,6 +181,22 @@ pub fn shared_diff(workspace: &Workspace, file: &ChangedFile) -> Result<FileDiff
     Ok(if is_converted { FileDiff::new(diff.old, diff.new) } else { diff })
 }
 
+/// The two texts, as versions that can be kept. A filtered file's differ only in what git stores.
+pub fn text_versions(workspace: &Workspace, file: &ChangedFile) -> Result<[Option<Version>; 2]> {
+    let ChangedFile { old, new, .. } = with_texts(&workspace.repo, file)?;
+    let mut versions = [old, new].map(|entry| entry.map(Version::from));
+    if let Some(on_disk) = unfiltered_text(&workspace.repo, file)?
+        && let Some(new) = new
+    {
+        let cleaned = workspace.kept_file(new.into())?;
+        for version in versions.iter_mut().flatten() {
+            let file = workspace.kept_file(*version)?.with_stripped_lines(&cleaned, &on_disk);
+            *version = git::version_in_memory(&workspace.repo, &file)?;
+        }
+    }
+    Ok(versions)
+}
+
 /// Also says whether the file's line endings were converted, which its hunks then leave out.
 pub fn diff_versions(
     workspace: &Workspace,
@@ -149,7 +204,7 @@ pub fn diff_versions(
     [old, new]: [Option<Version>; 2],
 ) -> Result<(FileDiff, bool)> {
     let (old, new) = (side_of(workspace, old_path, old)?, side_of(workspace, path, new)?);
-    let diff = FileDiff { old, new, hunks: Vec::new() };
+    let diff = FileDiff::with_hunks(old, new, Vec::new());
     if diff.is_binary() {
         return Ok((diff, false));
     }

@@ -70,7 +70,7 @@ fn has_regressed(state: &BranchState, thread: &Thread, location: &Location) -> R
             |undone: Vec<bool>| undone.into_iter().enumerate().any(|(at, it)| it && counts(at));
         let is_in = |tree| {
             Ok(!any(undone_hunks(state.workspace, work, |path| {
-                git::tree_file(state.repo, tree, path)
+                git::checked_out_file(state.repo, tree, path)
             })?))
         };
         if any(undone_now(state, thread, work)?)
@@ -118,7 +118,7 @@ pub fn uncommitted_fix(
     }
     for work in thread.stored_work().iter().filter(|work| work.goes_beyond_region()) {
         let committed =
-            undone_hunks(state.workspace, work, |path| git::tree_file(state.repo, tree, path))?;
+            undone_hunks(state.workspace, work, |path| git::checked_out_file(state.repo, tree, path))?;
         let on_disk = undone_hunks(state.workspace, work, |path| state.file_now(path))?;
         let is_missing = committed.into_iter().zip(on_disk).any(|(there, here)| there && !here);
         if is_missing && !files.contains(&work.path) {

@@ -1,5 +1,6 @@
 //! Where each thread's text is now. It is worked out afresh on every read, and never stored.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use super::renames::paths_now;
 use crate::cache::Cache;
 use crate::error::Result;
 use crate::git::{self, FileContent, Repo};
-use crate::model::{Id, Mode, Oid, Opening, RepoPath, Rounds, Side, Thread};
+use crate::model::{Anchor, Id, Mode, Oid, Opening, RepoPath, Rounds, Side, Thread};
 use crate::text::anchor::{self, Earlier};
 use crate::text::diff;
 use crate::text::lines::{Text, without_ending};
@@ -82,7 +83,7 @@ pub fn locate_in_tree(repo: &Repo, tree: Oid, threads: &[&Thread]) -> Result<Vec
     let openings = threads.iter().map(|thread| thread.opening());
     let paths = openings.map(|opening| opening.old_path.as_ref().or(opening.path.as_ref()));
     let mut locations = vec![Location::default(); threads.len()];
-    let read = |path: &RepoPath| git::tree_file(repo, tree, path);
+    let read = |path: &RepoPath| git::checked_out_file(repo, tree, path);
     let missing = place_all(repo, threads, paths.enumerate(), &mut locations, read);
     for (location, thread) in locations.iter_mut().zip(threads) {
         location.path.clone_from(&thread.opening().path);
@@ -155,9 +156,9 @@ fn locate_in_file(
     let locate = |thread: &&Thread| {
         let opening = thread.opening();
         let lines = opening.anchor.as_ref().zip(index.as_ref()).and_then(|(anchor, index)| {
-            let versions = &mut versions;
-            anchor::locate(anchor, index, move || {
-                let blob = opening.counted_in.or(opening.before.file.map(|file| file.blob))?;
+            let (versions, written_on) = (&mut versions, version_written_on(repo, path, opening));
+            anchor::locate(&decoded_anchor(repo, opening, anchor, written_on), index, move || {
+                let blob = written_on?;
                 // Without the version that tells copies apart, outdated is the safe answer.
                 let read =
                     || Some(Earlier::new(Arc::new(Text::new(repo.try_read(blob).ok()??)), index));
@@ -171,6 +172,24 @@ fn locate_in_file(
         Location { path: Some(path.clone()), lines, outdated }
     };
     threads.iter().map(locate).collect()
+}
+
+/// The blob of the text in which a thread's lines were counted.
+fn version_written_on(repo: &Repo, path: &RepoPath, opening: &Opening) -> Option<Oid> {
+    let own = || Some(git::decoded_version(repo, path, opening.before.file?).ok()?.blob);
+    opening.counted_in.or_else(own)
+}
+
+/// An anchor that an earlier release took from undecoded bytes is taken again from their text.
+fn decoded_anchor<'a>(repo: &Repo, opening: &Opening, anchor: &'a Anchor, written_on: Option<Oid>) -> Cow<'a, Anchor> {
+    if opening.counted_in.is_none()
+        && written_on != opening.before.file.map(|file| file.blob)
+        && let Some(text) = written_on.and_then(|blob| repo.try_read(blob).ok()?).map(Text::new)
+        && anchor.end <= text.len()
+    {
+        return Cow::Owned(anchor::select(&LineIndex::new(&text), anchor.range()));
+    }
+    Cow::Borrowed(anchor)
 }
 
 /// A thread, and what is true of it now.
@@ -215,7 +234,7 @@ pub fn replacement(
         return None;
     }
     let lines = opening.anchor.as_ref()?.range();
-    let before = workspace.kept_file(opening.before.file?).ok()?.lines()?.clone();
+    let before = workspace.kept_file(workspace.own_version(&opening.before, opening.path.as_ref()).ok()??).ok()?.lines()?.clone();
     let now = diff::follow(&diff::content_hunks(&before, diff.new_text()), lines.clone());
     (now.end > 0 && now.len() <= lines.len() + MOST_LINES_MORE).then_some(now)
 }

@@ -40,7 +40,7 @@ pub fn rebase_tree(repo: &Repo, tree: Oid, by: BaseMove) -> Result<RebasedTree> 
         if ours == old || ours == new {
             merged.insert(path, new);
         } else if let (Some(old), Some(ours), Some(new)) = (old, ours, new)
-            && let Some(entry) = merge_entries(repo, old, ours, new)?
+            && let Some(entry) = merge_entries(repo, &path, old, ours, new)?
         {
             merged.insert(path, Some(entry));
         } else if let (Some(old), Some(ours), None) = (old, ours, new)
@@ -61,7 +61,7 @@ pub fn rebase_tree(repo: &Repo, tree: Oid, by: BaseMove) -> Result<RebasedTree> 
         }
     }
     for (path, old, ours, new) in renamed {
-        let entry = merge_entries(repo, old, ours, new)?;
+        let entry = merge_entries(repo, &path, old, ours, new)?;
         if entry.is_none() {
             conflicts.insert(path.clone());
         }
@@ -85,7 +85,7 @@ pub fn rebase_tree(repo: &Repo, tree: Oid, by: BaseMove) -> Result<RebasedTree> 
     Ok(RebasedTree { tree: result, upstream, conflicts, moved })
 }
 
-fn merge_entries(repo: &Repo, old: Entry, ours: Entry, new: Entry) -> Result<Option<Entry>> {
+fn merge_entries(repo: &Repo, path: &RepoPath, old: Entry, ours: Entry, new: Entry) -> Result<Option<Entry>> {
     let mode = if ours.mode == old.mode { new.mode } else { ours.mode };
     if ours.id == old.id || ours.id == new.id || old.id == new.id {
         return Ok(Some(Entry { id: if ours.id == old.id { new.id } else { ours.id }, mode }));
@@ -94,14 +94,15 @@ fn merge_entries(repo: &Repo, old: Entry, ours: Entry, new: Entry) -> Result<Opt
     {
         return Ok(None);
     }
-    let (Some(old), Some(ours), Some(new)) =
-        (repo.text_of(old)?, repo.text_of(ours)?, repo.text_of(new)?)
+    let text = |entry| repo.text_of(repo.text_entry(path, entry)?);
+    let (Some(old), Some(ours), Some(new)) = (text(old)?, text(ours)?, text(new)?)
     else {
         return Ok(None);
     };
     let clean = merge::merge(&old, &ours, &new).filter(|merged| merged.conflicts.is_empty());
     let Some(merged) = clean else { return Ok(None) };
-    Ok(Some(Entry { id: repo.in_memory(Kind::Blob, merged.text.bytes())?, mode }))
+    let merged = Entry { id: repo.in_memory(Kind::Blob, merged.text.bytes())?, mode };
+    repo.stored_entry(path, merged).map(Some)
 }
 
 /// What became of upstream's edits, after a rebase or a merge from the base.

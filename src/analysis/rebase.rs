@@ -122,12 +122,9 @@ pub fn rebase_text(
     by: BaseMove,
 ) -> Result<Option<Merged>> {
     let read = |tree: Oid| -> Result<Option<Arc<Text>>> {
-        let entry = workspace
-            .repo
-            .cached_file_at(tree, paths[0])?
-            .or(workspace.repo.cached_file_at(tree, paths[1])?);
-        let Some(entry) = entry else { return Ok(None) };
-        Ok(workspace.kept_file(entry.into())?.text)
+        let version = workspace.version_at(tree, paths[0])?.or(workspace.version_at(tree, paths[1])?);
+        let Some(version) = version else { return Ok(None) };
+        Ok(workspace.kept_file(version)?.text)
     };
     let (old, new) = (read(by.from)?, read(by.to)?);
     if old == new {

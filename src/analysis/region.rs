@@ -8,7 +8,7 @@ use super::merge::Upstream;
 use super::rebase::{base_move, rebase_text};
 use crate::error::Result;
 use crate::git::{self, FileContent, Repo};
-use crate::model::{BasePoint, Capture, Entry, Mode, Oid, RepoPath, Thread};
+use crate::model::{BasePoint, Capture, Entry, Mode, Oid, RepoPath, Thread, Version};
 use crate::text::diff::{self, Hunk};
 use crate::text::lines::{NO_TEXT, Text};
 use crate::text::patch::{FileDiff, FileSide};
@@ -115,7 +115,7 @@ impl RegionDiff {
         }
         let of_region = self.region.as_ref().map(|region| &region.hunks);
         let hunks = of_region.or(texts.map(|texts| &texts.hunks));
-        Ok(Some(FileDiff { old, new, hunks: hunks.cloned().unwrap_or_default() }))
+        Ok(Some(FileDiff::with_hunks(old, new, hunks.cloned().unwrap_or_default())))
     }
 }
 
@@ -130,7 +130,8 @@ fn stored_version(
     capture: &Capture,
     head: Option<Oid>,
 ) -> Result<FileVersion> {
-    let file = capture.file.map(|version| state.workspace.kept_file(version)).transpose()?;
+    let file = state.workspace.own_version(capture, path)?;
+    let file = file.map(|version| state.workspace.kept_file(version)).transpose()?;
     Ok(FileVersion { path: path.cloned().unwrap_or_default(), file, base: capture.base, head })
 }
 
@@ -157,7 +158,7 @@ pub fn selection_before(state: &BranchState, thread: &Thread) -> Result<Option<R
     let (Some(lines), Some(blob)) = (&selected, opening.counted_in) else { return Ok(selected) };
     // Lines of another version: the region is whatever stood in their place.
     let counted = state.workspace.kept_file(Entry::file(blob).into())?.text.unwrap_or_default();
-    let before = stored_version(state, None, &opening.before, None)?.lines();
+    let before = stored_version(state, opening.path.as_ref(), &opening.before, None)?.lines();
     Ok(before.map(|text| diff::follow(&diff::content_hunks(&counted, &text), lines.clone())))
 }
 
@@ -244,9 +245,28 @@ pub fn version_in(
     let (first, version) =
         (&thread.opening().path, |path, file| FileVersion { path, file, base: None, head: None });
     for path in also_at.into_iter().chain(thread.latest_path()).chain(first) {
-        if let Some(entry) = state.repo.cached_file_at(tree, path)? {
-            return Ok(version(path.clone(), Some(state.workspace.kept_file(entry.into())?)));
+        if let Some(stored) = state.workspace.version_at(tree, path)? {
+            return Ok(version(path.clone(), Some(as_if_on_disk(state, thread, path, stored)?)));
         }
     }
     Ok(version(first.clone().unwrap_or_default(), None))
+}
+
+/// A thread's versions have the lines that a filter strips, and a commit's lack of them is no edit.
+fn as_if_on_disk(state: &BranchState, thread: &Thread, path: &RepoPath, stored: Version) -> Result<FileContent> {
+    let (workspace, mut ends) = (state.workspace, Vec::new());
+    let file = workspace.kept_file(stored)?;
+    if !state.repo.is_filtered(path) {
+        return Ok(file);
+    }
+    for capture in thread.after().map(|it| &it.capture).into_iter().chain([&thread.opening().before]) {
+        if let Some(snapshot) = workspace.snapshot_of(capture)? {
+            let own = workspace.own_version(capture, Some(path))?;
+            ends.extend(workspace.version_at(snapshot, path)?.zip(own));
+        }
+    }
+    let closest = ends.iter().find(|(cleaned, _)| *cleaned == stored).or(ends.first());
+    let Some(&(cleaned, own)) = closest else { return Ok(file) };
+    let Some(on_disk) = workspace.kept_file(own)?.lines().cloned() else { return Ok(file) };
+    Ok(file.with_stripped_lines(&workspace.kept_file(cleaned)?, &on_disk))
 }

@@ -58,7 +58,11 @@ pub fn unchanged_on(workspace: &Workspace, sides: &Sides, path: RepoPath) -> Res
         Some(tree) => workspace.repo.file_at(tree, &path)?.map(Version::from),
         // A file that cannot be read must not hide its threads.
         None => {
-            workspace.version_of(workspace.current()?.file_now(&path).unwrap_or(None).as_ref())?
+            let file = workspace.current()?.file_now(&path).unwrap_or(None);
+            match workspace.version_of(file.as_ref())? {
+                Some(text) if !text.left_out => Some(workspace.repo.stored_entry(&path, text.entry())?.into()),
+                other => other,
+            }
         }
     };
     let old_is_left_out = version.is_some_and(|version| version.left_out);

@@ -46,7 +46,8 @@ impl DiffCache {
         let Some(diff) = file.diff(&document.workspace)?.map(Arc::new) else { return Ok(None) };
         let (mut known, size) = (locked(&self.0), size(&diff));
         if !known.files.contains_key(&key(file)) {
-            let is_kept = size >= LARGE_BYTES && known.bytes + size <= KEPT_BYTES;
+            // A filtered file's lines can change while what git stores of it stays the same.
+            let is_kept = size >= LARGE_BYTES && known.bytes + size <= KEPT_BYTES && !document.workspace.repo.is_filtered(&file.change.path);
             known.bytes += if is_kept { size } else { 0 };
             known.files.insert(key(file), is_kept.then(|| diff.clone()));
         }

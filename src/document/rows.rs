@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::remark::Remark;
 use crate::analysis::{Claim, LocatedThread};
 use crate::model::{Label, Side};
-use crate::text::blocks::{self, Block, DiffLine};
-use crate::text::diff::{self, Hunk};
+use crate::text::blocks::{Block, DiffLine};
+use crate::text::diff::Hunk;
 use crate::text::patch::FileDiff;
 
 #[derive(Debug, Serialize)]
@@ -96,7 +96,7 @@ pub fn rows<'t>(
     };
     let at_threads =
         threads.iter().filter_map(|thread| thread.below.clone()).map(|(side, lines)| {
-            if side == Side::Old { diff::follow(&diff.hunks, lines) } else { lines }
+            if side == Side::Old { diff.follow(lines) } else { lines }
         });
     let wanted = diff
         .hunks
@@ -105,10 +105,10 @@ pub fn rows<'t>(
         .filter(is_shown)
         .map(|(_, hunk)| hunk.new.clone())
         .chain(at_threads);
-    let wanted = wanted.map(|lines| blocks::with_context(&lines)).chain(options.expanded.to_vec());
+    let wanted = wanted.map(|lines| diff.with_context(&lines)).chain(options.expanded.to_vec());
     let (length, mut shown_to) = (diff.new_text().len(), 0);
     let blocks =
-        blocks::blocks(&diff.hunks, length, wanted, 1 + usize::from(options.fills_short_gaps));
+        diff.blocks_of(wanted, 1 + usize::from(options.fills_short_gaps));
     let shows_nothing = blocks.is_empty() && options.hunks == ShownHunks::AtThreads;
     for block in blocks {
         if shown_to < block.new.start {
@@ -133,6 +133,11 @@ pub fn rows<'t>(
     if shown_to < length && !shows_nothing {
         rows.push(Row::Gap(shown_to..length));
     }
+    // An old line that a filter has stripped has no row.
+    let unplaced = threads.iter().filter(|thread| {
+        thread.below.as_ref().is_some_and(|(side, lines)| below.contains_key(&(*side, lines.end - 1)))
+    });
+    rows.splice(..0, unplaced.map(Row::Thread));
     rows
 }
 

@@ -211,7 +211,7 @@ fn changes_on_the_way(source: &ShownHunk, target: &ShownHunk) -> Option<FileDiff
     let plainly_moved = Text::new(plainly_moved);
     let (hunks, side) = (diff::content_hunks(&plainly_moved, new), target.diff.new.clone()?);
     let old = Some(FileSide { text: Some(Arc::new(plainly_moved)), ..side.clone() });
-    let diff = FileDiff { old, new: Some(side), hunks };
+    let diff = FileDiff::with_hunks(old, Some(side), hunks);
     if diff.whitespace_only().contains(&false) { Some(diff) } else { None }
 }
 

@@ -22,6 +22,15 @@ impl Repo {
         values.map(|values| values.iter().map(ToString::to_string).collect())
     }
 
+    /// The `name` of each `section.name.key`.
+    pub(super) fn subsections_of(&self, section: &str) -> Vec<String> {
+        self.with(|repo| {
+            let config = repo.config_snapshot();
+            let sections = config.plumbing().sections_by_name(section).into_iter().flatten();
+            sections.filter_map(|it| Some(it.header().subsection_name()?.to_string())).collect()
+        })
+    }
+
     /// What `git var` gives, such as the editor's or the pager's command.
     pub fn var(&self, name: &str) -> Result<Option<String>> {
         self.git(["var", name]).answer()

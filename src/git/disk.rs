@@ -1,4 +1,4 @@
-//! Single files of the working tree, byte for byte as the person sees them.
+//! Single files of the working tree, as the person sees them.
 
 use std::borrow::Cow;
 use std::fs::{self, File};
@@ -8,16 +8,16 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use gix::filter::plumbing::driver::apply::Delay;
-use gix::filter::plumbing::pipeline::convert::to_worktree;
+use gix::filter::plumbing::encoding::Encoding;
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 
+use super::encoding::{decode, encode};
 use super::repo::{Kind, Repo};
 use crate::error::{Error, Result};
 use crate::limits::TEXT_FILE_BYTES;
 use crate::model::{Entry, Mode, Oid, RepoPath, Version};
-use crate::text::Text;
+use crate::text::{Text, stripped};
 
 /// A file from the disk, a tree or the store. A symlink's text is its target's name.
 #[derive(Debug, Clone)]
@@ -27,11 +27,37 @@ pub struct FileContent {
     pub text: Option<Arc<Text>>,
     /// What identifies content that has no text.
     id: Option<Oid>,
+    /// What the text is written in on disk, if that is not UTF-8.
+    encoding: Option<Encoding>,
 }
 
 impl FileContent {
     pub fn new(mode: Mode, text: Arc<Text>) -> Self {
-        Self { mode, text: Some(text), id: None }
+        Self { mode, text: Some(text), id: None, encoding: None }
+    }
+
+    /// The file that has these bytes in the working tree.
+    pub fn from_bytes(repo: &Repo, path: &RepoPath, mode: Mode, bytes: Vec<u8>) -> Self {
+        let encoding = if mode.is_regular_file() { repo.encoding_of(path) } else { None };
+        let (text, encoding) = decode(encoding, bytes);
+        Self { encoding, ..Self::new(mode, Arc::new(Text::new(text))) }
+    }
+
+    /// The reverse of [`from_bytes`](Self::from_bytes). None if it has no text, or one that its
+    /// encoding cannot hold.
+    pub fn to_bytes(&self) -> Option<Cow<'_, [u8]>> {
+        encode(self.encoding, self.text.as_ref()?.bytes())
+    }
+
+    /// Takes the encoding of the file that it replaces, or else the one that git would check out.
+    pub fn encode_for(&mut self, repo: &Repo, path: &RepoPath, replaced: Option<&Self>) {
+        self.encoding = replaced.map_or_else(|| repo.encoding_of(path), |file| file.encoding);
+    }
+
+    /// This stored version with the lines of `on_disk` that a filter strips to leave `cleaned`.
+    pub fn with_stripped_lines(self, cleaned: &Self, on_disk: &Text) -> Self {
+        let (Some(text), Some(cleaned)) = (self.lines(), cleaned.lines()) else { return self };
+        Self::new(self.mode, Arc::new(stripped::put_back(text, cleaned, on_disk)))
     }
 
     pub fn has_content_of(&self, other: &Self) -> bool {
@@ -113,6 +139,20 @@ pub(super) fn file_mode(file: &fs::Metadata) -> Mode {
 /// The file at a path, ignored or not. None if there is none, or if the path leads through a
 /// symlink or upwards: git does not go there either, and it might leave the repository.
 pub fn disk_file(repo: &Repo, path: &RepoPath) -> Result<Option<FileContent>> {
+    read_file(repo, path, |mode, bytes| FileContent::from_bytes(repo, path, mode, bytes))
+}
+
+/// The bytes of [`disk_file`], not decoded.
+pub fn disk_bytes(repo: &Repo, path: &RepoPath) -> Result<Option<Arc<Text>>> {
+    let undecoded = |mode, bytes| FileContent::new(mode, Arc::new(Text::new(bytes)));
+    Ok(read_file(repo, path, undecoded)?.and_then(|file| file.text))
+}
+
+fn read_file(
+    repo: &Repo,
+    path: &RepoPath,
+    content: impl FnOnce(Mode, Vec<u8>) -> FileContent,
+) -> Result<Option<FileContent>> {
     let root = repo.root()?;
     let failed = |cause: io::Error| Error::io(format_args!("read {path}"), &cause);
     let is_plain = path.as_path().components().all(|name| matches!(name, Component::Normal(_)));
@@ -127,12 +167,12 @@ pub fn disk_file(repo: &Repo, path: &RepoPath) -> Result<Option<FileContent>> {
             let mode = file_mode(&metadata);
             if metadata.len() > TEXT_FILE_BYTES {
                 let id = Some(file_stamp(repo, &metadata)?);
-                return Ok(Some(FileContent { mode, text: None, id }));
+                return Ok(Some(FileContent { mode, text: None, id, encoding: None }));
             }
             (mode, read_whole(file, &metadata).map_err(failed)?)
         }
     };
-    Ok(Some(FileContent::new(mode, Arc::new(Text::new(bytes)))))
+    Ok(Some(content(mode, bytes)))
 }
 
 /// Hashing gigabytes would stall every command, so size and time stand for the content.
@@ -168,19 +208,39 @@ pub fn is_on_disk(repo: &Repo, path: &RepoPath) -> bool {
     repo.workdir().is_some_and(|root| root.join(path.as_path()).symlink_metadata().is_ok())
 }
 
+/// A tree's file as an editor would show it.
+pub fn checked_out_file(repo: &Repo, tree: Oid, path: &RepoPath) -> Result<Option<FileContent>> {
+    let content = |entry| entry_content(repo, repo.text_entry(path, entry)?);
+    repo.file_at(tree, path)?.map(content).transpose()
+}
+
+/// A tree's file as git stores it, and so as a push publishes it.
 pub fn tree_file(repo: &Repo, tree: Oid, path: &RepoPath) -> Result<Option<FileContent>> {
     repo.file_at(tree, path)?.map(|entry| entry_content(repo, entry)).transpose()
 }
 
 fn entry_content(repo: &Repo, entry: Entry) -> Result<FileContent> {
-    Ok(FileContent { mode: entry.mode, text: repo.text_of(entry)?, id: Some(entry.id) })
+    Ok(FileContent { mode: entry.mode, text: repo.text_of(entry)?, id: Some(entry.id), encoding: None })
 }
 
 pub fn version_content(repo: &Repo, version: Version) -> Result<FileContent> {
     if version.left_out {
-        Ok(FileContent { mode: version.mode, text: None, id: Some(version.blob) })
+        Ok(FileContent { mode: version.mode, text: None, id: Some(version.blob), encoding: None })
     } else {
         entry_content(repo, version.entry())
+    }
+}
+
+/// Earlier releases kept a thread's file in its `working-tree-encoding`. This is its text.
+pub fn decoded_version(repo: &Repo, path: &RepoPath, kept: Version) -> Result<Version> {
+    if kept.left_out || repo.encoding_of(path).is_none() {
+        return Ok(kept);
+    }
+    match repo.try_read(kept.blob)? {
+        Some(bytes) if bytes.contains(&0) || str::from_utf8(&bytes).is_err() => {
+            version_in_memory(repo, &FileContent::from_bytes(repo, path, kept.mode, bytes))
+        }
+        _ => Ok(kept),
     }
 }
 
@@ -193,16 +253,4 @@ pub fn version_in_memory(repo: &Repo, file: &FileContent) -> Result<Version> {
         (_, id) => id.expect("content without text has an id"),
     };
     Ok(Version { blob, mode: file.mode, left_out: file.text.is_none() })
-}
-
-/// Stored content after git's line-ending conversion and smudge filters.
-pub fn checkout_bytes(repo: &Repo, path: &RepoPath, stored: &Text) -> Result<Vec<u8>> {
-    repo.with(|repo| -> Result<_, Box<dyn std::error::Error>> {
-        let (mut pipeline, _) = repo.filter_pipeline(None)?;
-        let options = to_worktree::Options { can_delay: Delay::Forbid, ..Default::default() };
-        let (name, mut bytes) = (path.as_bytes().into(), Vec::new());
-        pipeline.convert_to_worktree(stored.bytes(), name, options)?.read_to_end(&mut bytes)?;
-        Ok(bytes)
-    })
-    .map_err(|cause| Error::git(format_args!("filter {path}"), cause.to_string()))
 }

@@ -4,6 +4,8 @@ mod apply;
 mod config;
 mod disk;
 mod durable;
+mod encoding;
+mod filters;
 mod history;
 mod objects;
 mod program;
@@ -18,7 +20,7 @@ mod trees;
 
 pub use apply::{apply_patch, paths_in_patch};
 pub use disk::{
-    FileContent, checkout_bytes, disk_file, is_on_disk, respell_path, tree_file, version_content,
+    FileContent, checked_out_file, decoded_version, disk_bytes, disk_file, is_on_disk, respell_path, tree_file, version_content,
     version_in_memory,
 };
 pub use durable::soundness::{read_sound, save_again, set_corrupt_file_aside, unsound_below};

@@ -3,9 +3,9 @@
 
 use std::sync::Arc;
 
+use super::disk::disk_bytes;
 use super::durable::write::save_objects;
 use super::repo::{Kind, Repo, cannot};
-use super::scan::worktree::read_cleaned;
 use crate::cache::locked;
 use crate::error::Result;
 use crate::limits::{MIB, TEXT_FILE_BYTES};
@@ -83,7 +83,9 @@ impl Repo {
             && let Some((root, path)) = on_disk
         {
             let owner = self.worktrees().find(|repo| repo.workdir() == Some(&root));
-            return read_cleaned(owner.unwrap_or(self), &path).map(Some);
+            let owner = owner.unwrap_or(self);
+            let bytes = disk_bytes(owner, &path)?.unwrap_or_default();
+            return owner.clean(&path, bytes.bytes().to_vec()).map(Some);
         }
         Ok(stored)
     }

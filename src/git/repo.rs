@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
+use super::filters::Filters;
 use super::program::Git;
 use super::reftable::RefTable;
 use crate::cache::{Cache, locked};
@@ -43,6 +44,7 @@ pub struct Repo {
     pub(super) ref_table: Mutex<Option<Arc<RefTable>>>,
     pub(super) pending: Arc<Mutex<PendingObjects>>,
     pub(super) derived: Derived,
+    pub(super) filters: Filters,
     other_worktrees: OnceLock<Vec<Repo>>,
 }
 
@@ -111,6 +113,7 @@ impl Repo {
             ref_table: Mutex::default(),
             pending,
             derived: Derived::default(),
+            filters: Filters::default(),
             other_worktrees: OnceLock::new(),
         })
     }

@@ -106,7 +106,8 @@ pub struct Capture {
     pub ignore_files: Option<Oid>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base: Option<BasePoint>,
-    /// The thread's own file, byte for byte as it was on disk. None if it was not there.
+    /// The thread's own file as it was on disk, decoded from its `working-tree-encoding`.
+    /// None if it was not there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<Version>,
 }

@@ -92,12 +92,13 @@ fn lines_in_base(workspace: &Workspace, seen: &DisplayedLines) -> Result<Option<
         let there = lines.clone().map(|line| text.content(line));
         there.eq(seen.lines.clone().map(|line| seen.text.content(line))).then_some(lines)
     };
-    Ok(git::tree_file(&workspace.repo, base, path)?.and_then(|file| find(file.lines()?)))
+    Ok(git::checked_out_file(&workspace.repo, base, path)?.and_then(|file| find(file.lines()?)))
 }
 
 /// A tree that has the seen text at the file's path: the one that was shown, if it still can be.
 fn pin_displayed(workspace: &Workspace, seen: &DisplayedLines) -> Result<Pinned> {
-    let blob = workspace.repo.in_memory(Kind::Blob, seen.text.bytes())?;
+    let text = Entry::file(workspace.repo.in_memory(Kind::Blob, seen.text.bytes())?);
+    let blob = workspace.repo.stored_entry(&seen.path, text)?.id;
     let has_it = |pinned: &Pinned| {
         entry_in(&workspace.repo, pinned.tree, &seen.path).is_some_and(|entry| entry.id == blob)
     };

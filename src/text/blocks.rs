@@ -101,6 +101,10 @@ pub fn heading(text: &Text, above: Range<usize>) -> Option<&[u8]> {
 impl Block {
     /// `hunks` is the whole file's list. When `paired`, a hunk's old and new lines stand side by side.
     pub fn lines(&self, hunks: &[Hunk], paired: bool) -> Vec<DiffLine> {
+        if self.old.is_empty() && self.hunks.is_empty() {
+            let stripped = |new| DiffLine { old: None, new: Some(new), is_changed: false };
+            return self.new.clone().map(stripped).collect();
+        }
         let unchanged = |(old, new)| DiffLine { old: Some(old), new: Some(new), is_changed: false };
         let same = |old: Range<usize>, new: usize| old.zip(new..).map(unchanged);
         let changed = |old, new| DiffLine { old, new, is_changed: true };

@@ -17,6 +17,12 @@ pub struct Hunk {
     pub new: Range<usize>,
 }
 
+impl Hunk {
+    pub fn reversed(&self) -> Self {
+        Self { old: self.new.clone(), new: self.old.clone() }
+    }
+}
+
 /// The difference byte for byte, as a patch needs it.
 pub fn hunks(old: &Text, new: &Text) -> Vec<Hunk> {
     if old.bytes() == new.bytes() { Vec::new() } else { compare(old.lines(), new.lines()) }

@@ -17,6 +17,7 @@ pub mod rewrite;
 pub mod safe;
 pub mod search;
 pub mod similarity;
+pub mod stripped;
 pub mod tokens;
 pub mod whitespace;
 pub mod words;

@@ -2,11 +2,13 @@
 
 use std::borrow::Borrow;
 use std::io::Write;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::blocks::{self, Block, DiffLine};
 use super::diff::{self, Hunk};
 use super::lines::{NO_TEXT, Text, lossy};
+use super::stripped;
 use super::whitespace::whitespace_only;
 use crate::model::{Entry, Mode, RepoPath, Side};
 
@@ -26,6 +28,8 @@ pub struct FileDiff {
     pub new: Option<FileSide>,
     /// Empty for a binary file.
     pub hunks: Vec<Hunk>,
+    /// Where else the sides differ, in lines that a clean filter [strips](stripped).
+    pub stripped: Vec<Hunk>,
 }
 
 /// Whether a patch includes the content of binary files.
@@ -37,11 +41,25 @@ pub enum Binary {
 
 impl FileDiff {
     pub fn new(old: Option<FileSide>, new: Option<FileSide>) -> Self {
-        let mut diff = Self { old, new, hunks: Vec::new() };
+        let mut diff = Self::with_hunks(old, new, Vec::new());
         if !diff.is_binary() {
             diff.hunks = diff::hunks(diff.old_text(), diff.new_text());
         }
         diff
+    }
+
+    pub fn with_hunks(old: Option<FileSide>, new: Option<FileSide>, hunks: Vec<Hunk>) -> Self {
+        Self { old, new, hunks, stripped: Vec::new() }
+    }
+
+    /// The same changes, in the lines of the file of which the new side is what a filter has left.
+    pub fn counted_in(mut self, on_disk: &Arc<Text>) -> Self {
+        if self.is_binary() {
+            return self;
+        }
+        (self.hunks, self.stripped) = stripped::hunks(self.old_text(), self.new_text(), on_disk);
+        self.new = self.new.map(|side| FileSide { text: Some(on_disk.clone()), ..side });
+        self
     }
 
     /// The path now, or the last one of a deleted file.
@@ -105,7 +123,7 @@ impl FileDiff {
         }
         let (text, hunks) = diff::apply(self.old_text(), self.new_text(), hunks);
         let new = self.new.clone().map(|side| FileSide { text: Some(Arc::new(text)), ..side });
-        Self { old: self.old.clone(), new, hunks }
+        Self::with_hunks(self.old.clone(), new, hunks)
     }
 
     /// The difference that these hunks make once all the others are made, so with the new side's context.
@@ -113,11 +131,10 @@ impl FileDiff {
         if self.is_binary() {
             return self.clone();
         }
-        let reversed = |hunk: &Hunk| Hunk { old: hunk.new.clone(), new: hunk.old.clone() };
-        let undoing = Vec::from_iter(hunks.iter().map(reversed));
+        let undoing = Vec::from_iter(hunks.iter().map(Hunk::reversed));
         let (text, hunks) = diff::apply(self.new_text(), self.old_text(), &undoing);
         let old = self.old.clone().map(|side| FileSide { text: Some(Arc::new(text)), ..side });
-        Self { old, new: self.new.clone(), hunks: hunks.iter().map(reversed).collect() }
+        Self::with_hunks(old, self.new.clone(), hunks.iter().map(Hunk::reversed).collect())
     }
 
     /// Whether it renames the file, changes its mode, or has no lines to show.
@@ -142,8 +159,28 @@ impl FileDiff {
 
     /// The hunks as git groups them.
     pub fn blocks(&self) -> Vec<Block> {
-        let wanted = self.hunks.iter().map(|hunk| blocks::with_context(&hunk.new));
-        blocks::blocks(&self.hunks, self.new_text().len(), wanted, 1)
+        self.blocks_of(self.hunks.iter().map(|hunk| self.with_context(&hunk.new)), 1)
+    }
+
+    /// Groups the `wanted` lines of the new side. Lines are hidden only `shortest_gap` or more at a time.
+    pub fn blocks_of(
+        &self,
+        wanted: impl Iterator<Item = Range<usize>>,
+        shortest_gap: usize,
+    ) -> Vec<Block> {
+        let blocks = blocks::blocks(&self.hunks, self.new_text().len(), wanted, shortest_gap);
+        blocks.iter().flat_map(|block| stripped::cut(block, &self.hunks, &self.stripped)).collect()
+    }
+
+    pub fn with_context(&self, new: &Range<usize>) -> Range<usize> {
+        stripped::with_context(&self.stripped, new)
+    }
+
+    /// The new lines that stand where these old ones stood.
+    pub fn follow(&self, old: Range<usize>) -> Range<usize> {
+        let mut all = [&self.hunks[..], &self.stripped].concat();
+        all.sort_by_key(|hunk| (hunk.old.start, hunk.new.start));
+        diff::follow(&all, old)
     }
 
     /// What a hunk removes, or adds.

@@ -101,7 +101,7 @@ impl<'w> BranchState<'w> {
     pub fn read_file(&self, path: &RepoPath) -> Result<Option<FileContent>> {
         match self.worktree_repo() {
             Some(worktree) => git::disk_file(worktree, path),
-            None => git::tree_file(self.repo, self.scan()?.tree, path),
+            None => git::checked_out_file(self.repo, self.scan()?.tree, path),
         }
     }
 
@@ -111,7 +111,7 @@ impl<'w> BranchState<'w> {
         let Some(position) = self.worktree else { return self.read_file(path) };
         let read = || match self.read_file(path)? {
             Some(file) => Ok(Some(file)),
-            None => git::tree_file(self.repo, self.scan()?.tree, path),
+            None => git::checked_out_file(self.repo, self.scan()?.tree, path),
         };
         self.workspace.files.on_disk.get((position, path.clone()), read)
     }
@@ -165,6 +165,18 @@ impl Workspace {
         // A diff of this text is then found again, however it is reached.
         self.files.stored.get(version, || Ok(file.clone()))?;
         Ok(Some(version))
+    }
+
+    /// The text of a tree's file.
+    pub(crate) fn version_at(&self, tree: Oid, path: &RepoPath) -> Result<Option<Version>> {
+        let stored = self.repo.cached_file_at(tree, path)?;
+        stored.map(|entry| self.repo.text_entry(path, entry).map(Version::from)).transpose()
+    }
+
+    /// The text of the file that a capture has of its thread, which was at this path.
+    pub(crate) fn own_version(&self, capture: &Capture, path: Option<&RepoPath>) -> Result<Option<Version>> {
+        let Some((version, path)) = capture.file.zip(path) else { return Ok(capture.file) };
+        git::decoded_version(&self.repo, path, version).map(Some)
     }
 
     /// Content that the store keeps.

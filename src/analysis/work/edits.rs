@@ -7,13 +7,13 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::stored::lines_of;
-use crate::analysis::compare::{compare_trees, diff_versions, is_left_out};
+use crate::analysis::compare::{compare_trees, diff_versions, is_left_out, text_versions};
 use crate::analysis::rebase::{base_move, rebase_text, rebased_snapshot};
 use crate::analysis::region::selection_before;
 use crate::error::Result;
 use crate::git::FileContent;
 use crate::model::{
-    BaseMove, Capture, FileWork, LeftOut, Mode, Oid, Reason, RepoPath, Side, Thread, Version,
+    BaseMove, Capture, FileWork, LeftOut, Mode, Oid, Opening, Reason, RepoPath, Side, Thread, Version,
     WorkHunk,
 };
 use crate::text::diff::{self, Hunk};
@@ -108,8 +108,13 @@ impl Edits {
             // What a snapshot left out was there all the same, and is nobody's new file.
             let left_out_then = workspace.left_out_of(from)?;
             files.retain(|file| file.old.is_some() || !is_left_out(&left_out_then, &file.path));
+            for file in files.iter_mut().filter(|file| state.repo.is_filtered(&file.path)) {
+                if state.scan()?.snapshot == new {
+                    file.worktree = state.worktree;
+                }
+            }
             let read = files.par_iter().map(|file| {
-                let versions = [file.old, file.new].map(|entry| entry.map(Version::from));
+                let versions = text_versions(workspace, file)?;
                 let edited = EditedFile::new(workspace, [file.old_path(), &file.path], versions)?;
                 if old.conflicts.contains(&file.path)
                     && let Some(by) = base_move(state, from.base, head, to.base)?
@@ -133,7 +138,7 @@ impl Edits {
                 let mut file = EditedFile::new(
                     workspace,
                     [old_path, path],
-                    [interval.from.0.file, interval.to.0.file],
+                    [workspace.own_version(interval.from.0, Some(old_path))?, workspace.own_version(interval.to.0, Some(path))?],
                 )?;
                 if let Some(by) = base_move(state, from.base, head, to.base)? {
                     file = file.with_upstreams_edits(workspace, by)?;
@@ -194,7 +199,8 @@ impl Edits {
         file: usize,
     ) -> Result<Option<Range<usize>>> {
         let Some(lines) = selection_before(state, thread)? else { return Ok(None) };
-        let then = lines_of(state.workspace, thread.opening().before.file)?;
+        let Opening { before, path, .. } = thread.opening();
+        let then = lines_of(state.workspace, state.workspace.own_version(before, path.as_ref())?)?;
         let old = self.files[file].diff.shared_text(Side::Old);
         if Arc::ptr_eq(&then, &old) {
             return Ok(Some(lines));
@@ -229,7 +235,7 @@ impl Edits {
     }
 }
 
-/// False for a file that is ignored or left out, or whose lines a filter has changed.
+/// False for a file that is ignored or left out, or of which a filter has stripped lines.
 fn is_in_snapshot(
     state: &BranchState,
     capture: &Capture,
@@ -237,11 +243,12 @@ fn is_in_snapshot(
     is_kept: bool,
 ) -> Result<bool> {
     let (Some(snapshot), true) = (capture.snapshot, is_kept) else { return Ok(false) };
-    let stored = state.repo.cached_file_at(snapshot, path)?.map(Version::from);
-    if stored.map(|it| it.blob) == capture.file.map(|it| it.blob) {
+    let stored = state.workspace.version_at(snapshot, path)?;
+    let own = state.workspace.own_version(capture, Some(path))?;
+    if stored.map(|it| it.blob) == own.map(|it| it.blob) {
         return Ok(true);
     }
     let (stored, on_disk) =
-        (lines_of(state.workspace, stored)?, lines_of(state.workspace, capture.file)?);
+        (lines_of(state.workspace, stored)?, lines_of(state.workspace, own)?);
     Ok(!on_disk.is_empty() && stored.contents().eq(on_disk.contents()))
 }

@@ -16,7 +16,7 @@ use crate::workspace::Workspace;
 pub fn diff_of_work(workspace: &Workspace, work: &FileWork) -> Result<FileDiff> {
     let old = side_of(workspace, work.old_path(), work.old)?;
     let mut diff =
-        FileDiff { old, new: side_of(workspace, &work.path, work.new)?, hunks: Vec::new() };
+        FileDiff::with_hunks(old, side_of(workspace, &work.path, work.new)?, Vec::new());
     if diff.is_binary() {
         return Ok(diff);
     }

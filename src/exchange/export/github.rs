@@ -119,7 +119,7 @@ fn line_comments(
         let Ok(position) = change.files.binary_search_by(|file| file.path.cmp(path)) else {
             continue;
         };
-        let diff = analysis::file_diff(&workspace.repo, &change.files[position])?;
+        let diff = analysis::stored_diff(&workspace.repo, &change.files[position])?;
         let Some(text) = diff.side(side).and_then(|file| file.text.clone()) else { continue };
         let hunks: Vec<_> = diff.blocks().iter().map(|block| block.on(side).clone()).collect();
         let locations = analysis::locate_in_text(workspace, path, text, &threads);

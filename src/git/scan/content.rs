@@ -2,14 +2,14 @@
 
 use std::io::Read;
 
-use gix::filter::plumbing::pipeline::convert::ToGitOutcome;
 use gix::worktree::stack::state::attributes::Source;
 use sha2::Digest;
 
 use super::refused::{fails_fsck, is_inspected};
 use crate::cache::locked;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::git::disk::{self, DiskEntry, DiskTraits, FileContent, file_stamp};
+use crate::git::filters::clean_with;
 use crate::git::program::Git;
 use crate::git::repo::{Kind, Repo, cannot};
 use crate::limits::TEXT_FILE_BYTES;
@@ -72,8 +72,8 @@ impl<'a> Cleaner<'a> {
     ) -> Result<Examined> {
         let Candidate { path, tracked } = candidate;
         let on_disk = self.repo.root()?.join(path.as_path());
-        let (mode, bytes) = match as_read.and_then(|file| Some((file.mode, file.text.as_ref()?))) {
-            Some((mode, text)) => (mode, text.bytes().to_vec()),
+        let (mode, bytes) = match as_read.and_then(|file| Some((file.mode, file.to_bytes()?))) {
+            Some((mode, bytes)) => (mode, bytes.into_owned()),
             None => match disk::open(&on_disk) {
                 Err(_) => return Ok(UNREADABLE),
                 Ok(DiskEntry::Nothing) if on_disk.is_dir() => {
@@ -96,7 +96,7 @@ impl<'a> Cleaner<'a> {
             return self.examine_lfs(candidate, mode, bytes.as_slice());
         }
         let cleaned =
-            if mode == Mode::Symlink || is_lfs { Ok(bytes) } else { self.clean(path, bytes) };
+            if mode == Mode::Symlink || is_lfs { Ok(bytes) } else { clean_with(&mut self.pipeline, self.index, path, bytes) };
         let Ok(bytes) = cleaned else { return Ok(UNREADABLE) };
         let checked = is_inspected(path.name(), mode).then(|| bytes.clone());
         let id = self.repo.scanned_in_memory(path, bytes, tracked.map(|it| it.id), will_save)?;
@@ -108,21 +108,6 @@ impl<'a> Cleaner<'a> {
             return Ok(Examined::LeftOut(Some(entry), LeftOutReason::Rejected));
         }
         Ok(Examined::Kept(entry, None))
-    }
-
-    pub fn clean(&mut self, path: &RepoPath, bytes: Vec<u8>) -> Result<Vec<u8>> {
-        let failed = |cause: String| Error::git(format_args!("filter {path}"), cause);
-        let outcome = self.pipeline.convert_to_git(bytes.as_slice(), path.as_path(), self.index);
-        let converted = match outcome.map_err(|cause| failed(cause.to_string()))? {
-            ToGitOutcome::Unchanged(_) => None,
-            ToGitOutcome::Buffer(converted) => Some(converted.to_vec()),
-            ToGitOutcome::Process(mut filter) => {
-                let mut converted = Vec::new();
-                filter.read_to_end(&mut converted).map_err(|cause| failed(cause.to_string()))?;
-                Some(converted)
-            }
-        };
-        Ok(converted.unwrap_or(bytes))
     }
 
     /// Where the disk cannot be trusted with a mode, the index has it.

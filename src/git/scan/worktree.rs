@@ -12,7 +12,7 @@ use super::walk;
 use crate::error::Result;
 use crate::git::disk::{FileContent, disk_file};
 use crate::git::history::tree_of;
-use crate::git::repo::{Repo, cannot};
+use crate::git::repo::Repo;
 use crate::git::trees::{Delta, TreeEdit};
 use crate::model::{LeftOut, LeftOutReason, Oid, RepoPath};
 use crate::progress::Step;
@@ -135,15 +135,6 @@ fn leave_out_staged(repo: &Repo, index: &Index, committed: Oid, scan: &mut Scan)
 /// What is staged, without a look at the working tree.
 pub fn staged_tree(repo: &Repo) -> Result<Oid> {
     Index::read(repo)?.tree(repo)
-}
-
-/// A file's content as git would store it.
-pub fn read_cleaned(repo: &Repo, path: &RepoPath) -> Result<Vec<u8>> {
-    let index = repo.with(|handle| handle.index_or_empty()).map_err(cannot("read the index"))?;
-    let raw = disk_file(repo, path)?.and_then(|file| file.text).unwrap_or_default();
-    repo.with(|handle| {
-        Cleaner::new(repo, handle, &index, &index)?.clean(path, raw.bytes().to_vec())
-    })
 }
 
 fn examine_all(

@@ -168,7 +168,9 @@ pub fn counted_tree(workspace: &Workspace, counted: &CountedIn) -> Result<Option
 fn read_target(state: &BranchState, path: &RepoPath, counted: &CountedIn) -> Result<Target> {
     let mut file = state.file_now(path)?;
     if let CountedIn::Seen(text) = counted {
-        file = Some(FileContent::new(file.map_or(Mode::File, |file| file.mode), text.clone()));
+        let mut seen = FileContent::new(file.as_ref().map_or(Mode::File, |file| file.mode), text.clone());
+        seen.encode_for(state.repo, path, file.as_ref());
+        file = Some(seen);
     }
     let Some(tree) = counted_tree(state.workspace, counted)? else {
         let in_base = || state.repo.file_at(state.base()?.point.tree, path);
@@ -182,7 +184,7 @@ fn read_target(state: &BranchState, path: &RepoPath, counted: &CountedIn) -> Res
         let renames = git::renames_between(state.repo, tree, state.scan()?.tree)?;
         old_path = renames.iter().find(|(_, to)| *to == path).map(|(from, _)| from.clone());
     }
-    let other = git::tree_file(state.repo, tree, old_path.as_ref().unwrap_or(path))?;
+    let other = git::checked_out_file(state.repo, tree, old_path.as_ref().unwrap_or(path))?;
     if other.is_none() {
         let version = match counted {
             CountedIn::Revision(revision) => revision,

@@ -102,7 +102,7 @@ fn find_match(
 pub fn lines_of<'f>(path: &RepoPath, file: &'f FileContent) -> Result<&'f Arc<Text>> {
     file.lines().ok_or_else(|| {
         if file.text.is_some() {
-            let why = "is binary (it has NUL bytes, as UTF-16 does too), so it has no lines";
+            let why = "is binary (it has NUL bytes, as UTF-16 has without working-tree-encoding), so it has no lines";
             return Code::BadLines.error(format!("{path} {why}"), WHOLE_FILE_HINT);
         }
         let limit = TEXT_FILE_BYTES / MIB;

@@ -6,6 +6,7 @@ use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tempfile::TempPath;
 
@@ -13,6 +14,7 @@ use crate::atomic_file;
 use crate::error::{Code, Error, Result};
 use crate::git::{self, FileContent, Repo};
 use crate::model::{Label, Mode, RepoPath};
+use crate::text::Text;
 
 /// Only ordinary files are rewritten, only within the working tree, and only if they can be kept.
 pub fn check_writable(root: &Path, path: &RepoPath, file: &Rewrite) -> Result<()> {
@@ -30,6 +32,28 @@ pub fn check_writable(root: &Path, path: &RepoPath, file: &Rewrite) -> Result<()
         format!("{path} is not an ordinary file that can be rewritten: {why}"),
         "make this change by hand",
     ))
+}
+
+/// Gives the new text the file's encoding, and returns the bytes that it will replace.
+pub fn keep_encoding(repo: &Repo, path: &RepoPath, file: &mut Rewrite) -> Result<Option<Arc<Text>>> {
+    let refuse = |why: &str| {
+        let message = format!("{path} cannot be written in its working-tree-encoding: {why}");
+        Err(refusal(message, "make this change by hand"))
+    };
+    let bytes = git::disk_bytes(repo, path)?;
+    if let (Some(was), Some(bytes)) = (&file.was, &bytes)
+        && was.to_bytes().as_deref() != Some(bytes.bytes())
+        && FileContent::from_bytes(repo, path, was.mode, bytes.bytes().to_vec()).has_content_of(was)
+    {
+        return refuse("its other lines would not keep their bytes");
+    }
+    if let Some(becomes) = &mut file.becomes {
+        becomes.encode_for(repo, path, file.was.as_ref());
+        if becomes.to_bytes().is_none() {
+            return refuse("the new text has a character that it lacks");
+        }
+    }
+    Ok(bytes)
 }
 
 /// Why a rewrite was not begun.
@@ -121,8 +145,8 @@ fn cannot_write(path: &RepoPath, cause: &io::Error) -> Error {
 
 fn stage(target: &Path, content: &FileContent) -> io::Result<TempPath> {
     let is_executable = content.mode == Mode::Executable;
-    let bytes = content.text.as_ref().map_or(&[][..], |text| text.bytes());
-    let staged = atomic_file::stage(target, bytes, if is_executable { 0o777 } else { 0o666 })?;
+    let bytes = content.to_bytes().ok_or(io::ErrorKind::InvalidData)?;
+    let staged = atomic_file::stage(target, &bytes, if is_executable { 0o777 } else { 0o666 })?;
     let bits = staged.as_file().metadata()?.permissions().mode();
     if is_executable != (bits & 0o100 != 0) {
         let bits = if is_executable { bits | (bits & 0o444) >> 2 } else { bits & !0o111 };

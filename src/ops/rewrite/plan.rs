@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::files::{Rewrite, check_writable, write_all};
+use super::files::{Rewrite, check_writable, keep_encoding, write_all};
 use crate::analysis::{self, LocatedThread};
 use crate::error::{Code, Result};
-use crate::git::{self, FileContent, Repo};
+use crate::git::{self, FileContent, Kind, Repo};
 use crate::model::{Entry, Label, Replaced, RepoPath, Status, StatusChange, Thread};
 use crate::ops::evidence::{snapshots_for_sending_back, take_after_snapshots};
 use crate::ops::select::threads_labelled;
@@ -66,14 +66,16 @@ pub fn write_and_record(
     files.retain(|_, file| {
         !file.threads.is_empty() && (file.was.is_some() || file.becomes.is_some())
     });
-    for (path, file) in &files {
+    for (path, file) in &mut files {
         check_writable(workspace.repo.root()?, path, file)?;
+        let bytes = keep_encoding(&workspace.repo, path, file)?;
+        let blob = bytes.map(|it| workspace.repo.in_memory(Kind::Blob, it.bytes())).transpose()?;
+        replaced.push(Replaced { path: path.clone(), blob });
         let side = |content: &FileContent| {
             let entry = git::version_in_memory(&workspace.repo, content)?.entry();
             Ok(FileSide { path: path.clone(), entry, text: content.text.clone() })
         };
         let old = file.was.as_ref().map(side).transpose()?;
-        replaced.push(Replaced { path: path.clone(), blob: old.as_ref().map(|old| old.entry.id) });
         diffs.push(FileDiff::new(old, file.becomes.as_ref().map(side).transpose()?));
     }
     diffs.retain(FileDiff::is_changed);

@@ -8,11 +8,10 @@ use super::files::refusal;
 use super::plan::{RewritePlan, Rewritten, write_and_record};
 use crate::analysis::{self, Upstream};
 use crate::error::{Code, Error, Result};
-use crate::git::{self, FileContent};
+use crate::git::FileContent;
 use crate::model::{FileWork, Intent, Label, Reason, RepoPath, Status, StatusChange, Thread, Time};
 use crate::ops::report::everything_as_diffs;
 use crate::text::diff;
-use crate::text::lines::Text;
 use crate::text::patch::{FileDiff, FileSide};
 use crate::text::rewrite::{self, Edit};
 use crate::workspace::Workspace;
@@ -155,7 +154,7 @@ fn leave_unseen_files(
     Ok(())
 }
 
-/// A snapshot has content as git stores it, which a filter may have changed. The thread's own file
+/// A snapshot has git's line endings, and LFS pointers for content. The thread's own file
 /// is also kept as it was on disk.
 fn as_on_disk(workspace: &Workspace, thread: &Thread, mut diff: FileDiff) -> Result<FileDiff> {
     let own = [thread.opening().before.file, thread.after().and_then(|after| after.capture.file)];
@@ -163,9 +162,9 @@ fn as_on_disk(workspace: &Workspace, thread: &Thread, mut diff: FileDiff) -> Res
     for (side, own) in [&mut diff.old, &mut diff.new].into_iter().zip(own) {
         let Some(FileSide { path, entry, text: Some(text) }) = side else { continue };
         if entry.mode.is_regular_file() && own.is_none_or(|own| own.blob != entry.id) {
-            let on_disk = Text::new(git::checkout_bytes(&workspace.repo, path, text)?);
+            let on_disk = workspace.repo.as_checked_out(path, text)?;
             is_filtered |= on_disk.len() != text.len() || on_disk.is_binary();
-            *text = Arc::new(on_disk);
+            *text = on_disk;
         }
     }
     // The hunks are those of the stored lines, which such a filter does not keep apart.

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use super::patch::patch_trees;
 use crate::analysis::Sides;
 use crate::error::{Code, Error, Result};
-use crate::git::{self, Kind, Repo, TreeEdit};
+use crate::git::{self, FileContent, Repo, TreeEdit};
 use crate::limits::{MIB, TEXT_FILE_BYTES};
-use crate::model::{Entry, Oid, RepoPath, SourceName};
+use crate::model::{Mode, Oid, RepoPath, SourceName};
 use crate::workspace::{Workspace, path_from_root, typed_path};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -107,7 +107,7 @@ fn file_trees(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)]) -> Result<(Oi
     let (mut old, mut new) = (TreeEdit::default(), TreeEdit::default());
     let mut taken = BTreeSet::<RepoPath>::new();
     for pair in pairs {
-        let entries = (loose_file(workspace, &pair.0)?, loose_file(workspace, &pair.1)?);
+        let contents = (loose_file(workspace, &pair.0)?, loose_file(workspace, &pair.1)?);
         let named = naming_side(pair);
         let bare =
             || path_from_root(workspace, &named.file_name().unwrap_or_default().to_string_lossy());
@@ -116,8 +116,14 @@ fn file_trees(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)]) -> Result<(Oi
             let message = format!("two pairs of files would both be called {path}");
             return Err(Code::BadPath.error(message, "give each new file a name of its own"));
         }
-        old.set(&path, entries.0);
-        new.set(&path, entries.1);
+        for (side, bytes) in [(&mut old, contents.0), (&mut new, contents.1)] {
+            let entry = |bytes| {
+                let file = FileContent::from_bytes(&workspace.repo, &path, Mode::File, bytes);
+                let text = git::version_in_memory(&workspace.repo, &file)?;
+                workspace.repo.stored_entry(&path, text.entry())
+            };
+            side.set(&path, bytes.map(entry).transpose()?);
+        }
         taken.insert(path);
     }
     let tree = |edit: &TreeEdit| workspace.repo.edit_tree(workspace.repo.empty_tree(), edit);
@@ -125,7 +131,7 @@ fn file_trees(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)]) -> Result<(Oi
 }
 
 /// A symlink in the working tree is its target's name, as it is to git.
-fn loose_file(workspace: &Workspace, typed: &Path) -> Result<Option<Entry>> {
+fn loose_file(workspace: &Workspace, typed: &Path) -> Result<Option<Vec<u8>>> {
     if typed == Path::new(ABSENT_FILE) {
         return Ok(None);
     }
@@ -143,7 +149,7 @@ fn loose_file(workspace: &Workspace, typed: &Path) -> Result<Option<Entry>> {
             format!("{} is over the limit of {} MiB", typed.display(), TEXT_FILE_BYTES / MIB);
         return Err(Code::TooLarge.error(message, "compare a smaller part of it"));
     }
-    Ok(Some(Entry::file(workspace.repo.in_memory(Kind::Blob, content)?)))
+    Ok(Some(content))
 }
 
 /// Stands for the missing side of a pair of files.
