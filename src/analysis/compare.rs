@@ -47,7 +47,14 @@ pub struct Comparison {
 impl ChangedFile {
     /// A file that is the same on both sides.
     pub fn unchanged(path: RepoPath, entry: Option<Entry>) -> Self {
-        Self { path, renamed_from: None, old: entry, new: entry, old_is_left_out: false, worktree: None }
+        Self {
+            path,
+            renamed_from: None,
+            old: entry,
+            new: entry,
+            old_is_left_out: false,
+            worktree: None,
+        }
     }
 
     pub fn kind(&self) -> ChangeKind {
@@ -141,8 +148,7 @@ pub fn file_diff(repo: &Repo, file: &ChangedFile) -> Result<FileDiff> {
 fn with_texts(repo: &Repo, file: &ChangedFile) -> Result<ChangedFile> {
     let text = |path, entry: Option<Entry>| entry.map(|it| repo.text_entry(path, it)).transpose();
     let old = if file.old_is_left_out { file.old } else { text(file.old_path(), file.old)? };
-    let new = if file.new == file.old && file.old_is_left_out { old } else { text(&file.path, file.new)? };
-    Ok(ChangedFile { old, new, ..file.clone() })
+    Ok(ChangedFile { old, new: text(&file.path, file.new)?, ..file.clone() })
 }
 
 /// The text on disk, if the new side is what a filter has made of it.

@@ -117,8 +117,9 @@ pub fn uncommitted_fix(
         files = uncommitted_region(state, thread, path_now, tree)?;
     }
     for work in thread.stored_work().iter().filter(|work| work.goes_beyond_region()) {
-        let committed =
-            undone_hunks(state.workspace, work, |path| git::checked_out_file(state.repo, tree, path))?;
+        let committed = undone_hunks(state.workspace, work, |path| {
+            git::checked_out_file(state.repo, tree, path)
+        })?;
         let on_disk = undone_hunks(state.workspace, work, |path| state.file_now(path))?;
         let is_missing = committed.into_iter().zip(on_disk).any(|(there, here)| there && !here);
         if is_missing && !files.contains(&work.path) {

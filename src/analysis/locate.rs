@@ -181,7 +181,12 @@ fn version_written_on(repo: &Repo, path: &RepoPath, opening: &Opening) -> Option
 }
 
 /// An anchor that an earlier release took from undecoded bytes is taken again from their text.
-fn decoded_anchor<'a>(repo: &Repo, opening: &Opening, anchor: &'a Anchor, written_on: Option<Oid>) -> Cow<'a, Anchor> {
+fn decoded_anchor<'a>(
+    repo: &Repo,
+    opening: &Opening,
+    anchor: &'a Anchor,
+    written_on: Option<Oid>,
+) -> Cow<'a, Anchor> {
     if opening.counted_in.is_none()
         && written_on != opening.before.file.map(|file| file.blob)
         && let Some(text) = written_on.and_then(|blob| repo.try_read(blob).ok()?).map(Text::new)
@@ -234,7 +239,11 @@ pub fn replacement(
         return None;
     }
     let lines = opening.anchor.as_ref()?.range();
-    let before = workspace.kept_file(workspace.own_version(&opening.before, opening.path.as_ref()).ok()??).ok()?.lines()?.clone();
+    let before = workspace
+        .kept_file(workspace.own_version(&opening.before, opening.path.as_ref()).ok()??)
+        .ok()?
+        .lines()?
+        .clone();
     let now = diff::follow(&diff::content_hunks(&before, diff.new_text()), lines.clone());
     (now.end > 0 && now.len() <= lines.len() + MOST_LINES_MORE).then_some(now)
 }

@@ -85,7 +85,13 @@ pub fn rebase_tree(repo: &Repo, tree: Oid, by: BaseMove) -> Result<RebasedTree> 
     Ok(RebasedTree { tree: result, upstream, conflicts, moved })
 }
 
-fn merge_entries(repo: &Repo, path: &RepoPath, old: Entry, ours: Entry, new: Entry) -> Result<Option<Entry>> {
+fn merge_entries(
+    repo: &Repo,
+    path: &RepoPath,
+    old: Entry,
+    ours: Entry,
+    new: Entry,
+) -> Result<Option<Entry>> {
     let mode = if ours.mode == old.mode { new.mode } else { ours.mode };
     if ours.id == old.id || ours.id == new.id || old.id == new.id {
         return Ok(Some(Entry { id: if ours.id == old.id { new.id } else { ours.id }, mode }));
@@ -95,8 +101,7 @@ fn merge_entries(repo: &Repo, path: &RepoPath, old: Entry, ours: Entry, new: Ent
         return Ok(None);
     }
     let text = |entry| repo.text_of(repo.text_entry(path, entry)?);
-    let (Some(old), Some(ours), Some(new)) = (text(old)?, text(ours)?, text(new)?)
-    else {
+    let (Some(old), Some(ours), Some(new)) = (text(old)?, text(ours)?, text(new)?) else {
         return Ok(None);
     };
     let clean = merge::merge(&old, &ours, &new).filter(|merged| merged.conflicts.is_empty());

@@ -27,7 +27,7 @@ pub use changed_again::has_changed_again;
 pub use claims::{Claim, ClaimedDiff, Claims, claims_on, unexplained};
 pub use compare::{
     ChangeKind, ChangedFile, Comparison, check_paths, compare_trees, diff_of, file_diff,
-    file_diffs, stored_diff, is_left_out, shared_diff, whole_change,
+    file_diffs, is_left_out, shared_diff, stored_diff, whole_change,
 };
 pub use fixes::{
     locate_threads, may_be_uncommitted, may_have_regressed, tree_has_fix, uncommitted_fix,

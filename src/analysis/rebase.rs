@@ -122,7 +122,8 @@ pub fn rebase_text(
     by: BaseMove,
 ) -> Result<Option<Merged>> {
     let read = |tree: Oid| -> Result<Option<Arc<Text>>> {
-        let version = workspace.version_at(tree, paths[0])?.or(workspace.version_at(tree, paths[1])?);
+        let version =
+            workspace.version_at(tree, paths[0])?.or(workspace.version_at(tree, paths[1])?);
         let Some(version) = version else { return Ok(None) };
         Ok(workspace.kept_file(version)?.text)
     };

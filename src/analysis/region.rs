@@ -253,13 +253,20 @@ pub fn version_in(
 }
 
 /// A thread's versions have the lines that a filter strips, and a commit's lack of them is no edit.
-fn as_if_on_disk(state: &BranchState, thread: &Thread, path: &RepoPath, stored: Version) -> Result<FileContent> {
+fn as_if_on_disk(
+    state: &BranchState,
+    thread: &Thread,
+    path: &RepoPath,
+    stored: Version,
+) -> Result<FileContent> {
     let (workspace, mut ends) = (state.workspace, Vec::new());
     let file = workspace.kept_file(stored)?;
     if !state.repo.is_filtered(path) {
         return Ok(file);
     }
-    for capture in thread.after().map(|it| &it.capture).into_iter().chain([&thread.opening().before]) {
+    for capture in
+        thread.after().map(|it| &it.capture).into_iter().chain([&thread.opening().before])
+    {
         if let Some(snapshot) = workspace.snapshot_of(capture)? {
             let own = workspace.own_version(capture, Some(path))?;
             ends.extend(workspace.version_at(snapshot, path)?.zip(own));

@@ -60,7 +60,9 @@ pub fn unchanged_on(workspace: &Workspace, sides: &Sides, path: RepoPath) -> Res
         None => {
             let file = workspace.current()?.file_now(&path).unwrap_or(None);
             match workspace.version_of(file.as_ref())? {
-                Some(text) if !text.left_out => Some(workspace.repo.stored_entry(&path, text.entry())?.into()),
+                Some(text) if !text.left_out => {
+                    Some(workspace.repo.stored_entry(&path, text.entry())?.into())
+                }
                 other => other,
             }
         }

@@ -11,20 +11,6 @@ pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// What `git -c key=value crit` set. Git writes each as `'key'='value'`, or as `'key'=` for a bare
-/// key, which means true.
-fn git_settings() -> Vec<String> {
-    let quoted = variable("GIT_CONFIG_PARAMETERS").unwrap_or_default() + " ";
-    // A quote inside a value is written '\'' and so never follows a character of a key.
-    let pieces = quoted.split_inclusive("'= ").map(|piece| match piece.strip_suffix("'= ") {
-        Some(start) if start.ends_with(|c: char| c.is_ascii_alphanumeric()) => {
-            format!("{start}'=true ")
-        }
-        _ => piece.to_owned(),
-    });
-    shell_words::split(&pieces.collect::<String>()).unwrap_or_default()
-}
-
 pub fn context(common: &Common) -> Result<Context> {
     let detected = || {
         let by_name = || Some(agent_name(&variable("AI_AGENT")?).to_owned());
@@ -41,7 +27,6 @@ pub fn context(common: &Common) -> Result<Context> {
         folder: std::env::current_dir()
             .map_err(|cause| Error::io("find the current folder", &cause))?,
         follows_git_environment: true,
-        git_settings: git_settings(),
         agent: if common.human { None } else { common.agent.clone().or_else(detected) },
         login_name: variable("USER").or_else(|| variable("LOGNAME")),
         base: common.base.clone(),

@@ -59,6 +59,7 @@ impl MessageArgs {
             return command(workspace, &text);
         }
         let (start, help) = form(workspace)?;
+        super::pager::bypass();
         let has_terminal = std::io::stdin().is_terminal()
             && (std::io::stdout().is_terminal() || std::io::stderr().is_terminal());
         let editor = if has_terminal { workspace.git_program("GIT_EDITOR")? } else { None };

@@ -9,6 +9,7 @@ mod install_target;
 mod invocation;
 mod message;
 mod output;
+mod pager;
 mod palette;
 mod progress;
 mod render;
@@ -57,7 +58,13 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: &[OsString]) -> ExitCode {
-    let parsed = definition().try_get_matches_from(arguments).and_then(|mut matches| {
+    let parse = |arguments: &[OsString]| definition().try_get_matches_from(arguments);
+    let matches =
+        parse(arguments).or_else(|refusal| match source::with_latest_round(arguments, &refusal) {
+            Some(arguments) => parse(&arguments),
+            None => Err(refusal),
+        });
+    let parsed = matches.and_then(|mut matches| {
         if !matches.subcommand_name().is_some_and(|name| OPEN_ENDED.contains(&name)) {
             progress::start();
         }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitCode, Stdio};
+use std::process::{Child, ExitCode};
 use std::sync::Arc;
 
 use clap::ColorChoice;
@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::environment::variable;
 use super::palette::Palette;
-use super::progress;
+use super::{pager, progress};
 use crate::document::{self, Envelope, VERSION};
 use crate::error::{Error, Result};
 use crate::model::{LeftOut, RepoPath};
@@ -48,7 +48,7 @@ impl Output {
     pub fn new(is_json: bool, color: Option<ColorChoice>) -> Self {
         Self {
             is_json,
-            is_terminal: io::stdout().is_terminal() || variable("GIT_PAGER_IN_USE").is_some(),
+            is_terminal: io::stdout().is_terminal() || pager::is_started_by_git(),
             palette: Palette::default(),
             color,
             folder: PathBuf::new(),
@@ -61,6 +61,10 @@ impl Output {
 
     pub fn follow_settings(&mut self, workspace: &Workspace) {
         self.folder = typed_path(workspace, ".").unwrap_or_default().as_path().to_owned();
+        let is_paged =
+            self.pager.is_some() || (pager::is_started_by_git() && !io::stdout().is_terminal());
+        let pager_lacks_color =
+            is_paged && workspace.repo.config_bool("color.pager").is_ok_and(|it| it == Some(false));
         let is_on = |keys: &[&str]| {
             let set = keys.iter().find_map(|key| Some(workspace.git_setting(key)?.to_lowercase()));
             match (self.color, set.as_deref()) {
@@ -69,6 +73,7 @@ impl Output {
                 | (None, Some("never" | "false" | "no" | "off" | "0")) => false,
                 _ if variable("NO_COLOR").is_some() => false,
                 (None, Some("always")) => true,
+                _ if pager_lacks_color => false,
                 _ => self.is_terminal && variable("TERM").is_some_and(|term| term != "dumb"),
             }
         };
@@ -93,23 +98,12 @@ impl Output {
         if relative.is_root() { ".".to_owned() } else { relative.to_string() }
     }
 
-    /// Sends what follows through git's pager, if a person is reading.
-    pub fn page(&mut self, workspace: &Workspace) -> Result<()> {
-        if self.is_json || !io::stdout().is_terminal() {
-            return Ok(());
+    /// Sends what follows through the pager of that command of git's, if a person is reading.
+    pub fn page(&mut self, workspace: &Workspace, like_command: &str) -> Result<()> {
+        if !self.is_json && io::stdout().is_terminal() {
+            self.pager = pager::start(workspace, like_command)?;
+            self.follow_settings(workspace);
         }
-        let pager = workspace.git_program("GIT_PAGER")?.unwrap_or_default();
-        if pager.is_empty() || pager == "cat" {
-            return Ok(());
-        }
-        progress::stop();
-        let mut command = Command::new("sh");
-        command.args(["-c", &pager]).stdin(Stdio::piped());
-        // The same defaults as git's: keep colours, and quit at once if one screen is enough.
-        let defaults = [("LESS", "FRX"), ("LV", "-c")].into_iter();
-        command.envs(defaults.filter(|(name, _)| std::env::var_os(name).is_none()));
-        let failed = |cause| Error::io(format_args!("start the pager '{pager}'"), &cause);
-        self.pager = Some(command.spawn().map_err(failed)?);
         Ok(())
     }
 

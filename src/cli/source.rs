@@ -1,7 +1,9 @@
 //! The options that say what is reviewed.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::error::ContextKind;
 use clap::{Args, ValueHint};
 
 use super::input::read_bytes;
@@ -34,12 +36,31 @@ pub struct SourceArgs {
 #[derive(Args, Default)]
 pub struct RoundArg {
     /// Use the source of this round, or of the latest one
-    #[arg(long, value_name = "N", num_args = 0..=1, value_parser = round_number)]
-    round: Option<Option<u32>>,
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = LATEST, value_parser = round_number)]
+    round: Option<RoundNumber>,
 }
 
-fn round_number(word: &str) -> Result<u32, &'static str> {
-    word.parse().map_err(|_| "a round is a number; put paths before --round")
+/// None for the latest.
+type RoundNumber = Option<u32>;
+
+const LATEST: &str = "latest";
+
+fn round_number(word: &str) -> Result<RoundNumber, &'static str> {
+    if word == LATEST {
+        Ok(None)
+    } else {
+        word.parse().map(Some).map_err(|_| "a round is a number")
+    }
+}
+
+/// If `--round` was refused the word after it, the same arguments with that word left to stand alone.
+pub fn with_latest_round(arguments: &[OsString], refusal: &clap::Error) -> Option<Vec<OsString>> {
+    let refused = refusal.get(ContextKind::InvalidValue)?.to_string();
+    let is_it = |[option, word]: &[OsString; 2]| option == "--round" && *word == *refused;
+    let mut arguments = arguments.to_vec();
+    let at = arguments.array_windows().position(is_it)?;
+    arguments[at].push(format!("={LATEST}"));
+    Some(arguments)
 }
 
 impl RoundArg {

@@ -47,7 +47,9 @@ impl DiffCache {
         let (mut known, size) = (locked(&self.0), size(&diff));
         if !known.files.contains_key(&key(file)) {
             // A filtered file's lines can change while what git stores of it stays the same.
-            let is_kept = size >= LARGE_BYTES && known.bytes + size <= KEPT_BYTES && !document.workspace.repo.is_filtered(&file.change.path);
+            let is_kept = size >= LARGE_BYTES
+                && known.bytes + size <= KEPT_BYTES
+                && !document.workspace.repo.is_filtered(&file.change.path);
             known.bytes += if is_kept { size } else { 0 };
             known.files.insert(key(file), is_kept.then(|| diff.clone()));
         }

@@ -94,10 +94,10 @@ pub fn rows<'t>(
         ShownHunks::Unclaimed => options.claims.get(*position).is_none_or(Claim::is_unclaimed),
         ShownHunks::AtThreads => false,
     };
-    let at_threads =
-        threads.iter().filter_map(|thread| thread.below.clone()).map(|(side, lines)| {
-            if side == Side::Old { diff.follow(lines) } else { lines }
-        });
+    let at_threads = threads
+        .iter()
+        .filter_map(|thread| thread.below.clone())
+        .map(|(side, lines)| if side == Side::Old { diff.follow(lines) } else { lines });
     let wanted = diff
         .hunks
         .iter()
@@ -107,8 +107,7 @@ pub fn rows<'t>(
         .chain(at_threads);
     let wanted = wanted.map(|lines| diff.with_context(&lines)).chain(options.expanded.to_vec());
     let (length, mut shown_to) = (diff.new_text().len(), 0);
-    let blocks =
-        diff.blocks_of(wanted, 1 + usize::from(options.fills_short_gaps));
+    let blocks = diff.blocks_of(wanted, 1 + usize::from(options.fills_short_gaps));
     let shows_nothing = blocks.is_empty() && options.hunks == ShownHunks::AtThreads;
     for block in blocks {
         if shown_to < block.new.start {
@@ -135,7 +134,10 @@ pub fn rows<'t>(
     }
     // An old line that a filter has stripped has no row.
     let unplaced = threads.iter().filter(|thread| {
-        thread.below.as_ref().is_some_and(|(side, lines)| below.contains_key(&(*side, lines.end - 1)))
+        thread
+            .below
+            .as_ref()
+            .is_some_and(|(side, lines)| below.contains_key(&(*side, lines.end - 1)))
     });
     rows.splice(..0, unplaced.map(Row::Thread));
     rows

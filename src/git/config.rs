@@ -31,9 +31,26 @@ impl Repo {
         })
     }
 
-    /// What `git var` gives, such as the editor's or the pager's command.
+    /// What `git var` gives, such as the editor's command.
     pub fn var(&self, name: &str) -> Result<Option<String>> {
         self.git(["var", name]).answer()
+    }
+
+    /// The pager's shell command, by the first of these commands that has a `pager.<command>`.
+    pub fn pager(&self, commands: &[&str]) -> Result<Option<String>> {
+        let mut own = None;
+        for key in commands.iter().map(|command| format!("pager.{command}")) {
+            match self.config_bool(&key) {
+                Ok(None) => continue,
+                Ok(Some(false)) => return Ok(None),
+                Ok(Some(true)) => {}
+                Err(_) => own = self.config_string(&key).map(|it| format!("core.pager={it}")),
+            }
+            break;
+        }
+        let pager =
+            self.git_with(&Vec::from_iter(own.as_deref()), ["var", "GIT_PAGER"]).answer()?;
+        Ok(pager.filter(|pager| !pager.is_empty() && pager != "cat"))
     }
 
     /// Whether this setting comes from the user's or the system's file, and so is every repository's.

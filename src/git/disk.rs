@@ -9,6 +9,7 @@ use std::path::{Component, Path};
 use std::sync::Arc;
 
 use gix::filter::plumbing::encoding::Encoding;
+use gix::pathspec::{Defaults, MagicSignature};
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 
@@ -182,11 +183,15 @@ pub fn file_stamp(repo: &Repo, file: &fs::Metadata) -> Result<Oid> {
 }
 
 /// A typed path as the disk spells it, where only its accents' encoding differs or, on a disk
-/// that ignores it, its letter case. Otherwise one file could enter a snapshot under two names.
+/// that ignores it or with `git --icase-pathspecs`, its letter case. Otherwise one file could enter
+/// a snapshot under two names.
 pub fn respell_path(repo: &Repo, typed: &RepoPath) -> Result<RepoPath> {
     let (disk, mut path) = (DiskTraits::of(repo)?, RepoPath::default());
     let Some(root) = repo.workdir() else { return Ok(typed.clone()) };
-    if !disk.ignore_case && typed.as_bytes().is_ascii() {
+    let pathspecs = Defaults::from_environment(&mut |name| std::env::var_os(name));
+    let ignores_case =
+        disk.ignore_case || pathspecs.is_ok_and(|it| it.signature.contains(MagicSignature::ICASE));
+    if !ignores_case && typed.as_bytes().is_ascii() {
         return Ok(typed.clone());
     }
     for name in typed.components() {
@@ -194,7 +199,7 @@ pub fn respell_path(repo: &Repo, typed: &RepoPath) -> Result<RepoPath> {
         let wanted = composed(name);
         let is_alike = |found: &Vec<u8>| {
             let found = composed(found);
-            if disk.ignore_case { found.eq_ignore_ascii_case(&wanted) } else { found == wanted }
+            if ignores_case { found.eq_ignore_ascii_case(&wanted) } else { found == wanted }
         };
         let alike = Vec::from_iter(inside.map(|it| it.file_name().into_vec()).filter(is_alike));
         let name = if let [only] = &alike[..] { only } else { name };
@@ -220,7 +225,12 @@ pub fn tree_file(repo: &Repo, tree: Oid, path: &RepoPath) -> Result<Option<FileC
 }
 
 fn entry_content(repo: &Repo, entry: Entry) -> Result<FileContent> {
-    Ok(FileContent { mode: entry.mode, text: repo.text_of(entry)?, id: Some(entry.id), encoding: None })
+    Ok(FileContent {
+        mode: entry.mode,
+        text: repo.text_of(entry)?,
+        id: Some(entry.id),
+        encoding: None,
+    })
 }
 
 pub fn version_content(repo: &Repo, version: Version) -> Result<FileContent> {

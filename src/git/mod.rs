@@ -8,6 +8,7 @@ mod encoding;
 mod filters;
 mod history;
 mod objects;
+mod open;
 mod program;
 mod refs;
 mod reftable;
@@ -20,8 +21,8 @@ mod trees;
 
 pub use apply::{apply_patch, paths_in_patch};
 pub use disk::{
-    FileContent, checked_out_file, decoded_version, disk_bytes, disk_file, is_on_disk, respell_path, tree_file, version_content,
-    version_in_memory,
+    FileContent, checked_out_file, decoded_version, disk_bytes, disk_file, is_on_disk,
+    respell_path, tree_file, version_content, version_in_memory,
 };
 pub use durable::soundness::{read_sound, save_again, set_corrupt_file_aside, unsound_below};
 pub use durable::write::save_tree;

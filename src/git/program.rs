@@ -44,6 +44,13 @@ impl Git {
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         // No refreshing of the index, no translated output to parse, and no path read as a pattern.
         command.env("GIT_OPTIONAL_LOCKS", "0").env("LC_ALL", "C").env("GIT_LITERAL_PATHSPECS", "1");
+        // Git refuses literal paths beside any other way to read them, and `GIT_CONFIG` would point
+        // `git config` alone at another file.
+        for name in
+            ["GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_CONFIG"]
+        {
+            command.env_remove(name);
+        }
         command.args(settings.iter().flat_map(|setting| ["-c", setting]));
         command.args(arguments);
         let name = command.get_args().nth(2 * settings.len()).unwrap_or_default();

@@ -9,12 +9,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 use foldhash::HashMap;
 
 use super::filters::Filters;
+use super::open;
 use super::program::Git;
 use super::reftable::RefTable;
 use crate::cache::{Cache, locked};
 use crate::error::{Code, Error, Result};
 use crate::model::{Entry, Oid, RepoPath};
-use crate::text::lossy;
 use crate::text::similarity::Fingerprint;
 
 pub use gix::objs::Kind;
@@ -39,6 +39,7 @@ pub struct Repo {
     git_dir: PathBuf,
     common_dir: PathBuf,
     workdir: Option<PathBuf>,
+    pub(super) index_file: PathBuf,
     pub(super) hash: gix::hash::Kind,
     pub(super) uses_reftable: bool,
     pub(super) ref_table: Mutex<Option<Arc<RefTable>>>,
@@ -74,25 +75,18 @@ pub(super) struct Derived {
 
 impl Repo {
     /// The repository that git itself would use from this folder, `GIT_DIR` and all.
-    /// `overrides` are `key=value` settings, as `git -c` gives them.
-    pub fn discover(folder: &Path, overrides: &[String]) -> Result<Self> {
-        // Git does not mind a ceiling that lies above some other folder.
-        let search = gix::discover::upwards::Options {
-            match_ceiling_dir_or_error: false,
-            ..Default::default()
-        };
-        let options = open_options(overrides);
-        Self::found(gix::discover_with_environment_overrides_opts(folder, search, options), folder)
+    pub fn discover(folder: &Path) -> Result<Self> {
+        let mut repo = Self::new(open::discover(folder)?, Arc::default())?;
+        // `git commit -a` gives its hooks an index of their own, with what will be committed.
+        if let Some(file) = std::env::var_os("GIT_INDEX_FILE").filter(|file| !file.is_empty()) {
+            repo.index_file = repo.workdir().unwrap_or(folder).join(file);
+        }
+        Ok(repo)
     }
 
     /// The repository around this folder, whatever the environment says.
-    pub fn open(folder: &Path, overrides: &[String]) -> Result<Self> {
-        Self::found(open_options(overrides).discover(folder), folder)
-    }
-
-    fn found(result: gix::Result<gix::Repository>, folder: &Path) -> Result<Self> {
-        let repo = result.map_err(|cause| explain_failure_to_open(folder, &cause))?;
-        Self::new(repo, Arc::default())
+    pub fn open(folder: &Path) -> Result<Self> {
+        Self::new(open::around(folder)?, Arc::default())
     }
 
     fn new(repo: gix::Repository, pending: Arc<Mutex<PendingObjects>>) -> Result<Self> {
@@ -102,8 +96,10 @@ impl Repo {
                 .map_err(|cause| Error::io(format_args!("open {}", path.display()), &cause))
         };
         let storage = repo.config_snapshot().string("extensions.refStorage");
+        let git_dir = absolute(repo.git_dir())?;
         Ok(Self {
-            git_dir: absolute(repo.git_dir())?,
+            index_file: git_dir.join("index"),
+            git_dir,
             common_dir: absolute(repo.common_dir())?,
             workdir: repo.workdir().map(absolute).transpose()?,
             hash: repo.object_hash(),
@@ -174,7 +170,7 @@ impl Repo {
         arguments: impl IntoIterator<Item = S>,
     ) -> Git {
         let git = Git::at(self.workdir().unwrap_or(self.git_dir()), settings, arguments);
-        let git = git.env("GIT_DIR", self.git_dir());
+        let git = git.env("GIT_DIR", self.git_dir()).env("GIT_INDEX_FILE", &self.index_file);
         if let Some(workdir) = self.workdir() { git.env("GIT_WORK_TREE", workdir) } else { git }
     }
 
@@ -196,32 +192,6 @@ impl Repo {
 /// For `map_err`, on what gix returns.
 pub(super) fn cannot<E: Display>(doing: impl Display) -> impl Fn(E) -> Error {
     move |cause| Error::git(&doing, cause)
-}
-
-fn open_options(overrides: &[String]) -> gix::open::Options {
-    gix::open::Options::default()
-        .cli_overrides(overrides.iter().map(String::as_str))
-        // A snapshot is never checked out, so an irreversible conversion is no reason to refuse it.
-        .config_overrides(["core.safecrlf=false"])
-        .bail_if_untrusted(true)
-}
-
-/// Git's own words for why it cannot work here are the ones that users can search for.
-fn explain_failure_to_open(folder: &Path, cause: &gix::Error) -> Error {
-    let asked = Git::as_the_user(folder, &[], ["rev-parse"]).output();
-    let said = asked.map(|output| lossy(&output.stderr)).unwrap_or_default();
-    if said.contains("not a git repository") {
-        return Code::NotARepository.error(
-            format!("{} is not in a git repository", folder.display()),
-            "change to the repository that you want to review, or create one with `git init`",
-        );
-    }
-    let words = said.trim().trim_start_matches("fatal: ");
-    let reason = if said.is_empty() { format!("{cause:#}") } else { words.to_owned() };
-    Code::UnsupportedRepository.error(
-        format!("cannot open the repository: {reason}"),
-        "see whether `git status` works here",
-    )
 }
 
 fn check_extensions(repo: &gix::Repository) -> Result<()> {

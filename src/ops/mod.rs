@@ -54,7 +54,7 @@ pub use rewrite::plan::Rewritten;
 pub use rewrite::revert::revert;
 pub use rounds::cursor::{Cursor, Peek, ThreadUpdate, current_cursor, peek};
 pub use rounds::request::{NewRequest, Requested, request};
-pub use rounds::source::{ABSENT_FILE, Source, sides_of_source, source_name};
+pub use rounds::source::{ABSENT_FILE, Source, base_of_source, sides_of_source, source_name};
 pub use rounds::submit::{Submitted, submit};
 pub use rounds::wait::{Feedback, Wait, wait};
 pub use rounds::waiters::waiting_for;

@@ -278,15 +278,23 @@ impl FileDiff {
         let id = |side: &Option<FileSide>| {
             side.as_ref().map_or("0".repeat(digits), |side| side.entry.id.to_string())
         };
-        let content = self.new_text().bytes();
         write_lines(out, self.preamble());
         let index = format!("index {}..{}", id(&self.old), id(&self.new));
-        write_lines(out, [index, "GIT binary patch".into(), format!("literal {}", content.len())]);
-        let mut deflater = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
-        let deflated = deflater.write_all(content).and_then(|()| deflater.finish());
-        let deflated = deflated.expect("memory takes any write");
-        write_lines(out, deflated.chunks(52).map(binary_line).chain([String::new()]));
+        write_lines(out, [index, "GIT binary patch".into()]);
+        write_literal(out, self.new_text().bytes());
+        // `git apply -R` needs the way back.
+        if self.old.iter().all(|old| old.text.is_some()) {
+            write_literal(out, self.old_text().bytes());
+        }
     }
+}
+
+fn write_literal(out: &mut Vec<u8>, content: &[u8]) {
+    write_lines(out, [format!("literal {}", content.len())]);
+    let mut deflater = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    let deflated = deflater.write_all(content).and_then(|()| deflater.finish());
+    let deflated = deflated.expect("memory takes any write");
+    write_lines(out, deflated.chunks(52).map(binary_line).chain([String::new()]));
 }
 
 /// What follows a last line that has no ending.

@@ -13,8 +13,6 @@ pub struct Context {
     pub folder: PathBuf,
     /// Whether `GIT_DIR` and its like apply. They do not once another worktree has been chosen.
     pub follows_git_environment: bool,
-    /// `key=value` settings given with `git -c`.
-    pub git_settings: Vec<String>,
     /// The agent that is speaking. None for a person.
     pub agent: Option<String>,
     /// The person's name when git has none.
@@ -30,13 +28,13 @@ pub struct Context {
 impl Context {
     pub fn open_repo(&self) -> Result<Repo> {
         if self.follows_git_environment {
-            Repo::discover(&self.folder, &self.git_settings)
+            Repo::discover(&self.folder)
         } else {
-            Repo::open(&self.folder, &self.git_settings)
+            Repo::open(&self.folder)
         }
     }
 
-    /// The same speaker and settings, in the repository that holds another folder.
+    /// The same speaker and options, in the repository that holds another folder.
     pub fn in_folder(&self, folder: &Path) -> Self {
         Self { folder: folder.to_owned(), follows_git_environment: false, ..self.clone() }
     }

@@ -174,7 +174,11 @@ impl Workspace {
     }
 
     /// The text of the file that a capture has of its thread, which was at this path.
-    pub(crate) fn own_version(&self, capture: &Capture, path: Option<&RepoPath>) -> Result<Option<Version>> {
+    pub(crate) fn own_version(
+        &self,
+        capture: &Capture,
+        path: Option<&RepoPath>,
+    ) -> Result<Option<Version>> {
         let Some((version, path)) = capture.file.zip(path) else { return Ok(capture.file) };
         git::decoded_version(&self.repo, path, version).map(Some)
     }

@@ -116,7 +116,7 @@ impl Workspace {
         self.repo.config_string(key)
     }
 
-    /// The shell command that git would run for `GIT_EDITOR` or `GIT_PAGER`, if any.
+    /// The shell command that git would run for `GIT_EDITOR`, if any.
     pub fn git_program(&self, variable: &str) -> Result<Option<String>> {
         self.repo.var(variable)
     }

@@ -13,8 +13,8 @@ use crate::analysis::region::selection_before;
 use crate::error::Result;
 use crate::git::FileContent;
 use crate::model::{
-    BaseMove, Capture, FileWork, LeftOut, Mode, Oid, Opening, Reason, RepoPath, Side, Thread, Version,
-    WorkHunk,
+    BaseMove, Capture, FileWork, LeftOut, Mode, Oid, Opening, Reason, RepoPath, Side, Thread,
+    Version, WorkHunk,
 };
 use crate::text::diff::{self, Hunk};
 use crate::text::patch::FileDiff;
@@ -138,7 +138,10 @@ impl Edits {
                 let mut file = EditedFile::new(
                     workspace,
                     [old_path, path],
-                    [workspace.own_version(interval.from.0, Some(old_path))?, workspace.own_version(interval.to.0, Some(path))?],
+                    [
+                        workspace.own_version(interval.from.0, Some(old_path))?,
+                        workspace.own_version(interval.to.0, Some(path))?,
+                    ],
                 )?;
                 if let Some(by) = base_move(state, from.base, head, to.base)? {
                     file = file.with_upstreams_edits(workspace, by)?;
@@ -248,7 +251,6 @@ fn is_in_snapshot(
     if stored.map(|it| it.blob) == own.map(|it| it.blob) {
         return Ok(true);
     }
-    let (stored, on_disk) =
-        (lines_of(state.workspace, stored)?, lines_of(state.workspace, own)?);
+    let (stored, on_disk) = (lines_of(state.workspace, stored)?, lines_of(state.workspace, own)?);
     Ok(!on_disk.is_empty() && stored.contents().eq(on_disk.contents()))
 }

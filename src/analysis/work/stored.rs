@@ -15,8 +15,7 @@ use crate::workspace::Workspace;
 /// Both whole versions, which the threads share, with only the work's hunks.
 pub fn diff_of_work(workspace: &Workspace, work: &FileWork) -> Result<FileDiff> {
     let old = side_of(workspace, work.old_path(), work.old)?;
-    let mut diff =
-        FileDiff::with_hunks(old, side_of(workspace, &work.path, work.new)?, Vec::new());
+    let mut diff = FileDiff::with_hunks(old, side_of(workspace, &work.path, work.new)?, Vec::new());
     if diff.is_binary() {
         return Ok(diff);
     }

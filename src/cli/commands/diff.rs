@@ -12,7 +12,7 @@ use crate::cli::render::threads;
 use crate::cli::source::{RoundArg, SourceArgs};
 use crate::document::{self, DocumentFile, PlacedThread};
 use crate::error::{Code, Result};
-use crate::model::FileWork;
+use crate::model::{FileWork, Oid};
 use crate::ops::{self, Filter};
 use crate::workspace::Workspace;
 
@@ -57,9 +57,12 @@ pub fn run(arguments: DiffArgs, invocation: &mut Invocation) -> Result<()> {
         let hint = format!("name one, as in `git crit diff R1 {option}`");
         return Err(Code::Usage.error(format!("{option} needs a thread"), hint));
     }
-    let sides = match &round {
-        Some(round) => Sides::from(round),
-        None => ops::sides_of_source(&workspace, &arguments.source.source()?)?,
+    let (sides, source) = match round {
+        Some(round) => (Sides::from(&round), round.source),
+        None => {
+            let source = arguments.source.source()?;
+            (ops::sides_of_source(&workspace, &source)?, source.name())
+        }
     };
     let change = analysis::compare_sides(&workspace, &sides)?;
     analysis::check_paths(&workspace, &words.paths, &change.files)?;
@@ -67,6 +70,10 @@ pub fn run(arguments: DiffArgs, invocation: &mut Invocation) -> Result<()> {
     let filter = Filter { paths: words.paths, ..Filter::default() };
     let mut threads = ops::list(&workspace, &filter)?.threads;
     analysis::place_on(&workspace, &sides, &mut threads)?;
+    if invocation.out.is_json {
+        let base = ops::base_of_source(&workspace, &source, &sides)?;
+        return as_json(&mut invocation.out, &workspace, base, &change, &threads);
+    }
     with_threads(&mut invocation.out, &workspace, &sides, change, &threads, arguments.form)
 }
 
@@ -117,12 +124,31 @@ fn of_threads(
             out.note_left_out(&report.left_out);
         }
     }
-    out.page(workspace)?;
+    out.page(workspace, "diff")?;
     let mut printer = Printer::new(arguments.form);
     for file in reports.iter().flat_map(|report| report.change.patches()) {
         printer.file(out, &file, &[]);
     }
     printer.finish(out);
+    Ok(())
+}
+
+fn as_json(
+    out: &mut Output,
+    workspace: &Workspace,
+    base: Option<Oid>,
+    change: &Comparison,
+    threads: &[LocatedThread],
+) -> Result<()> {
+    let (mut files, left_out) = (Vec::new(), document::left_out_views(&change.left_out));
+    let diff = |file: &ChangedFile| analysis::diff_of(workspace, file);
+    each_diff(out, &change.files, diff, |_, _, diff| files.push(document::diff_view(&diff)))?;
+    threads::json(
+        out,
+        workspace,
+        threads,
+        json!({ "base": base, "files": files, "left_out": left_out }),
+    );
     Ok(())
 }
 
@@ -135,19 +161,11 @@ fn with_threads(
     form: FormArgs,
 ) -> Result<()> {
     let diff = |file: &ChangedFile| analysis::diff_of(workspace, file);
-    if out.is_json {
-        let mut files = Vec::new();
-        each_diff(out, &change.files, diff, |_, _, diff| files.push(document::diff_view(&diff)))?;
-        let (base, left_out) =
-            (workspace.base()?.point.commit, document::left_out_views(&change.left_out));
-        let more = json!({ "base": base, "files": files, "left_out": left_out });
-        threads::json(out, workspace, threads, more);
-        return Ok(());
-    }
     out.note_left_out(&change.left_out);
-    out.page(workspace)?;
+    out.page(workspace, "diff")?;
     let mut printer = Printer::new(form);
-    if printer.is_summary() {
+    printer.has_headings = true;
+    if printer.is_summary() || threads.is_empty() {
         each_diff(out, &change.files, diff, |out, _, diff| printer.file(out, &diff, &[]))?;
         printer.finish(out);
         return Ok(());

@@ -43,7 +43,7 @@ pub fn run(arguments: DiffSinceReviewArgs, invocation: &mut Invocation) -> Resul
     let claims = analysis::claims_on(&workspace, files)?;
     let out = &mut invocation.out;
     explain(out, &since);
-    out.page(&workspace)?;
+    out.page(&workspace, "diff")?;
 
     let (mut printer, mut views, mut shown) = (Printer::new(arguments.form), Vec::new(), 0);
     let diff = |file: &ChangedFile| {

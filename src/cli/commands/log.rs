@@ -32,7 +32,7 @@ pub fn run(arguments: LogArgs, invocation: &mut Invocation) -> Result<()> {
     } else if entries.is_empty() {
         out.note("Nothing has happened on this branch yet.");
     } else {
-        out.page(&workspace)?;
+        out.page(&workspace, "log")?;
         let rows: Vec<Vec<Cell>> = entries.par_iter().map(|entry| row(out, entry)).collect();
         table::print(out, &rows);
     }

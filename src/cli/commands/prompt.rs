@@ -69,7 +69,7 @@ pub fn run(arguments: PromptArgs, invocation: &mut Invocation) -> Result<()> {
         (None, _) => note_no_threads(out),
         (_, Some(how)) => out.note(format!("Copied {} {how}.", count(threads.len(), "thread"))),
         (Some(prompt), None) => {
-            out.page(&workspace)?;
+            out.page(&workspace, "crit")?;
             out.bytes(prompt.as_bytes());
         }
     }

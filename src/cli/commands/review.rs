@@ -6,6 +6,7 @@ use super::prompt::copy_text;
 use crate::cli::environment::variable;
 use crate::cli::invocation::Invocation;
 use crate::cli::message::run_editor;
+use crate::cli::pager;
 use crate::cli::source::{RoundArg, SourceArgs};
 use crate::document::{DocumentRequest, SourceChoice, View};
 use crate::error::{Code, Result};
@@ -32,6 +33,7 @@ pub struct ReviewArgs {
 }
 
 pub fn run(arguments: ReviewArgs, invocation: &mut Invocation) -> Result<()> {
+    pager::bypass();
     let workspace = invocation.open()?;
     let has_terminal = std::io::stdin().is_terminal()
         && std::io::stdout().is_terminal()

@@ -31,7 +31,7 @@ pub fn run(arguments: ShowArgs, invocation: &mut Invocation) -> Result<()> {
     } else if reports.is_empty() {
         out.note("No unresolved threads.");
     } else {
-        out.page(&workspace)?;
+        out.page(&workspace, "show")?;
         for (position, report) in reports.iter().enumerate() {
             out.bytes(if position == 0 { b"" } else { b"\n" });
             print_report(out, &workspace, report)?;

@@ -13,7 +13,7 @@ use crate::cli::palette::paint;
 use crate::document::{self, Emphasis, Invisible, PlacedThread, Row, RowOptions};
 use crate::error::Result;
 use crate::model::Side;
-use crate::text::blocks::{self, DiffLine};
+use crate::text::blocks::{self, Block, DiffLine};
 use crate::text::lines::without_ending;
 use crate::text::patch::{Binary, FileDiff, NO_NEWLINE};
 use crate::text::plural::count;
@@ -54,12 +54,14 @@ pub fn each_diff<F: Sync, D: Send>(
 /// Prints files in the form asked for. A summary needs them all first, so end with [`finish`](Self::finish).
 pub struct Printer {
     form: FormArgs,
+    /// Whether a patch has each hunk's heading, as the form for a person always has.
+    pub has_headings: bool,
     counts: Vec<(String, Option<(usize, usize)>)>,
 }
 
 impl Printer {
     pub fn new(form: FormArgs) -> Self {
-        Self { form, counts: Vec::new() }
+        Self { form, has_headings: false, counts: Vec::new() }
     }
 
     pub fn is_summary(&self) -> bool {
@@ -79,7 +81,12 @@ impl Printer {
             readable(out, Some(file), &[], remarks);
         } else {
             let mut bytes = Vec::new();
-            file.write_patch(&mut bytes, Binary::Included, &|block| block.remark(remarks));
+            file.write_patch(&mut bytes, Binary::Included, &|block| {
+                let remark = block.remark(remarks);
+                let heading =
+                    if self.has_headings { heading(file, block, &remark) } else { String::new() };
+                remark + &heading
+            });
             out.bytes(&bytes);
         }
     }
@@ -123,18 +130,22 @@ pub fn readable(
         match (row, file) {
             (Row::Thread(thread), _) => boxed(out, thread.located),
             (Row::Block(block), Some(file)) => {
-                let heading = blocks::heading(file.old_text(), 0..block.old.start);
-                let heading =
-                    heading.map_or(String::new(), |it| format!(" {}", safe::file_line(it)));
                 let remark = block.remark(remarks);
                 let header = paint(palette.frag, block.header());
-                let gap = if remark.is_empty() || heading.is_empty() { "" } else { " ·" };
-                out.line(header + &paint(palette.label, remark) + gap + &heading);
+                let heading = heading(file, &block, &remark);
+                out.line(header + &paint(palette.label, remark) + &heading);
             }
             (Row::Line(line), Some(file)) => print_line(out, file, line),
             _ => {}
         }
     }
+}
+
+/// What follows a block's header and its remark.
+fn heading(file: &FileDiff, block: &Block, remark: &str) -> String {
+    let gap = if remark.is_empty() { " " } else { " · " };
+    let heading = blocks::heading(file.old_text(), 0..block.old.start);
+    heading.map_or(String::new(), |it| format!("{gap}{}", safe::file_line(it)))
 }
 
 fn print_line(out: &mut Output, file: &FileDiff, line: DiffLine) {

@@ -162,7 +162,8 @@ pub fn heading(out: &Output, located: &LocatedThread) -> String {
 /// A thread in a frame, for among the lines of a diff.
 pub fn boxed(out: &mut Output, located: &LocatedThread) {
     let palette = out.palette;
-    let edge = |sign: &str| format!("  {}", paint(palette.label, sign));
+    // A pager such as delta would count a line that starts with a space as one of the file's.
+    let edge = |sign: &str| paint(palette.label, sign);
     out.line(format!("{} {}", edge("┌"), heading(out, located)));
     if let Some(anchor) = &located.thread.opening().anchor
         && located.location.outdated

@@ -95,8 +95,11 @@ impl<'a> Cleaner<'a> {
         if is_lfs && !bytes.is_empty() && !bytes.starts_with(LFS_POINTER_START.as_bytes()) {
             return self.examine_lfs(candidate, mode, bytes.as_slice());
         }
-        let cleaned =
-            if mode == Mode::Symlink || is_lfs { Ok(bytes) } else { clean_with(&mut self.pipeline, self.index, path, bytes) };
+        let cleaned = if mode == Mode::Symlink || is_lfs {
+            Ok(bytes)
+        } else {
+            clean_with(&mut self.pipeline, self.index, path, bytes)
+        };
         let Ok(bytes) = cleaned else { return Ok(UNREADABLE) };
         let checked = is_inspected(path.name(), mode).then(|| bytes.clone());
         let id = self.repo.scanned_in_memory(path, bytes, tracked.map(|it| it.id), will_save)?;

@@ -29,8 +29,8 @@ pub struct Child<'a> {
 impl Index {
     pub fn read(repo: &Repo) -> Result<Self> {
         // Git does not verify the checksum when it reads the index either.
-        let path = repo.git_dir().join("index");
-        let file = gix::index::File::at_or_default(path, repo.hash, true, Default::default());
+        let file =
+            gix::index::File::at_or_default(&repo.index_file, repo.hash, true, Default::default());
         let file = file.map_err(cannot("read the index"))?;
         let mut index = Self { file, rule_files: OnceLock::new() };
         if index.file.is_sparse() {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::fs::File;
 use std::os::fd::AsFd;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rustix::fs::Dir;
@@ -119,8 +119,7 @@ fn descend(repo: &Repo, index: &Index, tops: &[(RepoPath, bool)]) -> Result<Desc
     let start =
         |(path, is_folder): &(RepoPath, bool)| (path.clone(), *is_folder, path.as_bytes().len());
     let mut waiting: Vec<_> = tops.iter().rev().map(start).collect();
-    let is_repository =
-        |path: &RepoPath| gix::discover::is_git(&workdir.join(path.as_path()).join(".git")).is_ok();
+    let dot_git = |path: &RepoPath| workdir.join(path.as_path()).join(".git");
     let (mut files, mut left_out, mut ignored) = Descended::default();
     with_ignore_rules_of(repo, index.rule_files(), |is_ignored| {
         while let Some((path, is_folder, top)) = waiting.pop() {
@@ -142,7 +141,8 @@ fn descend(repo: &Repo, index: &Index, tops: &[(RepoPath, bool)]) -> Result<Desc
                 };
                 let folder = open_folder(root.as_fd(), path.as_bytes()).and_then(Dir::new);
                 match folder.and_then(|mut folder| list(&mut folder, precompose, visit)) {
-                    Ok(()) if has_git && is_repository(&path) => {
+                    Ok(()) if has_git && is_linked_worktree(repo, &dot_git(&path)) => {}
+                    Ok(()) if has_git && gix::discover::is_git(&dot_git(&path)).is_ok() => {
                         files.push(Untracked { path, top, bytes: 0 })
                     }
                     Ok(()) => waiting.extend(inside),
@@ -153,6 +153,13 @@ fn descend(repo: &Repo, index: &Index, tops: &[(RepoPath, bool)]) -> Result<Desc
         }
         Ok((files, left_out, ignored))
     })?
+}
+
+/// Another worktree of this repository has a branch and a review of its own.
+fn is_linked_worktree(repo: &Repo, dot_git: &Path) -> bool {
+    let git_dir = gix::discover::path::from_gitdir_file(dot_git).ok();
+    let git_dir = git_dir.and_then(|git_dir| git_dir.canonicalize().ok());
+    git_dir.is_some_and(|it| it.parent() == Some(&repo.common_dir().join("worktrees")))
 }
 
 /// Leaves out the heaviest untracked folders until the rest weigh no more than the limit.

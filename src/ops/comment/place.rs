@@ -168,7 +168,8 @@ pub fn counted_tree(workspace: &Workspace, counted: &CountedIn) -> Result<Option
 fn read_target(state: &BranchState, path: &RepoPath, counted: &CountedIn) -> Result<Target> {
     let mut file = state.file_now(path)?;
     if let CountedIn::Seen(text) = counted {
-        let mut seen = FileContent::new(file.as_ref().map_or(Mode::File, |file| file.mode), text.clone());
+        let mut seen =
+            FileContent::new(file.as_ref().map_or(Mode::File, |file| file.mode), text.clone());
         seen.encode_for(state.repo, path, file.as_ref());
         file = Some(seen);
     }

@@ -35,7 +35,11 @@ pub fn check_writable(root: &Path, path: &RepoPath, file: &Rewrite) -> Result<()
 }
 
 /// Gives the new text the file's encoding, and returns the bytes that it will replace.
-pub fn keep_encoding(repo: &Repo, path: &RepoPath, file: &mut Rewrite) -> Result<Option<Arc<Text>>> {
+pub fn keep_encoding(
+    repo: &Repo,
+    path: &RepoPath,
+    file: &mut Rewrite,
+) -> Result<Option<Arc<Text>>> {
     let refuse = |why: &str| {
         let message = format!("{path} cannot be written in its working-tree-encoding: {why}");
         Err(refusal(message, "make this change by hand"))

@@ -74,15 +74,32 @@ pub fn sides_of_source(workspace: &Workspace, source: &Source) -> Result<Sides> 
         Source::Change => return Ok(Sides::default()),
         Source::Unstaged => return Ok(Sides { old: Some(staged()?), ..Sides::default() }),
         Source::Staged => (git::tree_of(&workspace.repo, state.head)?, staged()?),
-        Source::Range(range) => range_trees(&workspace.repo, range)?,
+        Source::Range(range) => {
+            let (old, new) = range_ends(&workspace.repo, range)?;
+            (git::tree_of(&workspace.repo, old)?, git::tree_of(&workspace.repo, Some(new))?)
+        }
         Source::Patch { content, .. } => patch_trees(workspace, content)?,
         Source::Files(pairs) => file_trees(workspace, pairs)?,
     };
     Ok(Sides { old: Some(old), new: Some(new), round: None })
 }
 
+/// The commit that is the old side. None if none is, or if a round's range has moved since its request.
+pub fn base_of_source(
+    workspace: &Workspace,
+    name: &SourceName,
+    sides: &Sides,
+) -> Result<Option<Oid>> {
+    let Some(old) = sides.old else { return Ok(workspace.base()?.point.commit) };
+    let commit = match name {
+        SourceName::Range(range) => range_ends(&workspace.repo, range).ok().and_then(|ends| ends.0),
+        _ => workspace.current()?.head,
+    };
+    Ok(if git::tree_of(&workspace.repo, commit)? == old { commit } else { None })
+}
+
 /// Ranges are read as `git diff` reads them, and one commit as `git show` does.
-fn range_trees(repo: &Repo, range: &str) -> Result<(Oid, Oid)> {
+fn range_ends(repo: &Repo, range: &str) -> Result<(Option<Oid>, Oid)> {
     let end = |name: &str| git::find_commit(repo, if name.is_empty() { "HEAD" } else { name });
     let (old, new) = if let Some((from, to)) = range.split_once("...") {
         let tip = end(to)?;
@@ -99,7 +116,7 @@ fn range_trees(repo: &Repo, range: &str) -> Result<(Oid, Oid)> {
         let commit = git::find_commit(repo, range.strip_suffix("^!").unwrap_or(range))?;
         (git::parents_of(repo, commit)?.first().copied(), commit)
     };
-    Ok((git::tree_of(repo, old)?, git::tree_of(repo, Some(new))?))
+    Ok((old, new))
 }
 
 /// Both files of a pair go under the new one's path, or its bare name if it lies elsewhere.

@@ -61,7 +61,7 @@ fn with_autocrlf_only_real_edits_are_changes() {
     repo.replace("a.txt", "line 5", "five");
     assert!(repo.crit("diff --stat").stdout.contains("1 insertion(+), 1 deletion(-)"));
     repo.crit("comment a.txt:7 -m here");
-    assert!(repo.crit("diff").stdout.contains(" line 7\n  ┌ R2"));
+    assert!(repo.crit("diff").stdout.contains(" line 7\n┌ R2"));
     repo.crit("mark a.txt");
     repo.commit("five");
     repo.sh("rm a.txt; git -c core.autocrlf=false checkout a.txt").ok();

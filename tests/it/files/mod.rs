@@ -1,12 +1,15 @@
 //! Repository shapes, ordinary files, hostile text and the limits.
 
 mod contents;
+mod filters;
+mod git_config;
 mod hidden;
 mod inputs;
 mod lfs;
 mod limits;
 mod names;
 mod patches;
+mod plain_diff;
 mod random_trees;
 mod safety;
 mod settings;

@@ -125,15 +125,15 @@ fn diff_prints_threads_under_their_lines() {
     @@ -1,5 +1,5 @@
      line 1
     -line 2
-      ┌ R2  open question  a.txt:2 (old)
-      │ ana  2027-01-02 10:00
-      │     Removed.
-      └
+    ┌ R2  open question  a.txt:2 (old)
+    │ ana  2027-01-02 10:00
+    │     Removed.
+    └
     +two
-      ┌ R1  open  a.txt:2
-      │ ana  2027-01-02 10:00
-      │     Changed.
-      └
+    ┌ R1  open  a.txt:2
+    │ ana  2027-01-02 10:00
+    │     Changed.
+    └
      line 3
      line 4
      line 5
@@ -142,17 +142,17 @@ fn diff_prints_threads_under_their_lines() {
      line 28
      line 29
      line 30
-      ┌ R3  open note  a.txt:30
-      │ ana  2027-01-02 10:00
-      │     Far away.
-      └
+    ┌ R3  open note  a.txt:30
+    │ ana  2027-01-02 10:00
+    │     Far away.
+    └
     diff --git a/other.txt b/other.txt
     @@ -1 +1 @@
      other
-      ┌ R4  open  other.txt:1
-      │ ana  2027-01-02 10:00
-      │     Untouched.
-      └
+    ┌ R4  open  other.txt:1
+    │ ana  2027-01-02 10:00
+    │     Untouched.
+    └
     ");
 }
 

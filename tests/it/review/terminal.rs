@@ -72,6 +72,42 @@ fn diffs_are_coloured_and_paged() {
 }
 
 #[test]
+fn the_pager_is_the_one_that_git_diff_would_use() {
+    let repo = feature();
+    repo.set_line(3, "three\n");
+    let tagging = |tag: &str| format!("\"sed 's/^/{tag}:/'\"");
+    let (core, own) = (format!("-c core.pager={}", tagging("core")), tagging("own"));
+    for git in [
+        format!("git {core}"),
+        format!("git {core} -c pager.diff={own}"),
+        format!("git {core} -c pager.diff=false"),
+        format!("git {core} -c pager.diff"),
+        format!("git {core} -c color.pager=false"),
+        format!("git {core} --no-pager -c pager.diff={own}"),
+        format!("GIT_PAGER={} git -c pager.diff={own}", tagging("variable")),
+    ] {
+        let start = |command: &str| {
+            on_terminal(&repo, &format!("{git} {command}"))
+                .split_once("--git")
+                .unwrap()
+                .0
+                .to_owned()
+        };
+        let gits = start("diff");
+        assert_eq!(start("crit diff"), gits, "{git}");
+        let git = git.replace("pager.diff", "pager.crit");
+        assert!(on_terminal(&repo, &format!("{git} crit diff")).starts_with(&gits), "{git}");
+    }
+}
+
+#[test]
+fn an_editor_has_the_terminal_under_gits_pager() {
+    let repo = feature().env("GIT_EDITOR", "test -t 1 && echo Typed. >");
+    on_terminal(&repo, "git -c pager.crit='sed s/^/paged:/' crit comment a.txt:3");
+    assert_eq!(repo.thread("R1")["comments"][0]["body"], "Typed.");
+}
+
+#[test]
 fn a_table_fits_the_terminal_and_is_whole_when_piped() {
     let repo = feature();
     let long = "word ".repeat(40);

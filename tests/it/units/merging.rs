@@ -29,7 +29,7 @@ fn tree(repo: &Repo, files: Files) -> Oid {
 #[track_caller]
 fn check(base: Files, ours: Files, upstream: Files, merged: Files, conflicts: &[&str]) {
     let sandbox = Sandbox::new();
-    let repo = Repo::open(&sandbox.dir, &[]).unwrap();
+    let repo = Repo::open(&sandbox.dir).unwrap();
     let by = BaseMove { from: tree(&repo, base), to: tree(&repo, upstream) };
     let rebased = rebase_tree(&repo, tree(&repo, ours), by).unwrap();
     assert_eq!(repo.files_in(rebased.tree).unwrap(), repo.files_in(tree(&repo, merged)).unwrap());
