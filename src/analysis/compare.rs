@@ -146,7 +146,8 @@ pub fn file_diff(repo: &Repo, file: &ChangedFile) -> Result<FileDiff> {
 
 /// The same file, with the blobs of its texts in place of what a filter has made of them.
 fn with_texts(repo: &Repo, file: &ChangedFile) -> Result<ChangedFile> {
-    let text = |path, entry: Option<Entry>| entry.map(|it| repo.text_entry(path, it)).transpose();
+    let text =
+        |path, entry: Option<Entry>| entry.map(|it| git::text_entry(repo, path, it)).transpose();
     let old = if file.old_is_left_out { file.old } else { text(file.old_path(), file.old)? };
     Ok(ChangedFile { old, new: text(&file.path, file.new)?, ..file.clone() })
 }
@@ -154,7 +155,7 @@ fn with_texts(repo: &Repo, file: &ChangedFile) -> Result<ChangedFile> {
 /// The text on disk, if the new side is what a filter has made of it.
 fn unfiltered_text(repo: &Repo, file: &ChangedFile) -> Result<Option<Arc<Text>>> {
     if file.new.is_some_and(|new| new.mode.is_regular_file())
-        && repo.is_filtered(&file.path)
+        && git::is_filtered(repo, &file.path)
         && let Some(worktree) = file.worktree.and_then(|at| repo.worktrees().nth(at))
     {
         return Ok(git::disk_file(worktree, &file.path)?.and_then(|file| file.lines().cloned()));
@@ -175,7 +176,7 @@ pub fn stored_diff(repo: &Repo, file: &ChangedFile) -> Result<FileDiff> {
 
 /// [`file_diff`] from the texts and diffs that finding threads' work has already read.
 pub fn shared_diff(workspace: &Workspace, file: &ChangedFile) -> Result<FileDiff> {
-    if file.paths().any(|path| workspace.repo.is_filtered(path)) {
+    if file.paths().any(|path| git::is_filtered(&workspace.repo, path)) {
         return file_diff(&workspace.repo, file);
     }
     let old = file.old.map(|entry| Version { left_out: file.old_is_left_out, ..entry.into() });

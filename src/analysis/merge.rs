@@ -100,14 +100,14 @@ fn merge_entries(
     {
         return Ok(None);
     }
-    let text = |entry| repo.text_of(repo.text_entry(path, entry)?);
+    let text = |entry| repo.text_of(git::text_entry(repo, path, entry)?);
     let (Some(old), Some(ours), Some(new)) = (text(old)?, text(ours)?, text(new)?) else {
         return Ok(None);
     };
     let clean = merge::merge(&old, &ours, &new).filter(|merged| merged.conflicts.is_empty());
     let Some(merged) = clean else { return Ok(None) };
     let merged = Entry { id: repo.in_memory(Kind::Blob, merged.text.bytes())?, mode };
-    repo.stored_entry(path, merged).map(Some)
+    git::stored_entry(repo, path, merged).map(Some)
 }
 
 /// What became of upstream's edits, after a rebase or a merge from the base.

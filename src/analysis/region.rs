@@ -261,7 +261,7 @@ fn as_if_on_disk(
 ) -> Result<FileContent> {
     let (workspace, mut ends) = (state.workspace, Vec::new());
     let file = workspace.kept_file(stored)?;
-    if !state.repo.is_filtered(path) {
+    if !git::is_filtered(state.repo, path) {
         return Ok(file);
     }
     for capture in

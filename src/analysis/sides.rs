@@ -3,6 +3,7 @@
 use super::compare::{ChangedFile, Comparison, compare_trees, compare_with_files, whole_change};
 use super::locate::{LocatedThread, locate_on};
 use crate::error::Result;
+use crate::git;
 use crate::model::{Id, Oid, Pinned, RepoPath, Round, Side, Thread, Version};
 use crate::workspace::{Workspace, rounds_in};
 
@@ -61,7 +62,7 @@ pub fn unchanged_on(workspace: &Workspace, sides: &Sides, path: RepoPath) -> Res
             let file = workspace.current()?.file_now(&path).unwrap_or(None);
             match workspace.version_of(file.as_ref())? {
                 Some(text) if !text.left_out => {
-                    Some(workspace.repo.stored_entry(&path, text.entry())?.into())
+                    Some(git::stored_entry(&workspace.repo, &path, text.entry())?.into())
                 }
                 other => other,
             }

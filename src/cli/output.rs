@@ -63,8 +63,7 @@ impl Output {
         self.folder = typed_path(workspace, ".").unwrap_or_default().as_path().to_owned();
         let is_paged =
             self.pager.is_some() || (pager::is_started_by_git() && !io::stdout().is_terminal());
-        let pager_lacks_color =
-            is_paged && workspace.repo.config_bool("color.pager").is_ok_and(|it| it == Some(false));
+        let pager_lacks_color = is_paged && workspace.is_git_setting_off("color.pager");
         let is_on = |keys: &[&str]| {
             let set = keys.iter().find_map(|key| Some(workspace.git_setting(key)?.to_lowercase()));
             match (self.color, set.as_deref()) {

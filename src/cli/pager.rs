@@ -10,7 +10,7 @@ use crate::workspace::Workspace;
 
 /// The pager that `git COMMAND` would start, if any.
 pub fn start(workspace: &Workspace, like_command: &str) -> Result<Option<Child>> {
-    let Some(pager) = workspace.repo.pager(&["crit", like_command])? else { return Ok(None) };
+    let Some(pager) = workspace.git_pager(&["crit", like_command])? else { return Ok(None) };
     super::progress::stop();
     let mut command = Command::new("sh");
     command.args(["-c", &pager]).stdin(Stdio::piped());

@@ -8,6 +8,7 @@ use super::files::DocumentFile;
 use super::review::Document;
 use crate::cache::locked;
 use crate::error::Result;
+use crate::git;
 use crate::limits::{KIB, MIB};
 use crate::model::{Entry, RepoPath};
 use crate::text::patch::FileDiff;
@@ -49,7 +50,7 @@ impl DiffCache {
             // A filtered file's lines can change while what git stores of it stays the same.
             let is_kept = size >= LARGE_BYTES
                 && known.bytes + size <= KEPT_BYTES
-                && !document.workspace.repo.is_filtered(&file.change.path);
+                && !git::is_filtered(&document.workspace.repo, &file.change.path);
             known.bytes += if is_kept { size } else { 0 };
             known.files.insert(key(file), is_kept.then(|| diff.clone()));
         }

@@ -36,7 +36,6 @@ impl Repo {
         self.git(["var", name]).answer()
     }
 
-    /// The pager's shell command, by the first of these commands that has a `pager.<command>`.
     pub fn pager(&self, commands: &[&str]) -> Result<Option<String>> {
         let mut own = None;
         for key in commands.iter().map(|command| format!("pager.{command}")) {

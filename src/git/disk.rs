@@ -9,11 +9,12 @@ use std::path::{Component, Path};
 use std::sync::Arc;
 
 use gix::filter::plumbing::encoding::Encoding;
-use gix::pathspec::{Defaults, MagicSignature};
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 
 use super::encoding::{decode, encode};
+use super::environment::paths_ignore_case;
+use super::filters::{encoding_of, text_entry};
 use super::repo::{Kind, Repo};
 use crate::error::{Error, Result};
 use crate::limits::TEXT_FILE_BYTES;
@@ -39,7 +40,7 @@ impl FileContent {
 
     /// The file that has these bytes in the working tree.
     pub fn from_bytes(repo: &Repo, path: &RepoPath, mode: Mode, bytes: Vec<u8>) -> Self {
-        let encoding = if mode.is_regular_file() { repo.encoding_of(path) } else { None };
+        let encoding = if mode.is_regular_file() { encoding_of(repo, path) } else { None };
         let (text, encoding) = decode(encoding, bytes);
         Self { encoding, ..Self::new(mode, Arc::new(Text::new(text))) }
     }
@@ -52,7 +53,7 @@ impl FileContent {
 
     /// Takes the encoding of the file that it replaces, or else the one that git would check out.
     pub fn encode_for(&mut self, repo: &Repo, path: &RepoPath, replaced: Option<&Self>) {
-        self.encoding = replaced.map_or_else(|| repo.encoding_of(path), |file| file.encoding);
+        self.encoding = replaced.map_or_else(|| encoding_of(repo, path), |file| file.encoding);
     }
 
     /// This stored version with the lines of `on_disk` that a filter strips to leave `cleaned`.
@@ -188,9 +189,7 @@ pub fn file_stamp(repo: &Repo, file: &fs::Metadata) -> Result<Oid> {
 pub fn respell_path(repo: &Repo, typed: &RepoPath) -> Result<RepoPath> {
     let (disk, mut path) = (DiskTraits::of(repo)?, RepoPath::default());
     let Some(root) = repo.workdir() else { return Ok(typed.clone()) };
-    let pathspecs = Defaults::from_environment(&mut |name| std::env::var_os(name));
-    let ignores_case =
-        disk.ignore_case || pathspecs.is_ok_and(|it| it.signature.contains(MagicSignature::ICASE));
+    let ignores_case = disk.ignore_case || paths_ignore_case();
     if !ignores_case && typed.as_bytes().is_ascii() {
         return Ok(typed.clone());
     }
@@ -215,7 +214,7 @@ pub fn is_on_disk(repo: &Repo, path: &RepoPath) -> bool {
 
 /// A tree's file as an editor would show it.
 pub fn checked_out_file(repo: &Repo, tree: Oid, path: &RepoPath) -> Result<Option<FileContent>> {
-    let content = |entry| entry_content(repo, repo.text_entry(path, entry)?);
+    let content = |entry| entry_content(repo, text_entry(repo, path, entry)?);
     repo.file_at(tree, path)?.map(content).transpose()
 }
 
@@ -243,7 +242,7 @@ pub fn version_content(repo: &Repo, version: Version) -> Result<FileContent> {
 
 /// Earlier releases kept a thread's file in its `working-tree-encoding`. This is its text.
 pub fn decoded_version(repo: &Repo, path: &RepoPath, kept: Version) -> Result<Version> {
-    if kept.left_out || repo.encoding_of(path).is_none() {
+    if kept.left_out || encoding_of(repo, path).is_none() {
         return Ok(kept);
     }
     match repo.try_read(kept.blob)? {

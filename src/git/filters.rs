@@ -3,7 +3,7 @@
 //! what a filter has cleaned is smudged before it is read. LFS content is not: that may download it.
 
 use std::io::Read;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 
 use gix::filter::plumbing::driver::apply::Delay;
 use gix::filter::plumbing::encoding::Encoding;
@@ -12,111 +12,98 @@ use gix::worktree::stack::state::attributes::Source;
 
 use super::encoding::{decode, encode};
 use super::repo::{Kind, Repo, cannot};
-use crate::cache::{Cache, locked};
+use crate::cache::locked;
 use crate::error::{Error, Result};
-use crate::model::{Entry, Oid, RepoPath};
+use crate::model::{Entry, RepoPath};
 use crate::text::Text;
 
-/// What is known of the attributes, as they were when they were first read.
-#[derive(Default)]
-pub(super) struct Filters {
-    /// The names of those that are set up.
-    drivers: OnceLock<Vec<String>>,
-    idle_attributes: Mutex<Vec<gix::worktree::Stack>>,
-    encodings: Cache<RepoPath, Option<Encoding>>,
-    /// By the stored blob, the blob of its text.
-    texts: Cache<(RepoPath, Oid), Oid>,
+/// Whether a program stands between this file and what git stores of it.
+pub fn is_filtered(repo: &Repo, path: &RepoPath) -> bool {
+    let drivers = repo.filters.drivers.get_or_init(|| repo.subsections_of("filter"));
+    drivers.iter().any(|name| name != "lfs")
+        && attribute(repo, path, "filter").is_some_and(|it| it != "lfs" && drivers.contains(&it))
 }
 
-impl Repo {
-    /// Whether a program stands between this file and what git stores of it.
-    pub fn is_filtered(&self, path: &RepoPath) -> bool {
-        let drivers = self.filters.drivers.get_or_init(|| self.subsections_of("filter"));
-        drivers.iter().any(|name| name != "lfs")
-            && self.attribute(path, "filter").is_some_and(|it| it != "lfs" && drivers.contains(&it))
+/// An entry whose blob, in memory, is the text of this stored one. What the filter cannot
+/// smudge, as without its key, stays as it is stored.
+pub fn text_entry(repo: &Repo, path: &RepoPath, stored: Entry) -> Result<Entry> {
+    if !stored.mode.is_regular_file() || !is_filtered(repo, path) {
+        return Ok(stored);
     }
-
-    /// An entry whose blob, in memory, is the text of this stored one. What the filter cannot
-    /// smudge, as without its key, stays as it is stored.
-    pub fn text_entry(&self, path: &RepoPath, stored: Entry) -> Result<Entry> {
-        if !stored.mode.is_regular_file() || !self.is_filtered(path) {
-            return Ok(stored);
+    let smudge = || {
+        let Ok(Some(text)) = repo.text_of(stored) else { return Ok(stored.id) };
+        match check_out(repo, path, &text) {
+            Ok(text) => repo.in_memory(Kind::Blob, text),
+            Err(_) => Ok(stored.id),
         }
-        let smudge = || {
-            let Ok(Some(text)) = self.text_of(stored) else { return Ok(stored.id) };
-            match self.check_out(path, &text) {
-                Ok(text) => self.in_memory(Kind::Blob, text),
-                Err(_) => Ok(stored.id),
-            }
-        };
-        Ok(Entry { id: self.filters.texts.get((path.clone(), stored.id), smudge)?, ..stored })
-    }
+    };
+    Ok(Entry { id: repo.filters.texts.get((path.clone(), stored.id), smudge)?, ..stored })
+}
 
-    /// The reverse of [`text_entry`](Self::text_entry), for a text that is put in a tree to be read
-    /// again. It is left as it is where cleaning would lose some of it.
-    pub fn stored_entry(&self, path: &RepoPath, text: Entry) -> Result<Entry> {
-        if !text.mode.is_regular_file() || !self.is_filtered(path) {
-            return Ok(text);
-        }
-        let bytes = self.read(text.id, Kind::Blob)?;
-        let cleaned = encode(self.encoding_of(path), &bytes)
-            .and_then(|bytes| self.clean(path, bytes.into_owned()).ok());
-        let Some(cleaned) = cleaned else { return Ok(text) };
-        let stored = Entry { id: self.in_memory(Kind::Blob, cleaned)?, ..text };
-        Ok(if self.text_entry(path, stored)? == text { stored } else { text })
+/// The reverse of [`text_entry`], for a text that is put in a tree to be read
+/// again. It is left as it is where cleaning would lose some of it.
+pub fn stored_entry(repo: &Repo, path: &RepoPath, text: Entry) -> Result<Entry> {
+    if !text.mode.is_regular_file() || !is_filtered(repo, path) {
+        return Ok(text);
     }
+    let bytes = repo.read(text.id, Kind::Blob)?;
+    let cleaned = encode(encoding_of(repo, path), &bytes)
+        .and_then(|bytes| clean(repo, path, bytes.into_owned()).ok());
+    let Some(cleaned) = cleaned else { return Ok(text) };
+    let stored = Entry { id: repo.in_memory(Kind::Blob, cleaned)?, ..text };
+    Ok(if text_entry(repo, path, stored)? == text { stored } else { text })
+}
 
-    /// A text from a tree with the line endings and `$Id$` that a checkout would give it.
-    pub fn as_checked_out(&self, path: &RepoPath, text: &Arc<Text>) -> Result<Arc<Text>> {
-        if self.is_filtered(path) {
-            return Ok(text.clone());
-        }
-        Ok(Arc::new(Text::new(self.check_out(path, text)?)))
+/// A text from a tree with the line endings and `$Id$` that a checkout would give it.
+pub fn as_checked_out(repo: &Repo, path: &RepoPath, text: &Arc<Text>) -> Result<Arc<Text>> {
+    if is_filtered(repo, path) {
+        return Ok(text.clone());
     }
+    Ok(Arc::new(Text::new(check_out(repo, path, text)?)))
+}
 
-    pub(super) fn encoding_of(&self, path: &RepoPath) -> Option<Encoding> {
-        let look_up = || {
-            let label = self.attribute(path, "working-tree-encoding");
-            let encoding = label.and_then(|label| Encoding::for_label(label.as_bytes()));
-            Ok(encoding.filter(|encoding| *encoding != Encoding::Utf8))
-        };
-        self.filters.encodings.get(path.clone(), look_up).ok()?
-    }
+pub fn encoding_of(repo: &Repo, path: &RepoPath) -> Option<Encoding> {
+    let look_up = || {
+        let label = attribute(repo, path, "working-tree-encoding");
+        let encoding = label.and_then(|label| Encoding::for_label(label.as_bytes()));
+        Ok(encoding.filter(|encoding| *encoding != Encoding::Utf8))
+    };
+    repo.filters.encodings.get(path.clone(), look_up).ok()?
+}
 
-    /// What `git add` would store of these bytes.
-    pub(super) fn clean(&self, path: &RepoPath, bytes: Vec<u8>) -> Result<Vec<u8>> {
-        self.with(|repo| {
-            let (mut pipeline, index) =
-                repo.filter_pipeline(None).map_err(cannot("read the attributes and filters"))?;
-            clean_with(&mut pipeline, &index, path, bytes)
-        })
-    }
+/// What `git add` would store of these bytes.
+pub fn clean(repo: &Repo, path: &RepoPath, bytes: Vec<u8>) -> Result<Vec<u8>> {
+    repo.with(|handle| {
+        let (mut pipeline, index) =
+            handle.filter_pipeline(None).map_err(cannot("read the attributes and filters"))?;
+        clean_with(&mut pipeline, &index, path, bytes)
+    })
+}
 
-    fn check_out(&self, path: &RepoPath, stored: &Text) -> Result<Vec<u8>> {
-        let bytes = self.with(|repo| -> Result<_, Box<dyn std::error::Error>> {
-            let mut pipeline = gix::filter::Pipeline::new(repo, attributes_on_disk(repo)?)?;
-            let options = to_worktree::Options { can_delay: Delay::Forbid, ..Default::default() };
-            let (name, mut bytes) = (path.as_bytes().into(), Vec::new());
-            pipeline.convert_to_worktree(stored.bytes(), name, options)?.read_to_end(&mut bytes)?;
-            Ok(bytes)
-        });
-        let bytes =
-            bytes.map_err(|cause| Error::git(format_args!("filter {path}"), cause.to_string()))?;
-        Ok(decode(self.encoding_of(path), bytes).0)
-    }
+fn check_out(repo: &Repo, path: &RepoPath, stored: &Text) -> Result<Vec<u8>> {
+    let bytes = repo.with(|handle| -> Result<_, Box<dyn std::error::Error>> {
+        let mut pipeline = gix::filter::Pipeline::new(handle, attributes_on_disk(handle)?)?;
+        let options = to_worktree::Options { can_delay: Delay::Forbid, ..Default::default() };
+        let (name, mut bytes) = (path.as_bytes().into(), Vec::new());
+        pipeline.convert_to_worktree(stored.bytes(), name, options)?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    });
+    let bytes =
+        bytes.map_err(|cause| Error::git(format_args!("filter {path}"), cause.to_string()))?;
+    Ok(decode(encoding_of(repo, path), bytes).0)
+}
 
-    /// The value that it is set to. Attributes that cannot be read set nothing.
-    fn attribute(&self, path: &RepoPath, name: &str) -> Option<String> {
-        self.with(|repo| {
-            let idle = locked(&self.filters.idle_attributes).pop();
-            let mut rules = idle.or_else(|| attributes_on_disk(repo).ok())?;
-            let mut matches = rules.selected_attribute_matches([name]);
-            let found = rules.at_path(path.as_path(), None, &repo.objects);
-            found.ok()?.matching_attributes(&mut matches);
-            locked(&self.filters.idle_attributes).push(rules);
-            Some(matches.iter_selected().next()?.assignment.state.as_bstr()?.to_string())
-        })
-    }
+/// The value that it is set to. Attributes that cannot be read set nothing.
+fn attribute(repo: &Repo, path: &RepoPath, name: &str) -> Option<String> {
+    repo.with(|handle| {
+        let idle = locked(&repo.filters.idle_attributes).pop();
+        let mut rules = idle.or_else(|| attributes_on_disk(handle).ok())?;
+        let mut matches = rules.selected_attribute_matches([name]);
+        let found = rules.at_path(path.as_path(), None, &handle.objects);
+        found.ok()?.matching_attributes(&mut matches);
+        locked(&repo.filters.idle_attributes).push(rules);
+        Some(matches.iter_selected().next()?.assignment.state.as_bstr()?.to_string())
+    })
 }
 
 fn attributes_on_disk(repo: &gix::Repository) -> gix::Result<gix::worktree::Stack> {
@@ -124,7 +111,7 @@ fn attributes_on_disk(repo: &gix::Repository) -> gix::Result<gix::worktree::Stac
     Ok(repo.attributes_only(&no_index, Source::WorktreeThenIdMapping)?.detach())
 }
 
-pub(super) fn clean_with(
+pub fn clean_with(
     pipeline: &mut gix::filter::Pipeline<'_>,
     index: &gix::index::State,
     path: &RepoPath,

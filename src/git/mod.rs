@@ -5,6 +5,7 @@ mod config;
 mod disk;
 mod durable;
 mod encoding;
+mod environment;
 mod filters;
 mod history;
 mod objects;
@@ -26,6 +27,7 @@ pub use disk::{
 };
 pub use durable::soundness::{read_sound, save_again, set_corrupt_file_aside, unsound_below};
 pub use durable::write::save_tree;
+pub use filters::{as_checked_out, is_filtered, stored_entry, text_entry};
 pub use history::contents_on_remotes;
 pub use history::{
     blame_line, commits_beyond, commits_deleting, contents_since, find_commit, is_ancestor,

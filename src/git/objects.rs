@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::disk::disk_bytes;
 use super::durable::write::save_objects;
+use super::filters::clean;
 use super::repo::{Kind, Repo, cannot};
 use crate::cache::locked;
 use crate::error::Result;
@@ -85,7 +86,7 @@ impl Repo {
             let owner = self.worktrees().find(|repo| repo.workdir() == Some(&root));
             let owner = owner.unwrap_or(self);
             let bytes = disk_bytes(owner, &path)?.unwrap_or_default();
-            return owner.clean(&path, bytes.bytes().to_vec()).map(Some);
+            return clean(owner, &path, bytes.bytes().to_vec()).map(Some);
         }
         Ok(stored)
     }

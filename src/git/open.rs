@@ -1,12 +1,12 @@
 //! Opens a repository with the settings that git sees. gix reads them without starting a process,
 //! so git is asked only where the two may differ.
 
-use std::env;
 use std::path::Path;
 
 use bstr::{BString, ByteSlice};
 use gix::open::Options;
 
+use super::environment::{has_command_line_settings, has_usual_system_file};
 use super::program::Git;
 use crate::error::{Code, Error, Result};
 use crate::text::lossy;
@@ -44,7 +44,7 @@ fn with_gits_settings(
 ) -> Result<gix::Repository> {
     let options = || Options::default().config_overrides(OUR_SETTINGS).bail_if_untrusted(true);
     // gix knows nothing of `git -c`, and judges conditions without reftables or the shell's symlinks.
-    if env::var_os("GIT_CONFIG_PARAMETERS").is_none()
+    if !has_command_line_settings()
         && has_usual_system_file()
         && let Ok(repo) = open(options())
         && repo.config_snapshot().plumbing().sections_by_name("includeIf").is_none()
@@ -78,19 +78,6 @@ fn as_override(setting: &[u8]) -> Option<BString> {
         return None;
     }
     Some(spelled)
-}
-
-/// Whether git's system-wide settings are those that gix reads. Their place is built into git:
-/// `/etc` for one in `/usr`, and otherwise that or an `etc` above it. Apple's has a second file.
-fn has_usual_system_file() -> bool {
-    if cfg!(target_os = "macos") {
-        return false;
-    }
-    let path = env::var_os("PATH").unwrap_or_default();
-    let found = env::split_paths(&path).map(|folder| folder.join("git")).find(|git| git.is_file());
-    let Some(git) = found.and_then(|git| git.canonicalize().ok()) else { return true };
-    (git.starts_with("/usr") && !git.starts_with("/usr/local"))
-        || !git.ancestors().any(|prefix| prefix.join("etc/gitconfig").exists())
 }
 
 /// Git's own words for why it cannot work here are the ones that users can search for.

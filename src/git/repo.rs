@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
+use gix::filter::plumbing::encoding::Encoding;
 
-use super::filters::Filters;
-use super::open;
 use super::program::Git;
 use super::reftable::RefTable;
+use super::{environment, open};
 use crate::cache::{Cache, locked};
 use crate::error::{Code, Error, Result};
 use crate::model::{Entry, Oid, RepoPath};
@@ -73,12 +73,22 @@ pub(super) struct Derived {
     pub trees_touching: Cache<(RepoPath, Option<Oid>, Oid), Arc<[Oid]>>,
 }
 
+/// What is known of the attributes, as they were when they were first read.
+#[derive(Default)]
+pub(super) struct Filters {
+    /// The names of those that are set up.
+    pub drivers: OnceLock<Vec<String>>,
+    pub idle_attributes: Mutex<Vec<gix::worktree::Stack>>,
+    pub encodings: Cache<RepoPath, Option<Encoding>>,
+    /// By the stored blob, the blob of its text.
+    pub texts: Cache<(RepoPath, Oid), Oid>,
+}
+
 impl Repo {
     /// The repository that git itself would use from this folder, `GIT_DIR` and all.
     pub fn discover(folder: &Path) -> Result<Self> {
         let mut repo = Self::new(open::discover(folder)?, Arc::default())?;
-        // `git commit -a` gives its hooks an index of their own, with what will be committed.
-        if let Some(file) = std::env::var_os("GIT_INDEX_FILE").filter(|file| !file.is_empty()) {
+        if let Some(file) = environment::index_file() {
             repo.index_file = repo.workdir().unwrap_or(folder).join(file);
         }
         Ok(repo)

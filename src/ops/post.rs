@@ -98,7 +98,7 @@ fn lines_in_base(workspace: &Workspace, seen: &DisplayedLines) -> Result<Option<
 /// A tree that has the seen text at the file's path: the one that was shown, if it still can be.
 fn pin_displayed(workspace: &Workspace, seen: &DisplayedLines) -> Result<Pinned> {
     let text = Entry::file(workspace.repo.in_memory(Kind::Blob, seen.text.bytes())?);
-    let blob = workspace.repo.stored_entry(&seen.path, text)?.id;
+    let blob = git::stored_entry(&workspace.repo, &seen.path, text)?.id;
     let has_it = |pinned: &Pinned| {
         entry_in(&workspace.repo, pinned.tree, &seen.path).is_some_and(|entry| entry.id == blob)
     };

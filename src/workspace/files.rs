@@ -170,7 +170,7 @@ impl Workspace {
     /// The text of a tree's file.
     pub(crate) fn version_at(&self, tree: Oid, path: &RepoPath) -> Result<Option<Version>> {
         let stored = self.repo.cached_file_at(tree, path)?;
-        stored.map(|entry| self.repo.text_entry(path, entry).map(Version::from)).transpose()
+        stored.map(|entry| git::text_entry(&self.repo, path, entry).map(Version::from)).transpose()
     }
 
     /// The text of the file that a capture has of its thread, which was at this path.

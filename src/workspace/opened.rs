@@ -121,6 +121,15 @@ impl Workspace {
         self.repo.var(variable)
     }
 
+    /// The pager's shell command, by the first of these commands that has a `pager.<command>`.
+    pub fn git_pager(&self, commands: &[&str]) -> Result<Option<String>> {
+        self.repo.pager(commands)
+    }
+
+    pub fn is_git_setting_off(&self, key: &str) -> bool {
+        self.repo.config_bool(key).is_ok_and(|value| value == Some(false))
+    }
+
     /// The top of this working tree.
     pub fn root(&self) -> Result<&Path> {
         self.repo.root()

@@ -11,7 +11,7 @@ use crate::analysis::compare::{compare_trees, diff_versions, is_left_out, text_v
 use crate::analysis::rebase::{base_move, rebase_text, rebased_snapshot};
 use crate::analysis::region::selection_before;
 use crate::error::Result;
-use crate::git::FileContent;
+use crate::git::{self, FileContent};
 use crate::model::{
     BaseMove, Capture, FileWork, LeftOut, Mode, Oid, Opening, Reason, RepoPath, Side, Thread,
     Version, WorkHunk,
@@ -108,7 +108,7 @@ impl Edits {
             // What a snapshot left out was there all the same, and is nobody's new file.
             let left_out_then = workspace.left_out_of(from)?;
             files.retain(|file| file.old.is_some() || !is_left_out(&left_out_then, &file.path));
-            for file in files.iter_mut().filter(|file| state.repo.is_filtered(&file.path)) {
+            for file in files.iter_mut().filter(|file| git::is_filtered(state.repo, &file.path)) {
                 if state.scan()?.snapshot == new {
                     file.worktree = state.worktree;
                 }

@@ -8,7 +8,7 @@ use super::files::refusal;
 use super::plan::{RewritePlan, Rewritten, write_and_record};
 use crate::analysis::{self, Upstream};
 use crate::error::{Code, Error, Result};
-use crate::git::FileContent;
+use crate::git::{self, FileContent};
 use crate::model::{FileWork, Intent, Label, Reason, RepoPath, Status, StatusChange, Thread, Time};
 use crate::ops::report::everything_as_diffs;
 use crate::text::diff;
@@ -162,7 +162,7 @@ fn as_on_disk(workspace: &Workspace, thread: &Thread, mut diff: FileDiff) -> Res
     for (side, own) in [&mut diff.old, &mut diff.new].into_iter().zip(own) {
         let Some(FileSide { path, entry, text: Some(text) }) = side else { continue };
         if entry.mode.is_regular_file() && own.is_none_or(|own| own.blob != entry.id) {
-            let on_disk = workspace.repo.as_checked_out(path, text)?;
+            let on_disk = git::as_checked_out(&workspace.repo, path, text)?;
             is_filtered |= on_disk.len() != text.len() || on_disk.is_binary();
             *text = on_disk;
         }

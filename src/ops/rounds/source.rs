@@ -137,7 +137,7 @@ fn file_trees(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)]) -> Result<(Oi
             let entry = |bytes| {
                 let file = FileContent::from_bytes(&workspace.repo, &path, Mode::File, bytes);
                 let text = git::version_in_memory(&workspace.repo, &file)?;
-                workspace.repo.stored_entry(&path, text.entry())
+                git::stored_entry(&workspace.repo, &path, text.entry())
             };
             side.set(&path, bytes.map(entry).transpose()?);
         }

@@ -44,10 +44,7 @@ fn diff_and_comment_count_the_lines_that_an_editor_shows() {
         let diff = repo.json("diff");
         let hunks = diff["files"][0]["hunks"].as_array().unwrap();
         assert_eq!(hunks.len(), 1);
-        assert_eq!(
-            (&hunks[0]["old_start"], &hunks[0]["new_start"]),
-            (&7.into(), &line.into())
-        );
+        assert_eq!((&hunks[0]["old_start"], &hunks[0]["new_start"]), (&7.into(), &line.into()));
         repo.crit(&format!("comment a.txt:{line} -m new"));
         repo.crit("comment a.txt:7 --old -m old");
         for _ in ["uncommitted", "committed"] {
@@ -61,6 +58,26 @@ fn diff_and_comment_count_the_lines_that_an_editor_shows() {
             (&staged["start_line"], &staged["anchor_text"]),
             (&line.into(), &"seven\n".into())
         );
+    }
+}
+
+#[test]
+fn the_screen_comments_on_the_same_lines() {
+    for (repo, line) in each_filter() {
+        repo.replace("a.txt", "line 7", "seven");
+        repo.screen("")
+            .keys("]cOld\r")
+            .sees("R1 open")
+            .keys("/seven\rcNew\r")
+            .sees("R2 open")
+            .quit();
+        for (label, number, text) in [("R1", 7, "line 7\n"), ("R2", line, "seven\n")] {
+            let thread = repo.thread(label);
+            assert_eq!(
+                (&thread["start_line"], &thread["anchor_text"]),
+                (&number.into(), &text.into())
+            );
+        }
     }
 }
 

@@ -66,8 +66,8 @@ fn misdirected_imports(modules: &Modules) -> BTreeSet<String> {
 }
 
 fn may_name(file: &str, path: &[&str]) -> bool {
-    let may_use_the_terminal_and_environment =
-        FRONT_ENDS.contains(&layer(file)) || ["main.rs", "git/trace.rs"].contains(&file);
+    let may_use_the_terminal_and_environment = FRONT_ENDS.contains(&layer(file))
+        || ["main.rs", "git/trace.rs", "git/environment.rs"].contains(&file);
     match path {
         ["gix", ..] => ["git", "model", "text"].contains(&layer(file)),
         ["std", "fs" | "process", ..] => !["model", "text"].contains(&layer(file)),

@@ -8,6 +8,14 @@ use super::two_files;
 use crate::sandbox::{BINARY, Sandbox};
 
 #[test]
+fn it_takes_the_terminal_from_gits_pager() {
+    let repo = two_files();
+    let mut command = repo.std_command("git");
+    command.args(["-c", "pager.crit=sed s/^/paged:/", "crit", "review"]);
+    Pty::start(command, 80, 24).sees(" reviewed").quit();
+}
+
+#[test]
 fn it_says_why_it_cannot_start() {
     let repo = two_files();
     repo.try_crit("review").fails_with("needs a terminal");
