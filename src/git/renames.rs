@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::filters::{is_filtered, text_entry};
 use super::repo::{Kind, Repo};
 use super::trees::Delta;
 use crate::error::Result;
@@ -54,7 +55,7 @@ pub fn find_renames(repo: &Repo, deltas: &[Delta]) -> Result<Vec<Rename>> {
     renames.extend(pair_off(namesakes(repo, &gone, &added)?, &mut gone, &mut added));
     if !gone.is_empty() && !added.is_empty() {
         let of = |files: &[LoneFile<'_>]| -> Result<Vec<Arc<Fingerprint>>> {
-            files.par_iter().map(|(_, entry)| fingerprint(repo, *entry)).collect()
+            files.par_iter().map(|file| fingerprint(repo, *file)).collect()
         };
         let (old, new) = (of(&gone)?, of(&added)?);
 
@@ -77,16 +78,19 @@ fn namesakes(repo: &Repo, gone: &[LoneFile<'_>], added: &[LoneFile<'_>]) -> Resu
     // Neighbouring files lie together in a pack, and are often deltas of each other.
     pairs.sort_unstable();
     let score = |&(old, new): &(usize, usize)| {
-        Ok((old, new, fingerprint(repo, gone[old].1)?.likeness(&*fingerprint(repo, added[new].1)?)))
+        Ok((old, new, fingerprint(repo, gone[old])?.likeness(&*fingerprint(repo, added[new])?)))
     };
     let mut scored: Vec<Pair> = pairs.par_iter().map(score).collect::<Result<_>>()?;
     scored.retain(|(.., percent)| *percent >= CONVINCING_PERCENT);
     Ok(scored)
 }
 
-fn fingerprint(repo: &Repo, entry: Entry) -> Result<Arc<Fingerprint>> {
+fn fingerprint(repo: &Repo, (path, mut entry): LoneFile<'_>) -> Result<Arc<Fingerprint>> {
+    // Looking for renames is no reason for a partial clone to fetch.
+    if is_filtered(repo, path) && repo.has_object(entry.id) {
+        entry = text_entry(repo, path, entry)?;
+    }
     repo.derived.fingerprints.get(entry.id, || {
-        // Looking for renames is no reason for a partial clone to fetch.
         let text = if repo.has_object(entry.id) { repo.text_of(entry)? } else { None };
         let lines = text.filter(|text| !text.is_binary());
         Ok(Arc::new(lines.map(|text| Fingerprint::new(&text)).unwrap_or_default()))

@@ -40,7 +40,7 @@ impl DiffLine {
 }
 
 /// What one `@@` header covers.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Block {
     pub old: Range<usize>,
     pub new: Range<usize>,

@@ -197,18 +197,26 @@ impl FileDiff {
     /// The lines from `diff --git` to just before the first `@@`.
     pub fn header(&self) -> Vec<String> {
         let mut lines = self.preamble();
-        let name = |prefix: &str, side: &Option<FileSide>| {
-            side.as_ref().map_or("/dev/null".to_owned(), |side| patch_name(prefix, &side.path))
-        };
-        let (old, new) = (name("a/", &self.old), name("b/", &self.new));
         if !self.hunks.is_empty() {
-            // As in git, a tab ends a name that has spaces.
-            let end = |name: &str| if name.contains(' ') { "\t" } else { "" };
-            lines.extend([format!("--- {old}{}", end(&old)), format!("+++ {new}{}", end(&new))]);
+            lines.extend(self.name_lines());
         } else if self.is_content_changed() {
+            let [old, new] = self.names();
             lines.push(format!("Binary files {old} and {new} differ"));
         }
         lines
+    }
+
+    /// `--- a/old` and `+++ b/new`. As in git, a tab ends a name that has spaces.
+    pub fn name_lines(&self) -> [String; 2] {
+        let [old, new] =
+            self.names().map(|name| if name.contains(' ') { name + "\t" } else { name });
+        [format!("--- {old}"), format!("+++ {new}")]
+    }
+
+    fn names(&self) -> [String; 2] {
+        [("a/", &self.old), ("b/", &self.new)].map(|(prefix, side)| {
+            side.as_ref().map_or("/dev/null".to_owned(), |side| patch_name(prefix, &side.path))
+        })
     }
 
     /// `remark` gives the text after each `@@`, which `git apply` ignores.

@@ -120,13 +120,22 @@ pub fn readable(
     remarks: &[String],
 ) {
     let palette = out.palette;
-    for line in file.iter().flat_map(|file| file.header()) {
-        out.line(paint(palette.meta, line.trim_end()));
+    let mut rows = document::rows(file, threads, &RowOptions::default());
+    if let Some(file) = file {
+        let mut header = file.header();
+        // A pager such as delta names a file by these lines, and drops whatever precedes its first `@@`.
+        if let Some(first) = rows.iter().position(|row| matches!(row, Row::Block(_))) {
+            rows[..=first].rotate_right(1);
+        } else if !threads.is_empty() {
+            rows.insert(0, Row::Block(Box::default()));
+        }
+        if file.hunks.is_empty() && !file.is_binary() && !threads.is_empty() {
+            header.extend(file.name_lines());
+        }
+        out.lines(header.iter().map(|line| paint(palette.meta, line.trim_end())));
+        out.lines(remarks.get(file.hunks.len()).map(|it| paint(palette.label, it)));
     }
-    out.lines(
-        file.and_then(|file| remarks.get(file.hunks.len())).map(|it| paint(palette.label, it)),
-    );
-    for row in document::rows(file, threads, &RowOptions::default()) {
+    for row in rows {
         match (row, file) {
             (Row::Thread(thread), _) => boxed(out, thread.located),
             (Row::Block(block), Some(file)) => {
