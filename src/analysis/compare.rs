@@ -9,8 +9,8 @@ use serde::Serialize;
 use crate::error::{Code, Result};
 use crate::git::{self, Delta, Rename, Repo};
 use crate::model::{Entry, LeftOut, Oid, RepoPath, Side, Version};
-use crate::text::Text;
 use crate::text::patch::{FileDiff, FileSide};
+use crate::text::{Text, lossy};
 use crate::workspace::{BranchState, Workspace};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -241,7 +241,12 @@ pub fn check_paths(
             && !is_in(state.base()?.point.tree)?
             && !is_in(state.scan()?.tree)?
         {
-            let hint = "check the path: `git crit status` lists the changed files";
+            let word = lossy(path.name());
+            let hint = if word.contains("..") || git::try_commit(state.repo, &word)?.is_some() {
+                "compare commits with `--range A..B`, or start the change at one with `--base REV`"
+            } else {
+                "check the path: `git crit status` lists the changed files"
+            };
             return Err(Code::BadPath.error(format!("there is no file or folder {path}"), hint));
         }
     }

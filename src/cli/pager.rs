@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use super::environment::variable;
 use crate::error::{Error, Result};
@@ -32,6 +33,8 @@ pub fn bypass() {
         && let Ok(name) = rustix::termios::ttyname(io::stdin(), Vec::new())
         && let Ok(terminal) = File::options().read(true).write(true).open(&*name.to_string_lossy())
     {
+        // A pager sets the terminal's modes as it starts, which must not undo ours, and gives no sign.
+        std::thread::sleep(Duration::from_millis(200));
         // If this fails, the caller finds no terminal and says so.
         let _ = rustix::stdio::dup2_stdout(&terminal).and(rustix::stdio::dup2_stderr(&terminal));
     }

@@ -25,17 +25,18 @@ pub fn typed_target(
         return Err(Code::BadPath.error("the path is empty", hint));
     }
     let parses = parses(typed.as_bytes());
+    let readings = [&parses[..], &pasted(typed.as_bytes())].concat();
     let in_repo = |&(path, lines): &(&[u8], _)| {
         Some((typed_path(workspace, OsStr::from_bytes(path)).ok()?, lines))
     };
-    for (path, lines) in parses.iter().filter_map(in_repo) {
+    for (path, lines) in readings.iter().filter_map(in_repo) {
         if workspace.repo.root()?.join(path.as_path()).symlink_metadata().is_ok() {
             return Ok((path, lines));
         }
     }
     let base_tree = || Some(workspace.base().ok()?.point.tree);
     if let Some(tree) = counted_tree(workspace, counted)?.or_else(base_tree) {
-        for (path, lines) in parses.iter().filter_map(in_repo) {
+        for (path, lines) in readings.iter().filter_map(in_repo) {
             if workspace.repo.entry_at(tree, &path)?.is_some() {
                 return Ok((path, lines));
             }
@@ -68,6 +69,21 @@ fn parses(typed: &[u8]) -> Vec<(&[u8], Option<Lines>)> {
         rest = path;
     }
     parses
+}
+
+/// The same, without what comes along when a place is copied: a diff's `b/`, the `@` of an agent's
+/// prompt, or the rest of a compiler's or grep's line.
+fn pasted(typed: &[u8]) -> Vec<(&[u8], Option<Lines>)> {
+    let bare = typed.strip_prefix(b"b/").or(typed.strip_prefix(b"@"));
+    let mut readings = bare.map(parses).unwrap_or_default();
+    // In `3:1-5:2` the rest is more of the place.
+    if let [path, line, rest] = typed.splitn_str(3, ":").collect::<Vec<_>>()[..]
+        && !rest.trim_start_with(|c| c.is_ascii_digit()).starts_with(b"-")
+    {
+        readings.extend(lines(line).map(|lines| (path, Some(lines))));
+    }
+    readings.retain(|(path, _)| !path.is_empty());
+    readings
 }
 
 /// `3` or `3-5`, with GitHub's `L` before a line and `C7` after it.

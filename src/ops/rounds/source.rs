@@ -113,7 +113,10 @@ fn range_ends(repo: &Repo, range: &str) -> Result<(Option<Oid>, Oid)> {
     } else if let Some((from, to)) = range.split_once("..") {
         (Some(end(from)?), end(to)?)
     } else {
-        let commit = git::find_commit(repo, range.strip_suffix("^!").unwrap_or(range))?;
+        let commit = git::find_commit(
+            repo,
+            range.strip_suffix("^!").or(range.strip_suffix("^-")).unwrap_or(range),
+        )?;
         (git::parents_of(repo, commit)?.first().copied(), commit)
     };
     Ok((old, new))

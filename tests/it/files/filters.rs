@@ -195,6 +195,16 @@ fn a_mark_on_a_filtered_file_outlasts_a_rebase() {
 }
 
 #[test]
+fn a_thread_follows_a_filtered_file_that_is_renamed_and_edited() {
+    for (repo, line) in each_filter() {
+        repo.crit(&format!("comment a.txt:{line} -m x"));
+        repo.sh("{ echo new; cat a.txt; } >b.txt; rm a.txt").ok();
+        let thread = repo.thread("R1");
+        assert_eq!((&thread["path"], &thread["start_line"]), (&"b.txt".into(), &(line + 1).into()));
+    }
+}
+
+#[test]
 fn other_sources_and_unchanged_files_are_shown_as_text() {
     for (repo, line) in each_filter() {
         repo.crit(&format!("comment a.txt:{line} -m x"));

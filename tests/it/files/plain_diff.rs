@@ -48,6 +48,7 @@ fn its_json_has_the_base_of_what_is_shown() {
         ("--range HEAD~2..HEAD~1", "HEAD~2"),
         ("--range HEAD...HEAD~1", "HEAD~1"),
         ("--range HEAD", "HEAD~1"),
+        ("--range HEAD^-", "HEAD~1"),
         ("--round", "HEAD~1"),
         ("--staged", "HEAD"),
     ] {
@@ -74,6 +75,47 @@ fn a_path_may_follow_round() {
     }
     assert_eq!(repo.crit("diff --name-only --round a.txt").stdout, "a.txt\n");
     repo.try_crit("diff --round=a.txt").fails_with("a round is a number");
+}
+
+#[test]
+fn a_place_is_understood_as_it_was_copied() {
+    let repo = Sandbox::with(&[("a.rs", "1\n2\n3\n"), ("b/a.rs", "own\n"), ("c.rs", "1\n2\n3\n")]);
+    for (typed, text) in [
+        ("b/c.rs:2", "2\n"),
+        ("b/a.rs:1", "own\n"),
+        ("@c.rs#L2-3", "2\n3\n"),
+        ("'c.rs:2:7: warning: unused'", "2\n"),
+        ("'c.rs:3:let x = y[1:2]'", "3\n"),
+    ] {
+        let opened = repo.json(&format!("comment {typed} -m x"));
+        assert_eq!(opened["threads"][0]["anchor_text"], text, "{typed}");
+    }
+    for revisions in ["HEAD", "main...HEAD"] {
+        repo.try_crit(&format!("diff {revisions}")).fails_with("--range A..B");
+    }
+}
+
+#[test]
+#[ignore = "needs delta"]
+fn delta_numbers_the_lines_rightly_and_drops_no_thread() {
+    let text = crate::sandbox::numbered(9);
+    let repo =
+        Sandbox::with(&[("changed", &text), ("same", &text), ("binary", "\0"), ("quiet", "")]);
+    repo.sh("sed -i.old 's/line 5/five/' changed; rm changed.old; echo >>binary").ok();
+    let targets = ["changed", "changed:3", "same:4", "binary", "quiet"];
+    for target in targets {
+        repo.crit(&format!("comment {target} -m 'On {target}.\n- A list'"));
+    }
+    let script =
+        "git crit diff --color | delta --line-numbers --line-numbers-right-format '<{np}>'";
+    let shown = repo.sh(script).ok().stdout;
+    let mut screen = vt100::Parser::new(200.try_into().unwrap(), 100.try_into().unwrap(), 0);
+    screen.process(shown.replace('\n', "\r\n").as_bytes());
+    let shown = screen.screen().contents().replace(' ', "");
+    for wanted in ["<4>line4", "<5>five", "<7>line7", "\nsame\n"] {
+        assert!(shown.contains(wanted), "{wanted} in {shown}");
+    }
+    assert!(targets.iter().all(|target| shown.contains(&format!("On{target}."))), "{shown}");
 }
 
 #[test]

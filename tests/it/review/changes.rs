@@ -147,6 +147,8 @@ fn diff_prints_threads_under_their_lines() {
     │     Far away.
     └
     diff --git a/other.txt b/other.txt
+    --- a/other.txt
+    +++ b/other.txt
     @@ -1 +1 @@
      other
     ┌ R4  open  other.txt:1
