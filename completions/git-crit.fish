@@ -858,7 +858,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l base -d 'St
 complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l repair -d 'Bring back what is damaged, from the working tree and from earlier states'
+complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l repair -d 'Bring back what is damaged, from the spare copy, the working tree and earlier states'
 complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l start-over -d 'Replace a damaged store with an empty one'
 complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l json -d 'Print JSON, and errors as JSON too'
 complete -c git-crit -n "__fish_git_crit_using_subcommand verify" -l human -d 'Speak as a person, even in an agent\'s shell'

@@ -1,11 +1,15 @@
-//! Replaces a file in one step, so that no reader and no crash finds half of it.
+//! Replaces a file in one step, so that no reader and no crash finds half of it, and syncs files.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use rustix::io::Errno;
 use tempfile::NamedTempFile;
+
+static HAS_SYNCED: AtomicBool = AtomicBool::new(false);
 
 /// The new content, in a file beside `path` that is ready to take its place. It has the
 /// permissions of the file that is there, or else `new_mode` less the umask.
@@ -26,7 +30,33 @@ pub fn stage(path: &Path, content: &[u8], new_mode: u32) -> io::Result<NamedTemp
 
 /// Puts a staged file in place, where it outlasts a power cut.
 pub fn commit(staged: NamedTempFile, path: &Path) -> io::Result<()> {
-    staged.as_file().sync_all()?;
+    sync(staged.as_file())?;
     staged.persist(path)?;
-    File::open(path.parent().unwrap_or(path))?.sync_all()
+    flush(&File::open(path.parent().unwrap_or(path))?)
+}
+
+/// Hands a file to the drive with a plain `fsync`. On macOS that is cheap, and a later [`flush`]
+/// makes it last. A file system that cannot sync is no reason to fail.
+pub fn sync(file: &File) -> io::Result<()> {
+    let synced = rustix::io::retry_on_intr(|| rustix::fs::fsync(file));
+    HAS_SYNCED.fetch_or(synced.is_ok(), Relaxed);
+    if synced.is_err_and(is_refusal) { Ok(()) } else { Ok(synced?) }
+}
+
+/// Like [`sync`], but on macOS it empties the whole drive's cache, which is slow. SMB refuses that.
+pub fn flush(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        Err(cause) if Errno::from_io_error(&cause).is_some_and(is_refusal) => sync(file),
+        flushed => flushed,
+    }
+}
+
+/// Git dies of a refusal, so it must be told. `sample` is tried unless a sync has worked already.
+pub fn can_sync(sample: &Path) -> bool {
+    let is_refused = |file: File| rustix::fs::fsync(file).is_err_and(is_refusal);
+    HAS_SYNCED.load(Relaxed) || !File::open(sample).is_ok_and(is_refused)
+}
+
+fn is_refusal(cause: Errno) -> bool {
+    [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::INVAL, Errno::NOSYS, Errno::NOTTY].contains(&cause)
 }

@@ -89,7 +89,7 @@ impl Repo {
     }
 
     pub fn forget_review(&self) {
-        self.sh("git update-ref -d refs/crit/store && rm -rf .git/crit");
+        self.sh("git update-ref -d refs/crit && rm -rf .git/crit");
     }
 
     pub fn read(&self, path: &str) -> String {

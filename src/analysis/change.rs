@@ -30,7 +30,7 @@ pub struct ThreadChange {
     /// It ends at the files as they are now, because there is no after snapshot.
     pub is_live: bool,
     pub upstream: Upstream,
-    /// The snapshots that would tell have been dropped by `gc`.
+    /// The snapshots that would tell have been dropped by `gc`, or lost.
     pub is_unknown: bool,
 }
 
@@ -48,7 +48,7 @@ impl ThreadChange {
 pub fn everything_changed(workspace: &Workspace, thread: &Thread) -> Result<Comparison> {
     let Some((everything, _)) = between_snapshots(&workspace.state_of(thread)?, thread)? else {
         return Err(Code::BadInput.error(
-            format!("`git crit gc` has dropped the snapshots of {}", thread.label),
+            format!("`git crit gc` or a repair has dropped the snapshots of {}", thread.label),
             format!("see the change to its own lines with `git crit diff {}`", thread.label),
         ));
     };
@@ -62,6 +62,9 @@ pub fn change_of(
     with_text: bool,
 ) -> Result<ThreadChange> {
     let mut change = ThreadChange { is_live: thread.after().is_none(), ..ThreadChange::default() };
+    if thread.has_lost_its_change() {
+        return Ok(ThreadChange { is_unknown: true, ..change });
+    }
     let Some(path_now) = path_now else {
         return Ok(match between_snapshots(state, thread)? {
             Some((all, upstream)) => {

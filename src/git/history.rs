@@ -23,6 +23,14 @@ pub fn try_commit(repo: &Repo, revision: &str) -> Result<Option<Oid>> {
     let answer = repo.git(["rev-parse", "-q", "--verify", "--end-of-options", &peeled]).answer();
     let answer = answer
         .map_err(|cause| no_commit(format!("'{revision}' does not name a commit: {cause}")))?;
+    // Git tries `refs/crit` before a tag or branch called `crit`, and finds no commit there.
+    if answer.is_none() && !revision.starts_with("refs/") && name_in_revision(revision) == "crit" {
+        let tagged = try_commit(repo, &format!("refs/tags/{revision}"))?;
+        return tagged.map_or_else(
+            || try_commit(repo, &format!("refs/heads/{revision}")),
+            |id| Ok(Some(id)),
+        );
+    }
     Ok(answer.and_then(|id| id.parse().ok()))
 }
 

@@ -6,11 +6,13 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 
+use super::durable::write::sync_settings;
 use super::reftable::{RefTable, ReflogEntry, read_reflogs, read_reftable};
 use super::repo::{Repo, cannot};
 use crate::cache::locked;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Oid;
+use crate::text::lossy;
 
 /// What a worktree has checked out.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -67,6 +69,30 @@ impl Repo {
             }
         }
         Ok(None)
+    }
+
+    /// What these full names point to now, looked up in this order or all at once.
+    pub fn find_refs<const N: usize>(&self, names: [&str; N]) -> Result<[Option<Oid>; N]> {
+        if self.uses_reftable {
+            let listed = self.list_refs(&names)?;
+            return Ok(names.map(|name| listed.get(name).copied()));
+        }
+        let mut found = [None; N];
+        for (id, name) in found.iter_mut().zip(names) {
+            *id = self.find_ref(name)?;
+        }
+        Ok(found)
+    }
+
+    /// The refs that have these full names or lie below them, as the git program has them.
+    pub fn list_refs(&self, names: &[&str]) -> Result<BTreeMap<String, Oid>> {
+        let list = ["for-each-ref", "--format=%(refname) %(objectname)"];
+        let listing = lossy(&self.git(list.iter().chain(names)).run()?);
+        let parse = |line: &str| {
+            let (name, id) = line.split_once(' ')?;
+            Some((name.to_owned(), id.parse().ok()?))
+        };
+        Ok(listing.lines().filter_map(parse).collect())
     }
 
     pub fn branch_tip(&self, branch: &str) -> Result<Option<Oid>> {
@@ -160,25 +186,24 @@ impl Repo {
         })))
     }
 
-    /// Moves a ref if it still points to `old`, syncs it, and logs the move. gix would take
-    /// `packed-refs.lock`, which a kill leaves behind to break the user's own commands.
+    /// Moves or deletes a ref if it still points to `old`, syncs it, and logs the move. gix would
+    /// take `packed-refs.lock`, which a kill leaves behind to break the user's own commands.
     pub fn swap_ref(
         &self,
         name: &str,
         old: Option<Oid>,
-        new: Oid,
+        new: Option<Oid>,
         reason: &str,
         our_lock: &File,
     ) -> Result<()> {
-        let settings = [
-            "core.fsync=reference",
-            "core.fsyncMethod=fsync",
+        let mut settings = vec![
             // The user's reference-transaction hook is about their refs, and could refuse ours.
             "core.hooksPath=/dev/null",
             "core.filesRefLockTimeout=500",
             "reftable.lockTimeout=500",
         ];
-        let (new, old) = (new.to_string(), old.map(|id| id.to_string()).unwrap_or_default());
+        settings.extend(sync_settings(self));
+        let [new, old] = [new, old].map(|id| id.unwrap_or(Oid(self.hash.null())).to_string());
         let update =
             ["update-ref", "--no-deref", "--create-reflog", "-m", reason, name, &new, &old];
         let git = self.git_with(&settings, update).uninterrupted(our_lock)?;
@@ -186,12 +211,25 @@ impl Repo {
         Ok(())
     }
 
+    /// Gives one ref's reflog to another, if it is a file. Git can do that only for branches.
+    pub fn rename_reflog(&self, from: &str, to: &str) -> Result<()> {
+        let [old, new] = [from, to].map(|name| self.common_dir().join("logs").join(name));
+        if !old.is_file() {
+            return Ok(());
+        }
+        let renamed = std::fs::rename(old, new);
+        renamed.map_err(|cause| Error::io(format_args!("move the reflog of {from}"), &cause))
+    }
+
     pub fn empty_reflog(&self, name: &str, our_lock: &File) -> Result<()> {
         if self.git(["reflog", "exists", name]).answer()?.is_none() {
             return Ok(());
         }
         let expire = ["reflog", "expire", "--expire=all", "--expire-unreachable=all", name];
-        self.git_with(&["core.hooksPath=/dev/null"], expire).uninterrupted(our_lock)?.run()?;
+        let [what, how] = sync_settings(self);
+        self.git_with(&["core.hooksPath=/dev/null", what, how], expire)
+            .uninterrupted(our_lock)?
+            .run()?;
         Ok(())
     }
 }

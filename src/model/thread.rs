@@ -1,10 +1,13 @@
 //! A thread's state, folded from its events. The same events give the same state in any order.
 
+use std::collections::BTreeSet;
+
 use super::author::{Author, AuthorKind};
 use super::event::{Acceptance, Action, After, Event, Intent, Opening, Status, StatusChange};
 use super::ids::{Id, Label, Oid, Time};
 use super::path::RepoPath;
-use super::work::{FileWork, Outcome};
+use super::snapshot::Capture;
+use super::work::{FileWork, Outcome, Work};
 
 #[derive(Debug, Clone)]
 pub struct Thread {
@@ -13,6 +16,8 @@ pub struct Thread {
     events: Vec<Event>,
     /// Positions of the status events in force, newest first, back to the last reopening.
     in_force: Vec<usize>,
+    /// The events whose snapshot a repair could not bring back.
+    lost: Vec<Id>,
 }
 
 /// The opening comment or a reply, as last edited.
@@ -44,15 +49,55 @@ impl Thread {
         if !matches!(events.first()?.action, Action::Open(_)) {
             return None;
         }
-        let mut thread = Self { label, events, in_force: Vec::new() };
+        let mut thread = Self { label, events, in_force: Vec::new(), lost: Vec::new() };
         thread.in_force = thread.statuses_in_force();
         Some(thread)
     }
 
     /// This thread with more events.
     pub fn with(&self, more: impl IntoIterator<Item = Event>) -> Self {
-        Self::fold(self.label, self.events.iter().cloned().chain(more).collect())
-            .expect("the opening is still there")
+        let thread = Self::fold(self.label, self.events.iter().cloned().chain(more).collect());
+        Self { lost: self.lost.clone(), ..thread.expect("the opening is still there") }
+    }
+
+    /// What of this capture the thread's change is read from: its file, or else the whole snapshot.
+    fn evidence_in(&self, capture: &Capture) -> Option<Oid> {
+        if self.opening().path.is_none() { capture.snapshot } else { Some(capture.file?.blob) }
+    }
+
+    /// A report that rests on any of these lost objects can no longer tell what changed.
+    pub fn note_lost(&mut self, objects: &BTreeSet<Oid>) {
+        let is_lost =
+            |capture: &Capture| self.evidence_in(capture).is_some_and(|id| objects.contains(&id));
+        let has_lost_before = is_lost(&self.opening().before);
+        let is_unknown = |after: &After| {
+            let mut versions = after.work.iter().flat_map(Work::versions);
+            has_lost_before
+                || is_lost(&after.capture)
+                || versions.any(|it| objects.contains(&it.blob))
+        };
+        let unknown =
+            self.statuses().filter(|(_, change)| change.after.as_ref().is_some_and(is_unknown));
+        let positions: Vec<usize> = unknown.map(|(position, _)| position).collect();
+        self.lost = Vec::from_iter(has_lost_before.then_some(self.id()));
+        for position in positions {
+            let event = &mut self.events[position];
+            self.lost.push(event.id);
+            if let Action::Status(change) = &mut event.action
+                && let Some(after) = &mut change.after
+            {
+                after.work = Some(Work::none(Outcome::Unknown));
+            }
+        }
+    }
+
+    pub fn has_lost_its_before(&self) -> bool {
+        self.lost.contains(&self.id())
+    }
+
+    pub fn has_lost_its_change(&self) -> bool {
+        self.has_lost_its_before()
+            || self.after_event().is_some_and(|(event, _)| self.lost.contains(&event.id))
     }
 
     pub fn id(&self) -> Id {

@@ -96,7 +96,8 @@ fn reports_with(
         }
         left_out.sort();
         left_out.dedup();
-        let changed_again = analysis::has_changed_again(&state, thread, path.as_ref())?;
+        let changed_again = !thread.has_lost_its_change()
+            && analysis::has_changed_again(&state, thread, path.as_ref())?;
         let of_region = Outcome::of_region(change.is_changed());
         let stored = thread.after().and_then(|after| Some(after.work.as_ref()?.outcome));
         let unknown = if change.is_unknown { Some(Outcome::Unknown) } else { None };

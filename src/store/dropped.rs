@@ -3,13 +3,7 @@
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-use super::inventory::Inventory;
-use super::layout;
-use super::read::Store;
-use super::write::{Changes, json_file};
-use crate::error::Result;
-use crate::git::Repo;
-use crate::model::{Id, Label, Thread};
+use crate::model::{Id, Label, Thread, Time};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dropped {
@@ -20,33 +14,23 @@ pub struct Dropped {
     /// The `origin` of each of its events that had one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub origins: Vec<String>,
+    /// The time of its last event. A later one was never dropped. Format 1 did not note it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub updated_at: Option<Time>,
 }
 
-impl Store {
-    /// The threads that `gc` has dropped.
-    pub fn dropped(&self, repo: &Repo) -> Result<Vec<Dropped>> {
-        Ok(parse(&self.file(repo, &layout::DROPPED.into())?.unwrap_or_default()))
-    }
-}
-
-impl Inventory {
-    pub fn dropped(&self) -> Vec<Dropped> {
-        self.files.get(&layout::DROPPED.into()).map(|lines| parse(lines)).unwrap_or_default()
-    }
-}
-
-fn parse(lines: &[u8]) -> Vec<Dropped> {
-    lines.lines().filter_map(|line| serde_json::from_slice(line).ok()).collect()
-}
-
-impl Changes {
-    pub fn note_dropped(&mut self, thread: &Thread) {
-        let dropped = Dropped {
+impl Dropped {
+    pub(super) fn of(thread: &Thread) -> Self {
+        Self {
             label: thread.label,
             id: thread.id(),
             branch: thread.opening().branch,
             origins: thread.events().iter().filter_map(|event| event.origin.clone()).collect(),
-        };
-        self.append_lines(layout::DROPPED.into(), json_file(&dropped));
+            updated_at: Some(thread.updated_at()),
+        }
+    }
+
+    pub(super) fn parse(lines: &[u8]) -> Vec<Self> {
+        lines.lines().filter_map(|line| serde_json::from_slice(line).ok()).collect()
     }
 }

@@ -1,14 +1,17 @@
 //! Everything in one state of the store, as far as it can be read. Upkeep works on this.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
+use super::dropped::Dropped;
+use super::shard::{self, Record};
 use super::{damaged, layout};
 use crate::error::Result;
 use crate::git::{self, Repo};
-use crate::model::{Entry, Mode, Oid, RepoPath};
+use crate::model::{Entry, Id, Label, Mode, Oid, RepoPath, Time};
 
 #[derive(Debug, Clone, Default)]
 pub struct Inventory {
@@ -66,10 +69,23 @@ impl Inventory {
                     found.kept.extend(part.kept);
                     found.holes.extend(part.holes);
                 }
+                if layout::is_json(&path) {
+                    return found.joined_as(path);
+                }
             }
             Some(bytes) => found.files.extend([(path, bytes)]),
         }
         found
+    }
+
+    /// These parts as one file, which is a hole if any of them is.
+    fn joined_as(self, path: RepoPath) -> Self {
+        let mut file = Self::default();
+        match self.holes.into_values().next() {
+            Some(id) => file.holes.extend([(path, id)]),
+            None => file.files.extend([(path, bstr::concat(self.files.values()))]),
+        }
+        file
     }
 
     /// None if the file is not there or cannot be read.
@@ -80,6 +96,43 @@ impl Inventory {
     pub fn shards(&self) -> impl Iterator<Item = (&RepoPath, &[u8])> {
         let files = self.files.iter().filter(|(path, _)| layout::is_shard(path));
         files.map(|(path, content)| (path, content.as_slice()))
+    }
+
+    pub fn shard_lines(&self) -> impl Iterator<Item = &[u8]> {
+        self.shards().flat_map(|(_, content)| shard::lines(content))
+    }
+
+    pub fn append(&mut self, path: RepoPath, line: &[u8]) {
+        self.files.entry(path).or_default().extend(shard::joined([line]));
+    }
+
+    pub fn dropped(&self) -> Vec<Dropped> {
+        Dropped::parse(self.files.get(&layout::DROPPED.into()).map_or(&[], Vec::as_slice))
+    }
+
+    /// Those of these lines whose event is not here under that label, and was not dropped by `gc`.
+    pub(super) fn lacking<'l>(&self, lines: &'l [u8]) -> Vec<(Label, &'l [u8])> {
+        let event_in = |line: &[u8]| match Record::of(line) {
+            Record::Event(label, event) => Some((label, event)),
+            _ => None,
+        };
+        let here: HashSet<(Label, Id)> =
+            self.shard_lines().filter_map(event_in).map(|(label, it)| (label, it.id)).collect();
+        let dropped: HashMap<Id, Option<Time>> =
+            self.dropped().iter().map(|gone| (gone.id, gone.updated_at)).collect();
+        let if_lacking = |line| {
+            let (label, event) = event_in(line)?;
+            let last = dropped.get(&event.thread);
+            let is_dropped = last.is_some_and(|last| last.is_none_or(|last| event.at <= last));
+            (!is_dropped && !here.contains(&(label, event.id))).then_some((label, line))
+        };
+        shard::lines(lines).filter_map(if_lacking).collect()
+    }
+
+    /// The threads of which these lines have an event that is not here.
+    pub fn labels_lacking(&self, lines: &[u8]) -> Vec<Label> {
+        let labels = self.lacking(lines).into_iter().map(|(label, _)| label);
+        Vec::from_iter(BTreeSet::from_iter(labels))
     }
 
     pub fn snapshots(&self) -> usize {

@@ -29,6 +29,16 @@ pub fn is_shard(path: &RepoPath) -> bool {
     path.is_under(&THREADS.into())
 }
 
+/// Such a file may be stored in parts, as a folder.
+pub fn is_json(path: &RepoPath) -> bool {
+    [&b".json"[..], b".jsonl"].iter().any(|ending| path.name().ends_with(ending))
+}
+
+/// A JSON file that is not a shard.
+pub fn is_record(path: &RepoPath) -> bool {
+    is_json(path) && !is_shard(path)
+}
+
 /// A snapshot or a blob that events refer to. Being in the tree is what saves it from `git gc`.
 pub fn kept(id: Oid) -> RepoPath {
     let hex = id.to_string();

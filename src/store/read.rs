@@ -6,44 +6,64 @@ use std::fmt::Display;
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
+use super::dropped::Dropped;
+use super::inventory::Inventory;
 use super::journal::Journal;
+use super::location::{self, StoreRef, logged_states};
+use super::parts::Parts;
+use super::quotes::Quotes;
 use super::shard::{self, Threads};
+use super::spare::Spare;
 use super::{FORMAT, STORE_REF, damaged, layout};
 use crate::error::{Code, Error, Result};
 use crate::git::Repo;
-use crate::model::{Label, Oid, RepoPath, Thread};
+use crate::model::{Entry, Label, Oid, RepoPath, Thread};
+use crate::text::plural::some_labels;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Store {
     /// None until the first write.
     root: Option<Oid>,
+    is_outdated: bool,
 }
 
 impl Store {
     /// The store as it is now.
     pub fn open(repo: &Repo) -> Result<Self> {
-        let find = || repo.find_ref(STORE_REF).map_err(damaged);
-        let (first, journal) = (find()?, Journal::of(repo));
-        let noted = journal.latest();
-        // A write may have happened between the two looks.
-        let root = if first == noted { first } else { find()? };
-        match root {
-            None if !journal.exists() => Ok(Self::empty()),
-            None => Self::at(repo, find()?.ok_or_else(vanished)?),
-            Some(root) if Some(root) == first && has_fallen_back(repo, root, noted)? => {
-                Err(damaged(format_args!("{STORE_REF} has fallen back to an earlier state")))
+        let mut location = location::find(repo)?;
+        loop {
+            let opened = Self::found_at(repo, location);
+            if opened.is_ok() {
+                return opened;
             }
-            Some(root) => Self::at(repo, root),
+            // After a write in between, the plain files are ahead of the state that was found.
+            if std::mem::replace(&mut location, location::find(repo)?) == location {
+                return opened;
+            }
         }
+    }
+
+    fn found_at(repo: &Repo, location: StoreRef) -> Result<Self> {
+        let journal = Journal::of(repo);
+        let Some(root) = location.root else {
+            let has_existed = journal.exists() || Spare::of(repo).length().is_some();
+            return if has_existed { Err(vanished()) } else { Ok(Self::empty()) };
+        };
+        let (store, noted) = (Self::at(repo, root)?, journal.lines().pop().map(|line| line.root));
+        if has_fallen_back(repo, root, noted)? {
+            return Err(damaged(format_args!("{STORE_REF} has fallen back to an earlier state")));
+        }
+        if noted != Some(root) {
+            require_own_events(repo, root)?;
+        }
+        Ok(Self { is_outdated: store.is_outdated || !location.is_final, ..store })
     }
 
     /// Every state that the ref, its reflog or the journal knows of, newest first.
     pub fn history(repo: &Repo) -> Result<Vec<Oid>> {
-        let noted: Vec<Oid> = Journal::of(repo).entries().iter().map(|(root, _)| *root).collect();
-        let logged: Vec<Oid> = repo.reflog(STORE_REF)?.map(|entry| entry.to).collect();
-        let latest = noted.last().copied();
-        // Repair asks for this, so a ref that cannot be read is only one state fewer.
-        let mut current = repo.find_ref(STORE_REF).ok().flatten();
+        let noted: Vec<Oid> = Journal::of(repo).lines().iter().map(|line| line.root).collect();
+        let (logged, latest) = (logged_states(repo)?, noted.last().copied());
+        let mut current = location::ref_target(repo);
         if let Some(root) = current
             && has_fallen_back(repo, root, latest)?
         {
@@ -62,16 +82,16 @@ impl Store {
 
     /// The store before its first write.
     pub fn empty() -> Self {
-        Self { root: None }
+        Self { root: None, is_outdated: true }
     }
 
     /// The store as it was when the ref pointed to this tree.
     pub fn at(repo: &Repo, root: Oid) -> Result<Self> {
-        let store = Self { root: Some(root) };
+        let store = Self { root: Some(root), is_outdated: false };
         match store.json::<u32>(repo, &layout::FORMAT.into())? {
             None => Err(damaged(format_args!("{STORE_REF} has no format version"))),
             Some(format) if format > FORMAT => Err(too_new(format)),
-            Some(_) => Ok(store),
+            Some(format) => Ok(Self { is_outdated: format < FORMAT, ..store }),
         }
     }
 
@@ -80,10 +100,19 @@ impl Store {
         self.root
     }
 
+    /// Whether it is not yet in today's format and place. The next write sees to that.
+    pub fn is_outdated(&self) -> bool {
+        self.is_outdated
+    }
+
     pub fn file(&self, repo: &Repo, path: &RepoPath) -> Result<Option<Vec<u8>>> {
+        Ok(self.parts(repo, path)?.map(Parts::into_joined))
+    }
+
+    pub(super) fn parts(&self, repo: &Repo, path: &RepoPath) -> Result<Option<Parts>> {
         let Some(root) = self.root else { return Ok(None) };
-        let entry = repo.file_at(root, path).map_err(unreadable(path))?;
-        entry.map(|entry| read_blob(repo, entry.id, path)).transpose()
+        let entry = repo.entry_at(root, path).map_err(unreadable(path))?;
+        entry.map(|entry| Parts::read(repo, entry).map_err(unreadable(path))).transpose()
     }
 
     pub fn json<T: DeserializeOwned>(&self, repo: &Repo, path: &RepoPath) -> Result<Option<T>> {
@@ -106,30 +135,63 @@ impl Store {
 
     /// Whether this kept object was lost, and a repair has given up on it.
     pub fn has_lost(&self, repo: &Repo, id: Oid) -> Result<bool> {
-        let lost: Option<Vec<Oid>> = self.json(repo, &layout::LOST.into())?;
-        Ok(lost.is_some_and(|lost| lost.contains(&id)))
+        Ok(self.lost(repo)?.contains(&id))
     }
 
-    /// Every shard's path and blob.
+    fn lost(&self, repo: &Repo) -> Result<BTreeSet<Oid>> {
+        Ok(self.json(repo, &layout::LOST.into())?.unwrap_or_default())
+    }
+
+    /// The threads that `gc` has dropped.
+    pub fn dropped(&self, repo: &Repo) -> Result<Vec<Dropped>> {
+        Ok(Dropped::parse(&self.file(repo, &layout::DROPPED.into())?.unwrap_or_default()))
+    }
+
+    /// Every shard's path and id.
     pub fn shards(&self, repo: &Repo) -> Result<Vec<(RepoPath, Oid)>> {
+        Ok(self.shard_entries(repo)?.into_iter().map(|(path, entry)| (path, entry.id)).collect())
+    }
+
+    fn shard_entries(&self, repo: &Repo) -> Result<Vec<(RepoPath, Entry)>> {
         let Some(root) = self.root else { return Ok(Vec::new()) };
-        let folder = RepoPath::from(layout::THREADS);
-        let Some(tree) = repo.entry_at(root, &folder).map_err(damaged)? else {
-            return Ok(Vec::new());
-        };
-        let files = repo.files_in(tree.id).map_err(damaged)?.into_iter();
-        Ok(files.map(|(path, entry)| (folder.join(path.as_bytes()), entry.id)).collect())
+        let (top, mut shards) = (RepoPath::from(layout::THREADS), Vec::new());
+        let found = repo.entry_at(root, &top).map_err(damaged)?;
+        let mut waiting = Vec::from_iter(found.map(|entry| (top, entry)));
+        while let Some((path, entry)) = waiting.pop() {
+            if entry.is_tree() && !layout::is_json(&path) {
+                let children = repo.tree_entries(entry.id).map_err(damaged)?.into_iter().rev();
+                waiting.extend(children.map(|(name, child)| (path.join(&name), child)));
+            } else {
+                shards.push((path, entry));
+            }
+        }
+        Ok(shards)
+    }
+
+    /// What turns a shard's content into its threads.
+    fn shard_reader(&self, repo: &Repo) -> Result<impl Fn(&[u8]) -> Threads> {
+        let (quotes, mut lost) = (Quotes::new(repo), self.lost(repo)?);
+        lost.retain(|id| !repo.has_object(*id));
+        Ok(move |content: &[u8]| {
+            let mut parsed = shard::parse_with(content, Some(&quotes));
+            if !lost.is_empty() {
+                parsed.threads.iter_mut().for_each(|thread| thread.note_lost(&lost));
+            }
+            parsed
+        })
     }
 
     /// The `wanted` threads. The others never pile up in memory.
     pub fn threads(&self, repo: &Repo, wanted: impl Fn(&Thread) -> bool + Sync) -> Result<Threads> {
-        let read = |(path, id): &(RepoPath, Oid)| {
-            let mut parsed = shard::parse(&read_blob(repo, *id, path)?);
+        let parse = self.shard_reader(repo)?;
+        let read = |(path, entry): &(RepoPath, Entry)| {
+            let parts = Parts::read(repo, *entry).map_err(unreadable(path))?;
+            let mut parsed = parse(&parts.into_joined());
             parsed.threads.retain(&wanted);
             Ok(parsed)
         };
         let shards: Vec<Threads> =
-            self.shards(repo)?.par_iter().map(read).collect::<Result<_>>()?;
+            self.shard_entries(repo)?.par_iter().map(read).collect::<Result<_>>()?;
         let unreadable = shards.iter().map(|shard| shard.unreadable).sum();
         let mut threads: Vec<Thread> = shards.into_iter().flat_map(|shard| shard.threads).collect();
         threads.sort_by_key(|thread| thread.label);
@@ -140,9 +202,9 @@ impl Store {
     pub fn labelled(&self, repo: &Repo, labels: &[Label]) -> Result<BTreeMap<Label, Thread>> {
         let wanted: BTreeSet<Label> = labels.iter().copied().collect();
         let paths: BTreeSet<RepoPath> = wanted.iter().map(|&label| layout::shard(label)).collect();
-        let mut found = BTreeMap::new();
+        let (parse, mut found) = (self.shard_reader(repo)?, BTreeMap::new());
         for path in &paths {
-            for thread in shard::parse(&self.file(repo, path)?.unwrap_or_default()).threads {
+            for thread in parse(&self.file(repo, path)?.unwrap_or_default()).threads {
                 if wanted.contains(&thread.label) {
                     found.insert(thread.label, thread);
                 }
@@ -152,15 +214,32 @@ impl Store {
     }
 }
 
-fn read_blob(repo: &Repo, id: Oid, path: &RepoPath) -> Result<Vec<u8>> {
-    let found = repo.try_read(id).map_err(unreadable(path))?;
-    found.ok_or_else(|| damaged(format_args!("{path}: object {id} is missing")))
+/// A fetch can put a backup, or another clone's store, in the place of this clone's.
+fn require_own_events(repo: &Repo, root: Oid) -> Result<()> {
+    let events = Spare::of(repo).events();
+    if events.is_empty() {
+        return Ok(());
+    }
+    let state = Inventory::of(repo, root);
+    let mut lacking = state.labels_lacking(&events);
+    // An unreadable line is reported as such, and must not hide the other threads.
+    let garbled = state.shards().filter(|(_, content)| shard::parse(content).unreadable > 0);
+    let garbled: BTreeSet<&RepoPath> = garbled.map(|(path, _)| path).collect();
+    lacking.retain(|label| !garbled.contains(&layout::shard(*label)));
+    if lacking.is_empty() {
+        return Ok(());
+    }
+    Err(damaged(format_args!("{} in {}", lacks_own_events(), some_labels(&lacking))))
+}
+
+pub fn lacks_own_events() -> String {
+    format!("{STORE_REF} lacks what this clone wrote")
 }
 
 /// When the ref's own file is deleted, an older value in `packed-refs` takes its place, unlogged.
 fn has_fallen_back(repo: &Repo, root: Oid, noted: Option<Oid>) -> Result<bool> {
     let Some(noted) = noted.filter(|noted| *noted != root) else { return Ok(false) };
-    Ok(repo.reflog(STORE_REF)?.last().is_some_and(|entry| entry.to == noted))
+    Ok(logged_states(repo)?.last() == Some(&noted))
 }
 
 fn unreadable<E: Display>(path: &RepoPath) -> impl Fn(E) -> Error {

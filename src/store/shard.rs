@@ -1,18 +1,42 @@
 //! A shard is JSON lines, one event each. Lines are only ever appended, so one that this version
 //! cannot read is kept byte for byte.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use bstr::ByteSlice;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Action, Event, Label, Thread};
+use super::quotes::{QuotedSelection, Quotes, SHORT_BYTES};
+use crate::error::Result;
+use crate::model::{Action, Event, Label, Oid, Thread};
 
 /// The label is local to this repository, so it stands beside the event and not in it.
 #[derive(Serialize, Deserialize)]
 struct Line<E> {
     label: Label,
     event: E,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    quote: Option<QuotedSelection>,
+}
+
+impl Line<Event> {
+    /// With `quotes`, a long selection and its suggestion are back in their event.
+    fn parse(line: &[u8], quotes: Option<&Quotes>) -> Option<Self> {
+        // Checking the whole line at once is quicker than serde checking each string.
+        let mut line: Self = serde_json::from_str(std::str::from_utf8(line).ok()?).ok()?;
+        if let (Some(quotes), Action::Open(opening)) = (quotes, &mut line.event.action)
+            && let Some(quote) = line.quote.take()
+        {
+            quotes.put_into(opening, &quote);
+        }
+        Some(line)
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("an event is plain data")
+    }
 }
 
 #[derive(Deserialize)]
@@ -20,9 +44,38 @@ struct KindOnly {
     kind: BTreeMap<String, IgnoredAny>,
 }
 
-pub fn append(shard: &mut Vec<u8>, label: Label, event: &Event) {
-    serde_json::to_writer(&mut *shard, &Line { label, event }).expect("an event is plain data");
-    shard.push(b'\n');
+/// An event as it is stored, without a newline.
+pub(super) fn line(label: Label, mut event: Event, quotes: &Quotes) -> Result<Vec<u8>> {
+    let quote = match &mut event.action {
+        Action::Open(opening) => quotes.take_from(opening)?,
+        _ => None,
+    };
+    Ok(Line { label, event, quote }.to_bytes())
+}
+
+/// The blob that has this line's long selection.
+pub fn quoted_blob(line: &[u8]) -> Option<Oid> {
+    line.find(r#""quote":"#)?;
+    Some(serde_json::from_slice::<Line<IgnoredAny>>(line).ok()?.quote?.blob)
+}
+
+/// The line with the text that it quotes.
+pub fn spelled_out<'l>(line: &'l [u8], quotes: &Quotes) -> Cow<'l, [u8]> {
+    let parsed = quoted_blob(line).and_then(|_| Line::parse(line, Some(quotes)));
+    parsed.map_or(line.into(), |parsed| parsed.to_bytes().into())
+}
+
+/// The reverse of [`spelled_out`]. Format 1 has every line spelled out.
+pub fn shortened<'l>(long: &'l [u8], quotes: &Quotes) -> Result<Cow<'l, [u8]>> {
+    if long.len() > SHORT_BYTES
+        && let Some(Line { label, event, quote: None }) = Line::parse(long, None)
+    {
+        let short = line(label, event, quotes)?;
+        if quoted_blob(&short).is_some() {
+            return Ok(short.into());
+        }
+    }
+    Ok(long.into())
 }
 
 /// What one line is to this version.
@@ -34,9 +87,13 @@ pub enum Record {
 }
 
 impl Record {
+    /// A long selection and its suggestion are left out.
     pub fn of(line: &[u8]) -> Self {
-        // Checking the whole line at once is quicker than serde checking each string.
-        if let Ok(Ok(Line { label, event })) = std::str::from_utf8(line).map(serde_json::from_str) {
+        Self::with(line, None)
+    }
+
+    fn with(line: &[u8], quotes: Option<&Quotes>) -> Self {
+        if let Some(Line { label, event, .. }) = Line::parse(line, quotes) {
             return Self::Event(label, event);
         }
         let is_known = |kind: &String| Action::KINDS.contains(&kind.as_str());
@@ -55,7 +112,7 @@ impl Record {
 }
 
 pub fn lines(shard: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bstr::ByteSlice::split_str(shard, "\n").filter(|line| !line.is_empty())
+    shard.split_str("\n").filter(|line| !line.is_empty())
 }
 
 pub fn joined<'l>(lines: impl IntoIterator<Item = &'l [u8]>) -> Vec<u8> {
@@ -70,11 +127,16 @@ pub struct Threads {
     pub unreadable: usize,
 }
 
+/// Long selections and their suggestions are left out.
 pub fn parse(shard: &[u8]) -> Threads {
+    parse_with(shard, None)
+}
+
+pub(super) fn parse_with(shard: &[u8], quotes: Option<&Quotes>) -> Threads {
     let mut events: BTreeMap<Label, Vec<Event>> = BTreeMap::new();
     let mut parsed = Threads::default();
     for line in lines(shard) {
-        match Record::of(line) {
+        match Record::with(line, quotes) {
             Record::Event(label, event) => {
                 events.entry(label).or_insert_with(|| Vec::with_capacity(1)).push(event)
             }

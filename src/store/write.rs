@@ -1,116 +1,40 @@
-//! A write takes a file lock, syncs its objects, and then moves the ref by compare-and-swap.
+//! A write syncs its objects, moves the ref by compare-and-swap, and then updates the plain files.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, OpenOptions, Permissions};
-use std::io;
-use std::os::unix::fs::PermissionsExt;
-use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::journal::Journal;
+use super::dropped::Dropped;
+use super::inventory::Inventory;
+use super::journal::{Journal, JournalLine};
+use super::location::{self, kept_moving};
+use super::lock::Lock;
+use super::parts::Parts;
+use super::quotes::Quotes;
 use super::read::Store;
+use super::spare::Spare;
 use super::{FORMAT, STORE_REF, layout, shard};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::git::{self, Kind, Repo, TreeEdit};
-use crate::model::{Capture, Entry, Event, Label, Mode, Oid, RepoPath, Version};
-
-/// How long to keep trying while another git command has the refs locked.
-const PATIENCE: Duration = Duration::from_secs(20);
-/// Git locks a single ref for an instant, so one that stays this long was left by a crash.
-const STALE_REF_LOCK: Duration = Duration::from_secs(2);
-
-const READ_ONLY_HINT: &str = "in an agent's sandbox, use the MCP server (`git crit mcp`) or the mirror file \
-    (`git crit mirror`), or add that folder to sandbox_workspace_write.writable_roots; \
-    elsewhere, check its permissions";
-/// `git pack-refs` takes locks, and removes our ref's folder when it has emptied it.
-const PASSING_FAILURES: [&str; 4] =
-    ["File exists", "cannot lock references", "No such file", "unable to create directory"];
-
-/// The right to write, until it is dropped. The system frees it when its process dies.
-pub struct Lock(File);
-
-impl Lock {
-    /// Waits for other writers. Without this, compare-and-swap alone loses updates to `git pack-refs`.
-    pub fn acquire(repo: &Repo) -> Result<Self> {
-        let folder = repo.common_dir().join("crit");
-        let open = || {
-            let mode = repo.folder_mode();
-            if fs::create_dir(&folder).is_ok() {
-                fs::set_permissions(&folder, Permissions::from_mode(mode))?;
-            } else {
-                fs::create_dir_all(&folder)?;
-            }
-            let mut options = OpenOptions::new();
-            options.read(true).write(true).create(true).truncate(false);
-            let file = options.open(folder.join("lock"))?;
-            // Only its owner may do this, and has done it already if that is someone else.
-            let _ = file.set_permissions(Permissions::from_mode(mode & 0o666));
-            file.lock()?;
-            Ok(file)
-        };
-        let file = open().map_err(|cause: io::Error| match cause.kind() {
-            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
-                let message = format!("cannot write to {}: {cause}", repo.common_dir().display());
-                Code::ReadOnly.error(message, READ_ONLY_HINT)
-            }
-            _ => Error::io("lock the review store", &cause),
-        })?;
-        repo.forget_refs();
-        Ok(Self(file))
-    }
-
-    /// For git commands that must finish before the next writer starts.
-    pub fn file(&self) -> &File {
-        &self.0
-    }
-
-    /// Points the ref at a saved tree. False if it no longer pointed to `old`.
-    fn move_ref(&self, repo: &Repo, old: Option<Oid>, new: Oid, reason: &str) -> Result<bool> {
-        let ref_lock = repo.common_dir().join(format!("{STORE_REF}.lock"));
-        let (started, reason) = (Instant::now(), format!("crit: {reason}"));
-        loop {
-            let Err(failure) = repo.swap_ref(STORE_REF, old, new, &reason, &self.0) else {
-                return Ok(true);
-            };
-            match repo.find_ref(STORE_REF)? {
-                now if now == Some(new) => return Ok(true),
-                now if now != old => return Ok(false),
-                _ => {}
-            }
-            let may_pass = PASSING_FAILURES.iter().any(|sign| failure.message.contains(sign));
-            if started.elapsed() > PATIENCE || !may_pass {
-                return Err(failure);
-            }
-            let age = fs::metadata(&ref_lock).and_then(|lock| lock.modified()).ok();
-            if age.is_some_and(|made| made.elapsed().unwrap_or(started.elapsed()) > STALE_REF_LOCK)
-            {
-                // If it cannot be removed, the next attempt fails with git's own advice.
-                let _ = fs::remove_file(&ref_lock);
-            }
-            std::thread::sleep(Duration::from_millis(10));
-        }
-    }
-
-    /// Forgets every state but the current one, so that `git gc` can prune what only they reach.
-    pub fn forget_history(&self, repo: &Repo) -> Result<()> {
-        let store = Store::open(repo)?;
-        let Some(root) = store.root() else { return Ok(()) };
-        repo.empty_reflog(STORE_REF, &self.0)?;
-        Journal::of(repo)
-            .replace(&[(root, store.next_label(repo)?)])
-            .map_err(|cause| Error::io("rewrite the store's journal", &cause))
-    }
-}
+use crate::model::{Capture, Entry, Event, Label, Mode, Oid, RepoPath, Thread, Version};
 
 /// Everything that one command changes. It is applied whole or not at all.
 pub struct Changes {
     store: Store,
     next_label: Label,
     first_label: Label,
+    events: Vec<(Label, Event)>,
     appended: BTreeMap<RepoPath, Vec<u8>>,
     files: BTreeMap<RepoPath, Option<Vec<u8>>>,
     kept: BTreeMap<Oid, Option<Entry>>,
+}
+
+/// A new state, and what the spare copy needs of it.
+struct NewState {
+    root: Oid,
+    /// None if events were also removed or rewritten.
+    added_lines: Option<Vec<u8>>,
+    records: Vec<(RepoPath, Option<Vec<u8>>)>,
 }
 
 impl Changes {
@@ -121,6 +45,7 @@ impl Changes {
             store,
             next_label,
             first_label: next_label,
+            events: Vec::new(),
             appended: BTreeMap::new(),
             files: BTreeMap::new(),
             kept: BTreeMap::new(),
@@ -134,7 +59,10 @@ impl Changes {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.appended.is_empty() && self.files.is_empty() && self.kept.is_empty()
+        self.events.is_empty()
+            && self.appended.is_empty()
+            && self.files.is_empty()
+            && self.kept.is_empty()
     }
 
     pub fn take_label(&mut self) -> Label {
@@ -144,10 +72,14 @@ impl Changes {
     }
 
     pub fn append(&mut self, label: Label, event: &Event) {
-        shard::append(self.appended.entry(layout::shard(label)).or_default(), label, event);
+        self.events.push((label, event.clone()));
     }
 
-    pub(super) fn append_lines(&mut self, path: RepoPath, lines: Vec<u8>) {
+    pub fn note_dropped(&mut self, thread: &Thread) {
+        self.append_lines(layout::DROPPED.into(), json_file(&Dropped::of(thread)));
+    }
+
+    fn append_lines(&mut self, path: RepoPath, lines: Vec<u8>) {
         self.appended.entry(path).or_default().extend(lines);
     }
 
@@ -190,70 +122,139 @@ impl Changes {
         }
     }
 
+    /// Makes this a write even if nothing else changes. Every write brings a store up to date.
+    pub fn upgrade(&mut self) {
+        self.put_json(layout::FORMAT.into(), &FORMAT);
+    }
+
     /// Makes the changes durable. None if something other than git crit moved the ref meanwhile.
     pub fn commit(self, repo: &Repo, lock: &Lock, reason: &str) -> Result<Option<Store>> {
-        let (old, next_label) = (self.store.root(), self.next_label);
-        let new = self.into_tree(repo)?;
-        if Some(new) != old {
-            git::save_tree(repo, new)?;
-            if !lock.move_ref(repo, old, new, reason)? {
-                return Ok(None);
-            }
-            // The write has happened. Failing now would make the caller repeat it.
-            let _ = Journal::of(repo).note(new, next_label);
+        let (store, next_label) = (self.store, self.next_label);
+        let (old, new) = (store.root(), self.into_state(repo)?);
+        if Some(new.root) == old && !store.is_outdated() {
+            return Ok(Some(store));
         }
-        Store::at(repo, new).map(Some)
+        git::save_tree(repo, new.root)?;
+        if store.is_outdated() {
+            location::finish_move(repo, lock)?;
+        }
+        if !lock.swap_ref(repo, STORE_REF, (old, Some(new.root)), reason)? {
+            return Ok(None);
+        }
+        // The write has happened. Failing now would make the caller repeat it.
+        let copied = copy_to_spare(repo, old, &new).ok().flatten();
+        let _ = Journal::of(repo).note(JournalLine { root: new.root, next_label, copied });
+        Store::at(repo, new.root).map(Some)
     }
 
     /// Like [`commit`](Self::commit), whatever has become of the ref.
     pub fn overwrite(self, repo: &Repo, lock: &Lock, reason: &str) -> Result<()> {
         let next_label = self.next_label;
-        let new = self.into_tree(repo)?;
-        git::save_tree(repo, new)?;
-        let old = repo.find_ref(STORE_REF).or_else(|_| {
-            // Git will not move a ref that it cannot read.
-            fs::remove_file(repo.common_dir().join(STORE_REF))
-                .map_err(|cause| Error::io(format_args!("remove {STORE_REF}"), &cause))?;
-            repo.find_ref(STORE_REF)
-        })?;
-        if !lock.move_ref(repo, old, new, reason)? {
+        let root = self.into_state(repo)?.root;
+        git::save_tree(repo, root)?;
+        location::remove_unreadable_refs(repo)?;
+        // The move would have git point a ref at what may be lost.
+        if let Some((name, old)) = location::unmoved_ref(repo)? {
+            lock.swap_ref(repo, name, (Some(old), Some(root)), reason)?;
+        }
+        location::finish_move(repo, lock)?;
+        if !lock.swap_ref(repo, STORE_REF, (location::find(repo)?.root, Some(root)), reason)? {
             return Err(kept_moving());
         }
-        let noted = Journal::of(repo).note(new, next_label);
+        let noted = Journal::of(repo).note(copy_afresh(repo, root, next_label)?);
         noted.map_err(|cause| Error::io("write the store's journal", &cause))
     }
 
-    fn into_tree(mut self, repo: &Repo) -> Result<Oid> {
-        let old = self.store.root();
-        if old.is_none() {
-            self.put_json(layout::FORMAT.into(), &FORMAT);
+    fn into_state(mut self, repo: &Repo) -> Result<NewState> {
+        let (old, next_label) = (self.store.root(), self.next_label);
+        if self.store.is_outdated() {
+            self.upgrade();
         }
-        let next_label = self.next_label;
         if old.is_none() || next_label != self.first_label {
             self.put_json(layout::NEXT_LABEL.into(), &next_label.0);
         }
-        for (path, lines) in self.appended {
-            let replaced = self.files.remove(&path);
-            let mut shard =
-                replaced.map_or_else(|| self.store.file(repo, &path), Ok)?.unwrap_or_default();
-            if shard.last().is_some_and(|&last| last != b'\n') {
-                shard.push(b'\n');
+        let (quotes, mut lines) = (Quotes::new(repo), Vec::new());
+        for (label, event) in std::mem::take(&mut self.events) {
+            let line = shard::line(label, event, &quotes)?;
+            if let Some(blob) = shard::quoted_blob(&line) {
+                self.keep(Entry::file(blob));
             }
-            shard.extend(lines);
-            self.files.insert(path, Some(shard));
+            let line = shard::joined([&line[..]]);
+            lines.extend_from_slice(&line);
+            self.append_lines(layout::shard(label), line);
         }
-        let mut edit = TreeEdit::default();
-        for (path, content) in self.files {
-            let blob = content.map(|content| repo.in_memory(Kind::Blob, content)).transpose()?;
-            edit.set(&path, blob.map(Entry::file));
+        let only_adds = !self.files.keys().any(layout::is_shard);
+
+        let (mut edit, mut records) = (TreeEdit::default(), Vec::new());
+        let mut paths = Vec::from_iter(self.files.keys().chain(self.appended.keys()).cloned());
+        paths.sort();
+        paths.dedup();
+        for path in paths {
+            let (replaced, appended) = (self.files.remove(&path), self.appended.remove(&path));
+            // A shard is seldom rewritten, and is read most quickly in one piece.
+            let has_parts =
+                layout::is_record(&path) || (layout::is_shard(&path) && replaced.is_none());
+            let earlier = if has_parts { self.store.parts(repo, &path)? } else { None };
+            let mut content = replaced.unwrap_or_else(|| earlier.as_ref().map(Parts::joined));
+            if let Some(lines) = appended {
+                let content = content.get_or_insert_default();
+                content.extend(content.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
+                content.extend(lines);
+            }
+            let file = content.as_ref().map(|it| earlier.unwrap_or_default().rewritten(repo, it));
+            edit.set(&path, file.transpose()?);
+            if layout::is_record(&path) {
+                records.push((path, content));
+            }
         }
         // Git makes the empty tree up when asked, but `git fsck` wants one that a tree names on disk.
         repo.in_memory(Kind::Tree, Vec::new())?;
         for (id, entry) in self.kept {
             edit.set(&layout::kept(id), entry);
         }
-        repo.edit_tree(old.unwrap_or(repo.empty_tree()), &edit)
+        let root = repo.edit_tree(old.unwrap_or(repo.empty_tree()), &edit)?;
+        Ok(NewState { root, added_lines: only_adds.then_some(lines), records })
     }
+}
+
+/// Returns the length of the copy's events.
+fn copy_to_spare(repo: &Repo, old: Option<Oid>, new: &NewState) -> Result<Option<u64>> {
+    let (spare, noted) = (Spare::of(repo), Journal::of(repo).lines().pop());
+    let is_current = noted.is_some_and(|noted| {
+        Some(noted.root) == old && noted.copied.is_some() && noted.copied == spare.length()
+    });
+    match &new.added_lines {
+        Some(lines) if is_current => spare.add(lines, &new.records)?,
+        _ => {
+            // The copy may be all that is left of a line that the store has garbled.
+            let (state, events) = (Inventory::of(repo, new.root), spare.events());
+            let lacking = state.lacking(&events).into_iter().map(|(_, line)| line);
+            spare.replace(&state, &Vec::from_iter(lacking))?;
+        }
+    }
+    Ok(spare.length())
+}
+
+/// Leaves nothing in the spare copy that this state does not have.
+fn copy_afresh(repo: &Repo, root: Oid, next_label: Label) -> Result<JournalLine> {
+    let spare = Spare::of(repo);
+    spare.replace(&Inventory::of(repo, root), &[])?;
+    Ok(JournalLine { root, next_label, copied: spare.length() })
+}
+
+/// Forgets every state but the current one, so that `git gc` can prune what only they reach.
+pub fn forget_history(repo: &Repo, lock: &Lock) -> Result<()> {
+    let store = Store::open(repo)?;
+    let Some(root) = store.root() else { return Ok(()) };
+    empty_reflog(repo, lock)?;
+    Journal::of(repo)
+        .replace(&[copy_afresh(repo, root, store.next_label(repo)?)?])
+        .map_err(|cause| Error::io("rewrite the store's journal", &cause))
+}
+
+pub fn empty_reflog(repo: &Repo, lock: &Lock) -> Result<()> {
+    location::finish_move(repo, lock)?;
+    repo.empty_reflog(STORE_REF, lock.file())
 }
 
 /// A value as a file of the store has it.
@@ -261,12 +262,4 @@ pub fn json_file(value: &impl Serialize) -> Vec<u8> {
     let mut content = serde_json::to_vec(value).expect("stored values are plain data");
     content.push(b'\n');
     content
-}
-
-/// The error for a compare-and-swap that cannot win.
-pub fn kept_moving() -> Error {
-    Code::Conflict.error(
-        format!("another program keeps moving {STORE_REF}, so nothing was written"),
-        "stop whatever fetches into refs/crit, then run the command again",
-    )
 }

@@ -221,9 +221,9 @@ impl Sandbox {
 
     /// The before snapshot of the newest thread.
     pub fn last_snapshot(&self) -> String {
-        let shards = self.git("ls-tree -r --full-tree --name-only refs/crit/store threads");
+        let shards = self.git("ls-tree -r --full-tree --name-only refs/crit threads");
         let lines =
-            self.git(&format!("cat-file blob refs/crit/store:{}", shards.lines().last().unwrap()));
+            self.git(&format!("cat-file blob refs/crit:{}", shards.lines().last().unwrap()));
         let mut events =
             lines.lines().rev().map(|line| serde_json::from_str::<Value>(line).unwrap());
         events

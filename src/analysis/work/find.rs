@@ -106,12 +106,17 @@ pub fn find_work(
 
     let is_matched =
         |at: usize| whole.values().chain(attempts.values()).any(|share| share.matched[at]);
+    // With its before snapshot dropped, a thread's fix in another file cannot be seen.
+    let lacks_snapshot = |thread: &Thread| {
+        let before = &thread.opening().before;
+        before.snapshot.is_some() && matches!(state.workspace.snapshot_of(before), Ok(None))
+    };
     let mut has_unseen = false;
     for (_, stated) in evidence.also.iter().enumerate().filter(|(at, _)| !is_matched(*at)) {
         let is_unseen = is_left_out(evidence.left_out, &stated.path)
             || evidence.left_out.iter().any(|item| item.path.is_under(&stated.path));
         let is_ignored = state.scan()?.ignored.iter().any(|(path, _)| stated.path.is_under(path));
-        if !is_unseen && !is_ignored {
+        if !is_unseen && !is_ignored && !threads.iter().any(|thread| lacks_snapshot(thread)) {
             let at = stated
                 .lines
                 .as_ref()
@@ -127,10 +132,12 @@ pub fn find_work(
         let (whole, attempt) =
             (whole.remove(&position).expect("each has a share"), attempts.get(&position));
         let mut outcome = attempt.unwrap_or(&whole).outcome;
-        if has_unseen && outcome.is_alarm() {
+        if outcome.is_alarm() && (has_unseen || (attempt.is_none() && lacks_snapshot(thread))) {
             outcome = Outcome::Unknown;
         }
-        if !thread.can_have_work() {
+        if thread.has_lost_its_before() {
+            return Work::none(Outcome::Unknown);
+        } else if !thread.can_have_work() {
             return Work::none(outcome);
         }
         Work { outcome, files: whole.files, attempt: attempt.map(|attempt| attempt.files.clone()) }

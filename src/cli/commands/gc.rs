@@ -70,7 +70,7 @@ pub fn run(arguments: GcArgs, invocation: &mut Invocation) -> Result<()> {
         out.hint(format!("drop one by its label, as in `git crit gc {}`", collected.stranded[0]));
     }
     if !dry_run && ops::snapshots_slowing_fetch(&workspace)?.is_some() {
-        out.hint("the rest still slow `git fetch`: let it skip them with `git config --add fetch.hideRefs refs/crit/`");
+        out.hint("the rest still slow `git fetch`: let it skip them with `git config --add fetch.hideRefs refs/crit`");
     }
     Ok(())
 }

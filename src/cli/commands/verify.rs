@@ -15,7 +15,7 @@ use crate::text::safe;
 
 It exits 1 if the store is damaged, and writes nothing without --repair or --start-over.")]
 pub struct VerifyArgs {
-    /// Bring back what is damaged, from the working tree and from earlier states
+    /// Bring back what is damaged, from the spare copy, the working tree and earlier states
     #[arg(long)]
     repair: bool,
     /// Replace a damaged store with an empty one
@@ -67,7 +67,7 @@ pub fn run(arguments: VerifyArgs, invocation: &mut Invocation) -> Result<()> {
     }
     if verification.set_aside > 0 {
         let lines = count(verification.set_aside, "unreadable line");
-        let advice = "see `git show refs/crit/store:set-aside.txt`";
+        let advice = "see `git show refs/crit:set-aside.txt`";
         out.note(format!("A repair has set aside {lines}: {advice}."));
     }
     Ok(())

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW};
 use tempfile::NamedTempFile;
 
+use crate::atomic_file;
 use crate::cache::locked;
 use crate::error::{Error, Result};
 use crate::git::repo::{Kind, Repo, cannot};
@@ -48,8 +49,8 @@ pub fn save_objects(repo: &Repo, ids: Vec<Oid>) -> Result<()> {
     new.dedup_by_key(|(id, ..)| *id);
     new.retain(|(id, ..)| !folder.freshen(*id));
     if new.len() >= PACK_FROM {
-        let settings = ["core.fsync=pack,pack-metadata", "core.fsyncMethod=fsync"];
-        repo.git_with(&settings, ["index-pack", "--stdin"]).input(pack(repo, &new)?).run()?;
+        let index_pack = repo.git_with(&sync_settings(repo), ["index-pack", "--stdin"]);
+        index_pack.input(pack(repo, &new)?).run()?;
     } else {
         let written = folder.write_loose(&new);
         written.map_err(|cause| Error::io("write to the repository's objects", &cause))?;
@@ -59,6 +60,16 @@ pub fn save_objects(repo: &Repo, ids: Vec<Oid>) -> Result<()> {
         pending.objects.remove(id);
     }
     Ok(())
+}
+
+/// Has git sync as [`atomic_file::sync`] does.
+pub fn sync_settings(repo: &Repo) -> [&'static str; 2] {
+    let can_sync = atomic_file::can_sync(&repo.common_dir().join("HEAD"));
+    let is_macos = cfg!(target_os = "macos");
+    [
+        if can_sync { "core.fsync=reference,pack,pack-metadata" } else { "core.fsync=none" },
+        if is_macos { "core.fsyncMethod=writeout-only" } else { "core.fsyncMethod=fsync" },
+    ]
 }
 
 /// These objects in git's pack format, without deltas.
@@ -131,19 +142,12 @@ impl ObjectFolder {
         let written: Vec<NamedTempFile> =
             objects.par_iter().map(|object| self.write_aside(object)).collect::<io::Result<_>>()?;
         // All are written before any is synced, so that one flush of the disk's journal serves them.
-        written.par_iter().try_for_each(|file| file.as_file().sync_all())?;
+        written.par_iter().try_for_each(|file| atomic_file::sync(file.as_file()))?;
         for (file, (id, ..)) in written.into_iter().zip(objects) {
             self.move_into_place(file.into_temp_path(), &self.loose_path(*id))?;
         }
-        let mut folders: Vec<PathBuf> =
-            objects.iter().map(|(id, ..)| self.path.join(&id.to_string()[..2])).collect();
-        folders.dedup();
-        folders.push(self.path.clone());
-        folders.iter().try_for_each(|folder| match File::open(folder) {
-            // A repack has taken the object and removed its folder.
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
-            opened => opened?.sync_all(),
-        })
+        // Each file has left this folder, so a journal that records that has its new name too.
+        atomic_file::sync(&File::open(&self.path)?)
     }
 
     fn write_aside(&self, (_, kind, bytes): &Object) -> io::Result<NamedTempFile> {

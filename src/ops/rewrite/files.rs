@@ -156,7 +156,7 @@ fn stage(target: &Path, content: &FileContent) -> io::Result<TempPath> {
         let bits = if is_executable { bits | (bits & 0o444) >> 2 } else { bits & !0o111 };
         staged.as_file().set_permissions(Permissions::from_mode(bits))?;
     }
-    staged.as_file().sync_all()?;
+    atomic_file::sync(staged.as_file())?;
     Ok(staged.into_temp_path())
 }
 

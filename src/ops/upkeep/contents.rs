@@ -22,13 +22,9 @@ pub fn progress_files(inventory: &Inventory) -> Vec<(RepoPath, ReviewProgress)> 
     paths.filter_map(|path| Some((path.clone(), inventory.json(path)?))).collect()
 }
 
-pub fn shard_lines(inventory: &Inventory) -> impl Iterator<Item = &[u8]> {
-    inventory.shards().flat_map(|(_, content)| shard::lines(content))
-}
-
 /// The first label that nothing in these files has used.
 pub fn first_unused_label(inventory: &Inventory) -> Label {
-    let used = shard_lines(inventory).filter_map(|line| shard::Record::of(line).label());
+    let used = inventory.shard_lines().filter_map(|line| shard::Record::of(line).label());
     let highest = used.chain(inventory.dropped().iter().map(|dropped| dropped.label)).max();
     Label(highest.map_or(1, |label| label.0.saturating_add(1)))
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bstr::ByteSlice;
 
-use super::contents::{capture_of, shard_lines, threads_in};
+use super::contents::{capture_of, threads_in};
 use crate::error::{Code, Result};
 use crate::git::Repo;
 use crate::model::{Branch, Event, Id, Label, Oid, RepoPath, Thread, Time};
@@ -99,7 +99,7 @@ fn plan_gc(workspace: &Workspace, options: &GcOptions) -> Result<GcPlan> {
 
     // An event that a later version wrote may have restored or reopened its thread.
     let unknown =
-        shard_lines(&inventory).map(Record::of).filter(|it| matches!(it, Record::Unknown(_)));
+        inventory.shard_lines().map(Record::of).filter(|it| matches!(it, Record::Unknown(_)));
     let unclear: BTreeSet<Label> = unknown.filter_map(|record| record.label()).collect();
     let (dropped, kept): (Vec<Thread>, Vec<Thread>) =
         threads_in(&inventory).into_iter().partition(|thread| {

@@ -6,4 +6,5 @@ pub mod purge;
 pub mod repair;
 mod salvage;
 pub mod snapshot_count;
+mod union;
 pub mod verify;

@@ -14,8 +14,8 @@ use crate::cache::Cache;
 use crate::error::{Code, Result};
 use crate::git::{Kind, Repo};
 use crate::model::{Entry, Id, Label, Mode, Oid, RepoPath};
-use crate::store::shard::Record;
-use crate::store::{Inventory, Lock, ids_in, layout};
+use crate::store::shard::{self, Record};
+use crate::store::{Inventory, Lock, Quotes, Spare, forget_history, ids_in, layout};
 use crate::workspace::{Workspace, transact};
 
 /// What stands in a secret's place, as after `git filter-repo --replace-text`.
@@ -66,7 +66,7 @@ pub fn purge(workspace: &mut Workspace, secrets: &[String], dry_run: bool) -> Re
             Ok(purged)
         })?;
         // An earlier state may have it even if this one never did.
-        Lock::acquire(&workspace.repo)?.forget_history(&workspace.repo)?;
+        forget_history(&workspace.repo, &Lock::acquire(&workspace.repo)?)?;
         purged
     };
     purged.still_on_disk = files_that_have(&workspace.repo, secrets, &purged.paths);
@@ -92,10 +92,17 @@ fn redact_store(
         purged.paths.extend(paths.into_iter().filter(|path| !path.is_root()));
     }
     purged.objects = renamed.len();
+    let quotes = Quotes::new(&workspace.repo);
     for (path, content) in &before.files {
         let mut lines = Vec::new();
         for line in content.split_str("\n") {
-            let new = redactor.line(line, &renamed);
+            // A quote counts bytes, and may have a secret only once its pieces are joined.
+            let long = shard::spelled_out(line, &quotes);
+            let mut new = redactor.line(&long, &renamed);
+            if shard::quoted_blob(line).is_some() {
+                let is_same = new == *long;
+                new = if is_same { line.into() } else { shard::shortened(&new, &quotes)?.into() };
+            }
             if new != line && layout::is_shard(path) {
                 purged.threads.extend(Record::of(line).label());
             }
@@ -105,6 +112,7 @@ fn redact_store(
         purged.records += usize::from(new != *content);
         after.files.insert(path.clone(), new);
     }
+    keep_only_quoted_blobs(&workspace.repo, &before, &mut after);
     let flaws = |inventory: &Inventory| bad_records(inventory, &threads_in(inventory)).len();
     if flaws(&after) > flaws(&before) {
         return Err(Code::BadInput.error(
@@ -113,6 +121,15 @@ fn redact_store(
         ));
     }
     Ok((purged, before, after))
+}
+
+/// A blob that was cut from a file may end in the middle of a secret, and so keep a part of it.
+fn keep_only_quoted_blobs(repo: &Repo, before: &Inventory, after: &mut Inventory) {
+    let named: BTreeSet<Oid> = after.files.values().flat_map(|file| ids_in(repo, file)).collect();
+    let had: BTreeSet<Oid> = before.shard_lines().filter_map(shard::quoted_blob).collect();
+    after.kept.retain(|id, _| named.contains(id) || !had.contains(id));
+    let new = after.shard_lines().filter_map(shard::quoted_blob).filter(|id| !had.contains(id));
+    after.kept.extend(Vec::from_iter(new.map(|id| (id, Entry::file(id)))));
 }
 
 /// Looks at these paths in each worktree, and at drafts and whatever else is in `.git/crit`.
@@ -124,6 +141,8 @@ fn files_that_have(repo: &Repo, secrets: &[String], paths: &BTreeSet<RepoPath>) 
         let root = worktree.workdir().into_iter();
         files.extend(root.flat_map(|root| paths.iter().map(|path| root.join(path.as_path()))));
     }
+    // It is purged along with the store.
+    files.retain(|file| !Spare::of(repo).includes(file));
     let has_one = |file: &PathBuf| {
         file.symlink_metadata().is_ok_and(|file| file.is_file())
             && std::fs::read(file)

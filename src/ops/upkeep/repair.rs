@@ -10,8 +10,9 @@ use super::verify::{Damage, DamageKind, Verification, check};
 use crate::error::{Code, Error, Result};
 use crate::git::{self, Repo, ScanOptions};
 use crate::model::{Label, Oid};
-use crate::store::{Changes, Inventory, Journal, Lock, STORE_REF, damaged};
-use crate::workspace::{Context, Settings};
+use crate::ops::open::open;
+use crate::store::{Changes, Inventory, Lock, STORE_REF, Spare, Store, damaged, empty_reflog};
+use crate::workspace::{Context, Settings, transact};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Repaired {
@@ -27,12 +28,13 @@ pub struct Repaired {
 }
 
 /// Writes lost objects again from the working trees, and takes what is still missing from the
-/// newest earlier state that has it. A store that is whole is left untouched.
+/// spare copy and the newest earlier state that has it. A store that is whole is only upgraded.
 pub fn repair(context: &Context) -> Result<Repaired> {
     let repo = context.open_repo()?;
     let verification = check(&repo)?;
     if verification.damage.is_empty() {
-        return Ok(Repaired { verification, ..Repaired::default() });
+        let steps = Vec::from_iter(upgrade(context, &repo)?);
+        return Ok(Repaired { verification, steps, ..Repaired::default() });
     }
     let lock = Lock::acquire(&repo)?;
     let mut verification = check(&repo)?;
@@ -45,7 +47,6 @@ pub fn repair(context: &Context) -> Result<Repaired> {
         // An unreadable line may be a blocking thread, and only the reviewer may wave one through.
         salvage.mend(context.now(), context.agent.is_none())?;
         let Salvage { inventory, next_label, steps, .. } = salvage;
-        let next_label = next_label.max(Journal::of(&repo).next_label());
         repaired.steps.extend(steps);
         repaired.lost = labels_missing_from(&inventory, next_label);
         let mut changes = Changes::afresh(&repo, next_label)?;
@@ -59,6 +60,18 @@ pub fn repair(context: &Context) -> Result<Repaired> {
     }
     repaired.verification = finish(&repo, &lock, &verification)?;
     Ok(repaired)
+}
+
+/// Does now what the next write would do. Returns the step, if there was one.
+fn upgrade(context: &Context, repo: &Repo) -> Result<Option<String>> {
+    let store = Store::open(repo)?;
+    if store.root().is_none() || !store.is_outdated() {
+        return Ok(None);
+    }
+    transact(&mut open(context)?, "upgrade", |transaction| {
+        transaction.changes.upgrade();
+        Ok(Some(format!("brought the store up to date, at {STORE_REF}")))
+    })
 }
 
 /// Replaces a damaged store with an empty one. Labels go on from where they were.
@@ -77,6 +90,7 @@ pub fn start_over(context: &Context) -> Result<Repaired> {
     let next_label = Salvage::newest(&repo)?
         .map_or(Label(1), |salvage| salvage.next_label.max(first_unused_label(&salvage.inventory)));
     before.unsound.values().flatten().try_for_each(|id| git::set_corrupt_file_aside(&repo, *id))?;
+    Spare::of(&repo).clear()?;
     Changes::afresh(&repo, next_label)?.overwrite(&repo, &lock, "start over")?;
     Ok(Repaired {
         verification: finish(&repo, &lock, &before)?,
@@ -93,16 +107,15 @@ fn finish(repo: &Repo, lock: &Lock, before: &Verification) -> Result<Verificatio
     if before.unsound.is_empty() && after.unsound.is_empty() {
         return Ok(after);
     }
-    repo.empty_reflog(STORE_REF, lock.file())?;
+    empty_reflog(repo, lock)?;
     check(repo)
 }
 
-/// A snapshot's content is often still on disk. Returns the objects, and updates the verification.
+/// A snapshot's content is often still on disk, and stays in memory for the rest of the repair.
+/// Returns the objects, and updates the verification.
 fn rewrite_from_worktrees(repo: &Repo, verification: &mut Verification) -> Result<Vec<Oid>> {
     let mut rewritten = Vec::new();
-    if verification.unsound.is_empty() {
-        return Ok(rewritten);
-    }
+    Spare::of(repo).load_quoted_blobs()?;
     for worktree in repo.worktrees() {
         // A scan holds every object that it makes. One that fails only has fewer to offer.
         let _ = Settings::read(worktree).and_then(|Settings { untracked: limits, .. }| {

@@ -6,11 +6,13 @@ use std::collections::BTreeSet;
 use super::contents::{
     blob_of, first_unused_label, objects_of, own_blobs, progress_files, syntax_error, threads_in,
 };
+use super::union::unite;
 use crate::error::{Code, Result};
 use crate::git::{self, Repo};
 use crate::model::{Branch, BranchIndex, Entry, Label, Oid, RepoPath, Time};
 use crate::store::shard::{self, Record};
-use crate::store::{Inventory, STORE_REF, Store, ids_in, layout};
+use crate::store::{self, Inventory, Journal, STORE_REF, Spare, Store, ids_in, layout};
+use crate::text::plural::some_of;
 
 pub struct Salvage<'r> {
     repo: &'r Repo,
@@ -23,7 +25,7 @@ pub struct Salvage<'r> {
 }
 
 impl<'r> Salvage<'r> {
-    /// None if no state is left.
+    /// None if no state is left, and no spare copy.
     pub fn newest(repo: &'r Repo) -> Result<Option<Self>> {
         let history = Store::history(repo)?;
         for (position, &root) in history.iter().enumerate() {
@@ -38,7 +40,7 @@ impl<'r> Salvage<'r> {
                 _ => {}
             }
             let inventory = Inventory::of(repo, root);
-            let is_current = repo.find_ref(STORE_REF).ok().flatten() == Some(root);
+            let is_current = store::ref_target(repo) == Some(root);
             let which = if position == 0 { "its latest state" } else { "the newest state left" };
             let step = format!("pointed {STORE_REF} to {which}, {}", root.short());
             return Ok(Some(Self {
@@ -49,11 +51,29 @@ impl<'r> Salvage<'r> {
                 steps: if is_current { Vec::new() } else { vec![step] },
             }));
         }
-        Ok(None)
+        let spare = Spare::of(repo);
+        if spare.events().is_empty() && spare.records().next().is_none() {
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            repo,
+            earlier: Vec::new(),
+            inventory: Inventory::default(),
+            next_label: Label(1),
+            steps: vec!["built the store again from its spare copy".to_owned()],
+        }))
     }
 
     pub fn mend(&mut self, now: Time, may_set_lines_aside: bool) -> Result<()> {
-        let is_pieced_together = !self.inventory.holes.is_empty();
+        self.next_label = self.next_label.max(Journal::of(self.repo).next_label());
+        let lacks_own_events = self.inventory.files.is_empty()
+            || !self.inventory.labels_lacking(&Spare::of(self.repo).events()).is_empty();
+        let is_pieced_together = lacks_own_events || !self.inventory.holes.is_empty();
+        if lacks_own_events {
+            self.steps.extend(unite(self.repo, &mut self.inventory, self.next_label));
+            let Inventory { holes, files, .. } = &mut self.inventory;
+            holes.retain(|hole, _| !files.keys().any(|path| path.is_under(hole)));
+        }
         self.fill_holes();
         self.mend_shards(may_set_lines_aside);
         self.record_unknown_branches(now)?;
@@ -172,18 +192,31 @@ impl<'r> Salvage<'r> {
     /// Keeps what the files need and the repository has, and gives up on the rest.
     fn settle_kept_objects(&mut self, is_pieced_together: bool) -> Result<()> {
         let (repo, progresses) = (self.repo, progress_files(&self.inventory));
-        let mut needed: BTreeSet<Oid> =
-            threads_in(&self.inventory).iter().flat_map(own_blobs).collect();
-        needed.extend(progresses.iter().flat_map(|(_, progress)| objects_of(progress)));
+        let mut needed = BTreeSet::new();
+        for thread in threads_in(&self.inventory) {
+            needed.extend(own_blobs(&thread));
+            if thread.opening().path.is_none() {
+                let after = thread.after().and_then(|after| after.capture.snapshot);
+                needed.extend(thread.opening().before.snapshot.into_iter().chain(after));
+            }
+        }
+        for (_, progress) in &progresses {
+            let bases = progress.marks.iter().map(|mark| mark.base).chain(progress.review_start);
+            needed.extend(objects_of(progress).chain(bases.map(|base| base.tree)));
+        }
         let mut named = BTreeSet::new();
         if is_pieced_together {
             named.extend(self.inventory.files.values().flat_map(|content| ids_in(repo, content)));
         }
         for &id in needed.union(&named) {
             if !self.inventory.kept.contains_key(&id) {
-                let mut guesses = [Entry::file(id), Entry::tree(id)].into_iter();
-                let sound = guesses.find(|entry| git::read_sound(repo, *entry).is_some());
-                self.inventory.kept.extend(sound.map(|entry| (id, entry)));
+                let guesses = [Entry::file(id), Entry::tree(id)];
+                let sound = || guesses.into_iter().find(|it| git::read_sound(repo, *it).is_some());
+                // A working tree or the spare copy may have put it in memory.
+                if repo.has_object(id) && sound().is_none() {
+                    git::save_tree(repo, id)?;
+                }
+                self.inventory.kept.extend(sound().map(|entry| (id, entry)));
             }
         }
         let unsound =
@@ -198,8 +231,10 @@ impl<'r> Salvage<'r> {
         if lost != before {
             self.put_json(layout::LOST.into(), &lost);
         }
-        for id in lost.difference(&before) {
-            self.steps.push(format!("gave up the snapshot or file {}", id.short()));
+        let newly_lost: Vec<String> = lost.difference(&before).map(|id| id.short()).collect();
+        if !newly_lost.is_empty() {
+            let ids = some_of(newly_lost.into_iter());
+            self.steps.push(format!("gave up these snapshots and files: {ids}"));
         }
         // Without its content a mark would pass anything as read, so the file is unread again.
         for (path, before) in progresses {

@@ -33,8 +33,7 @@ pub fn snapshots_slowing_fetch(workspace: &Workspace) -> Result<Option<usize>> {
 
 fn is_hidden_from_fetch(repo: &Repo) -> bool {
     let hidden = ["fetch.hideRefs", "transfer.hideRefs"].map(|key| repo.config_strings(key));
-    hidden.iter().flatten().flatten().any(|prefix| {
-        let rest = STORE_REF.strip_prefix(prefix.trim_end_matches('/'));
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    })
+    let covers_store =
+        |prefix: &String| ["refs", STORE_REF].contains(&prefix.trim_end_matches('/'));
+    hidden.iter().flatten().flatten().any(covers_store)
 }

@@ -5,20 +5,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::contents::{
-    first_unused_label, objects_of, own_blobs, progress_files, shard_lines, syntax_error,
-    threads_in,
+    first_unused_label, objects_of, own_blobs, progress_files, syntax_error, threads_in,
 };
 use crate::error::{Code, Result};
 use crate::git::{self, Repo};
 use crate::model::{BranchIndex, Entry, Label, Oid, RepoPath, Thread};
 use crate::store::shard::{self, Record};
-use crate::store::{Inventory, STORE_REF, Store, ids_in, layout};
+use crate::store::{self, Inventory, STORE_REF, Spare, Store, ids_in, layout};
 use crate::workspace::Context;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DamageKind {
-    /// The ref is gone, unreadable, or behind the latest write.
+    /// The ref is gone, unreadable, or lacks what this clone wrote.
     Ref,
     /// An object is missing or corrupt.
     Object,
@@ -66,12 +65,15 @@ pub fn check(repo: &Repo) -> Result<Verification> {
         Err(error) if error.code == Code::StoreDamaged => Some(error),
         Err(error) => return Err(error),
     };
-    let root = repo.find_ref(STORE_REF).ok().flatten();
+    // Read before the ref, since a writer moves the ref first.
+    let own_events = Spare::of(repo).events();
+    let root = store::ref_target(repo);
     let inventory = root.map(|root| Inventory::of(repo, root)).unwrap_or_default();
     let threads = threads_in(&inventory);
 
     let mut damage: Vec<Damage> = inventory.holes.iter().map(hole).collect();
-    if let Some(error) = refusal
+    let lacks_own_events = store::lacks_own_events();
+    if let Some(error) = refusal.filter(|error| !error.message.contains(&lacks_own_events))
         && damage.is_empty()
     {
         let cause = error.message.split_once(": ").map_or(&*error.message, |(_, cause)| cause);
@@ -79,9 +81,17 @@ pub fn check(repo: &Repo) -> Result<Verification> {
     }
     if inventory.files.contains_key(&layout::FORMAT.into()) {
         damage.extend(bad_records(&inventory, &threads));
+        let lacking = inventory.labels_lacking(&own_events);
+        if !lacking.is_empty() {
+            damage.push(Damage {
+                kind: DamageKind::Ref,
+                message: lacks_own_events,
+                threads: lacking,
+            });
+        }
     }
 
-    let logged: Vec<Entry> = repo.reflog(STORE_REF)?.map(|entry| Entry::tree(entry.to)).collect();
+    let logged: Vec<Entry> = store::logged_states(repo)?.into_iter().map(Entry::tree).collect();
     let roots: Vec<Entry> = inventory.kept.values().chain(&logged).copied().collect();
     let mut unsound = git::unsound_below(repo, &roots);
     damage.extend(lost_objects(repo, &inventory, &unsound));
@@ -170,7 +180,7 @@ fn lost_objects(
     if sufferers.is_empty() {
         return Vec::new();
     }
-    for line in shard_lines(inventory) {
+    for line in inventory.shard_lines() {
         for id in ids_in(repo, line).filter_map(reached).flatten() {
             sufferers.entry(*id).or_default().extend(Record::of(line).label());
         }

@@ -85,11 +85,11 @@ fn a_killed_or_timed_out_wait_loses_nothing() {
     killed.wait().unwrap();
     repo.crit("comment a.txt:10 -m Why?");
     assert!(repo.crit("submit").stdout.contains("No agent is waiting."));
-    let store = repo.git("rev-parse refs/crit/store");
+    let store = repo.git("rev-parse refs/crit");
     for _ in 0..2 {
         assert_eq!(repo.agent().json("wait --timeout 0")["verdict"], "changes_requested");
     }
-    assert_eq!(repo.git("rev-parse refs/crit/store"), store);
+    assert_eq!(repo.git("rev-parse refs/crit"), store);
 }
 
 #[test]

@@ -20,10 +20,10 @@ fn moved_lines_bring_nothing_new_from_an_old_report_or_a_fresh_one() {
     };
     import(&repo, "", report(0));
     repo.crit("resolve R1");
-    let store = repo.git("rev-parse refs/crit/store");
+    let store = repo.git("rev-parse refs/crit");
     prepend(&repo, "new\nnewer\nnewest\n");
     assert_eq!(import(&repo, "", report(0))["already_imported"], 3);
-    assert_eq!(repo.git("rev-parse refs/crit/store"), store);
+    assert_eq!(repo.git("rev-parse refs/crit"), store);
     assert_eq!(import(&repo, "", report(3))["already_imported"], 3);
 
     repo.replace("a.txt", "line 5", "fixed");

@@ -1,21 +1,45 @@
-//! A store as format 1 first wrote it. It must open for ever, so its fixture is never remade.
+//! Stores as each format first wrote them. They must open for ever, so no fixture is ever remade.
 
 use serde_json::{Value, json};
 
+use super::ref_formats;
 use crate::sandbox::Sandbox;
 
-const BUNDLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/store/format-1.bundle");
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/store");
 
-fn restored() -> Sandbox {
-    let repo = Sandbox::new();
-    repo.git(&format!("fetch -q --update-head-ok '{BUNDLE}' refs/*:refs/*"));
+#[derive(Clone, Copy, PartialEq)]
+pub enum Packing {
+    Loose,
+    Packed,
+}
+
+fn restored(options: &str, format: u32, refspecs: &str) -> Sandbox {
+    let (repo, bundle) = (Sandbox::without_repo(), format!("{FIXTURES}/format-{format}.bundle"));
+    repo.git(&format!("init -q {options}"));
+    repo.git(&format!("fetch -q --update-head-ok '{bundle}' refs/heads/*:refs/heads/* {refspecs}"));
     repo.git("switch -qf work");
     repo
 }
 
-#[test]
-fn the_first_format_opens_whole() {
-    let repo = restored();
+/// The fixture of format 1, with the ref, reflog, journal and settings that its clone had.
+pub fn written_by_the_first_release(options: &str, packing: Packing) -> Sandbox {
+    let repo = restored(options, 1, "refs/crit/store:refs/fetched");
+    let script = "git update-ref --create-reflog -m 'crit: comment' refs/crit/store refs/fetched
+        git update-ref -d refs/fetched
+        mkdir .git/crit; printf '%s R11' $(git rev-parse refs/crit/store) > .git/crit/journal
+        mv .git/objects/pack ../pack; cat ../pack/*.pack | git unpack-objects -q";
+    repo.sh(script).ok();
+    let index = repo.try_git("cat-file blob refs/crit/store:branches/index.json").json();
+    let work = index["branches"].as_array().unwrap().iter().find(|it| it["name"] == "work");
+    repo.git(&format!("config branch.work.critId {}", work.unwrap()["id"]));
+    if packing == Packing::Packed {
+        repo.git("gc -q");
+    }
+    repo
+}
+
+#[track_caller]
+fn expect_the_whole_review(repo: &Sandbox) {
     assert_eq!(repo.json("verify")["threads"], 8);
     let brief = |thread: &Value| {
         let bodies =
@@ -62,8 +86,47 @@ fn the_first_format_opens_whole() {
 }
 
 #[test]
+fn the_first_format_opens_whole_before_and_after_the_first_write() {
+    for options in ref_formats() {
+        for packing in [Packing::Loose, Packing::Packed] {
+            let repo = written_by_the_first_release(options, packing);
+            let refs = repo.git("for-each-ref");
+            expect_the_whole_review(&repo);
+            assert_eq!(repo.git("for-each-ref"), refs);
+            repo.crit("edit R4 -m 'Add tests.'");
+            repo.crit("edit R4 -m 'Add a test.'");
+            assert_eq!(repo.stored_file("format"), "2\n");
+            repo.prune_everything();
+            expect_the_whole_review(&repo);
+        }
+    }
+}
+
+#[test]
+fn the_first_write_makes_a_spare_copy_of_the_earlier_comments() {
+    let repo = written_by_the_first_release("", Packing::Loose);
+    repo.crit("reply R4 -m Today.");
+    repo.git("update-ref -d refs/crit");
+    repo.prune_everything();
+    assert_eq!(repo.json("verify --repair")["threads"], 8);
+    assert_eq!(repo.labels("--branch gone"), "R2 R3 R4 R5 R6 R9 R10");
+}
+
+#[test]
+fn a_backup_of_each_format_opens_whole() {
+    expect_the_whole_review(&restored("", 1, "refs/crit/store:refs/crit"));
+    let repo = restored("", 2, "refs/crit:refs/crit");
+    assert_eq!(repo.json("verify")["threads"], 9);
+    let thread = repo.thread("R11");
+    let long = "long ".repeat(300);
+    assert_eq!(thread["anchor_text"], format!("{long}line\n"));
+    assert_eq!(thread["suggestion"], format!("{long}lines"));
+    assert_eq!(thread["comments"].as_array().unwrap().len(), 13);
+}
+
+#[test]
 fn the_first_format_can_be_written_to() {
-    let repo = restored();
+    let repo = restored("", 1, "refs/crit/store:refs/crit/store");
     assert_eq!(repo.json("comment -m Today.")["threads"][0]["label"], "R11");
     for command in ["apply R6", "resolve R3", "restore R7", "mark --all", "submit", "gc"] {
         repo.crit(command);

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::{has_reftable, in_each_ref_format, pair, started, started_with, whole_pairs};
+use super::{has_reftable, in_each_ref_format, noise, pair, started, started_with, whole_pairs};
 use crate::sandbox::{BINARY, Sandbox, numbered};
 
 /// Kills writers with their process group, at moments spread over the time that a write takes.
@@ -73,19 +73,13 @@ fn full_size_kills() {
     }
 }
 
-/// Letters that do not compress to much less.
-fn noise(length: usize) -> String {
-    let mut random = fastrand::Rng::with_seed(length as u64);
-    std::iter::repeat_with(|| random.alphanumeric()).take(length).collect()
-}
-
 /// A limit on the size of files fails a write as a full disk does, and needs no privileges.
 #[test]
 fn a_write_that_finds_no_room_fails_whole_and_the_next_one_works() {
     in_each_ref_format(|repo| {
         repo.crit("comment -m First.");
-        repo.write("draft.txt", noise(5000));
-        let body = noise(20_000);
+        repo.write("draft.txt", noise(1, 5000));
+        let body = noise(2, 20_000);
         let root = repo.stored_id("");
         for blocks in [0, 1, 12] {
             let script = format!("trap '' XFSZ; ulimit -f {blocks}; git-crit comment -m {body}");

@@ -46,11 +46,11 @@ fn a_deleted_ref_is_damage_and_comes_back() {
     in_each_ref_format(|repo| {
         let repo = reviewed(repo);
         let root = repo.stored_id("");
-        repo.git("update-ref -d refs/crit/store");
+        repo.git("update-ref -d refs/crit");
         for command in ["list", "gate", "comment -m Lost?"] {
             repo.try_crit(command).fails_with("has vanished").fails_with("start over");
         }
-        repair(&repo, "refs/crit/store has vanished");
+        repair(&repo, "refs/crit has vanished");
         assert_eq!(repo.stored_id(""), root);
     });
 }
@@ -59,8 +59,8 @@ fn a_deleted_ref_is_damage_and_comes_back() {
 fn a_pruning_fetch_takes_the_ref_and_its_reflog_but_not_the_review() {
     let repo = reviewed(started());
     repo.add_remote();
-    repo.git("fetch -q --prune origin +refs/crit/*:refs/crit/*");
-    assert!(!repo.dir.join(".git/logs/refs/crit/store").exists());
+    repo.git("fetch -q --prune origin +refs/cri*:refs/cri*");
+    assert!(!repo.dir.join(".git/logs/refs/crit").exists());
     repair(&repo, "has vanished");
     assert_eq!(repo.labels(""), "R1 R2");
 }
@@ -70,7 +70,7 @@ fn an_older_packed_value_does_not_pass_for_the_review() {
     let repo = reviewed(started());
     repo.git("pack-refs --all");
     repo.crit("comment -m Third.");
-    repo.sh("rm .git/refs/crit/store").ok();
+    repo.sh("rm .git/refs/crit").ok();
     repo.try_crit("gate").fails_with("fallen back");
     repair(&repo, "fallen back");
     assert_eq!(repo.labels(""), "R1 R2 R3");
@@ -79,22 +79,34 @@ fn an_older_packed_value_does_not_pass_for_the_review() {
 #[test]
 fn a_ref_that_is_empty_or_points_elsewhere_comes_back() {
     for harm in [
-        ": > .git/refs/crit/store",
-        "git update-ref refs/crit/store HEAD",
-        "git update-ref refs/crit/store HEAD^{tree}",
+        ": > .git/refs/crit",
+        "git update-ref refs/crit HEAD",
+        "git update-ref refs/crit HEAD^{tree}",
     ] {
         let repo = reviewed(started());
         repo.sh(harm).ok();
         repo.try_crit("gate").fails_with("damaged");
-        repair(&repo, "refs/crit/store");
+        repair(&repo, "refs/crit");
         assert_eq!(repo.labels(""), "R1 R2", "after {harm}");
     }
 }
 
 #[test]
-fn a_lost_part_of_the_last_write_costs_only_that_write_and_never_its_label() {
+fn a_lost_part_of_the_last_write_comes_back_from_the_spare_copy() {
     for path in ["", "threads", SHARD] {
         let repo = reviewed(started());
+        let id = repo.stored_id(path);
+        repo.lose_object(&id);
+        assert!(!repair(&repo, &id).contains("lost"));
+        assert_eq!(repo.labels(""), "R1 R2");
+    }
+}
+
+#[test]
+fn without_the_spare_copy_it_costs_only_that_write_and_never_its_label() {
+    for path in ["", "threads", SHARD] {
+        let repo = reviewed(started());
+        repo.sh("rm -r .git/crit/events.jsonl .git/crit/spare").ok();
         let id = repo.stored_id(path);
         repo.lose_object(&id);
         repo.try_crit("gate").fails_with("damaged");
@@ -166,8 +178,9 @@ fn an_earlier_state_that_would_stop_git_gc_is_forgotten() {
 #[test]
 fn with_nothing_left_the_person_can_start_over_with_new_labels() {
     let repo = reviewed(started());
-    repo.git("update-ref -d refs/crit/store");
+    repo.git("update-ref -d refs/crit");
     repo.prune_everything();
+    repo.sh("rm -r .git/crit/events.jsonl .git/crit/spare").ok();
     repo.try_crit("verify --repair").fails_with("--start-over");
     repo.agent().try_crit("verify --start-over").fails_with("an agent cannot");
     repo.crit("verify --start-over");

@@ -156,8 +156,8 @@ fn many_snapshots_make_status_suggest_gc() {
         while [ $((i += 1)) -le 1500 ]; do printf '100644 blob %s\t%s\n\n' $blob $i; done |
             git mktree --batch | sed "s,\(..\)\(.*\),100644 $blob\tkept/\1/\2/INDEX," |
             awk '{ sub(/INDEX/, NR); print }' > ../entries
-        export GIT_INDEX_FILE=../index; git read-tree refs/crit/store
-        git update-index --index-info < ../entries; git update-ref refs/crit/store $(git write-tree)"#;
+        export GIT_INDEX_FILE=../index; git read-tree refs/crit
+        git update-index --index-info < ../entries; git update-ref refs/crit $(git write-tree)"#;
     repo.sh(script).ok();
     assert!(repo.crit("status").stderr.contains("git crit gc"));
     assert!(

@@ -7,9 +7,12 @@ mod crashes;
 mod damage;
 mod gc;
 mod git_program;
+mod growth;
 mod model;
+mod moving;
 mod records;
 mod refs;
+mod replaced;
 mod secrets;
 mod tampering;
 
@@ -35,12 +38,19 @@ fn started() -> Sandbox {
     started_with("")
 }
 
-/// Runs the test with refs in files and, if git has it, in a reftable.
+/// The options of `git init` for refs in files and, if git has it, in a reftable.
+fn ref_formats() -> impl Iterator<Item = &'static str> {
+    [""].into_iter().chain(has_reftable().then_some("--ref-format=reftable"))
+}
+
 fn in_each_ref_format(test: impl Fn(Sandbox)) {
-    test(started());
-    if has_reftable() {
-        test(started_with("--ref-format=reftable"));
-    }
+    ref_formats().map(started_with).for_each(test);
+}
+
+/// Letters that do not compress to much less.
+fn noise(seed: usize, length: usize) -> String {
+    let mut random = fastrand::Rng::with_seed(seed as u64);
+    std::iter::repeat_with(|| random.alphanumeric()).take(length).collect()
 }
 
 /// Two comments in one command, as `comment --batch` takes them: the store has both or neither.

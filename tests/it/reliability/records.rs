@@ -11,11 +11,11 @@ const TORN: &str = r#"{"label":"R1","event":{"id":"#;
 fn a_newer_format_is_refused_untouched() {
     let repo = started();
     repo.crit("comment -m First.");
-    repo.put_in_store("format", "2\n");
+    repo.put_in_store("format", "3\n");
     let root = repo.stored_id("");
     let upkeep = ["gc", "verify", "verify --repair", "verify --start-over"];
     for command in ["list", "comment -m More.", "gate"].into_iter().chain(upkeep) {
-        repo.try_crit(command).fails_with("format 2").fails_with("upgrade");
+        repo.try_crit(command).fails_with("format 3").fails_with("upgrade");
     }
     assert_eq!(repo.stored_id(""), root);
 }

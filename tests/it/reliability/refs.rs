@@ -23,8 +23,8 @@ fn a_write_never_needs_the_lock_on_packed_refs() {
 #[test]
 fn a_stale_lock_on_our_own_ref_is_cleared() {
     let repo = started();
-    repo.write(".git/refs/crit/store.lock", "");
-    backdate(&repo.dir.join(".git/refs/crit/store.lock"));
+    repo.write(".git/refs/crit.lock", "");
+    backdate(&repo.dir.join(".git/refs/crit.lock"));
     repo.crit("comment -m First.");
     assert_eq!(repo.labels(""), "R1");
 }
@@ -37,8 +37,8 @@ fn the_one_ref_is_seen_by_git_has_a_reflog_and_survives_a_prune_in_any_worktree(
         other.write("draft.txt", "untracked\n");
         other.crit("comment draft.txt:1 -m First.");
         let refs = other.git("for-each-ref --format=%(refname):%(objecttype)");
-        assert_eq!(refs, "refs/crit/store:tree\nrefs/heads/main:commit");
-        repo.git("reflog exists refs/crit/store");
+        assert_eq!(refs, "refs/crit:tree\nrefs/heads/main:commit");
+        repo.git("reflog exists refs/crit");
         repo.prune_everything();
         assert_eq!(repo.git("log --all"), log);
         repo.expect_health();
@@ -115,7 +115,7 @@ fn objects_are_synced_before_the_ref_and_the_ref_before_it_moves() {
         found.map(|(position, _)| position).collect()
     };
     let (synced, placed) = (calls("sync(", "tmp_obj_"), calls("rename", "tmp_obj_"));
-    let (ref_synced, ref_moved) = (calls("sync(", "store.lock"), calls("rename", "store.lock"));
+    let (ref_synced, ref_moved) = (calls("sync(", "crit.lock"), calls("rename", "crit.lock"));
     assert!(!synced.is_empty() && synced.len() <= placed.len(), "{trace}");
     assert!(
         synced.last() < placed.first() && placed.last() < calls("sync(", "/objects>").last(),
@@ -125,4 +125,24 @@ fn objects_are_synced_before_the_ref_and_the_ref_before_it_moves() {
         calls("sync(", "/objects>").last() < ref_synced.first() && ref_synced < ref_moved,
         "{trace}"
     );
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_file_system_that_cannot_sync_takes_writes_and_a_failing_one_does_not() {
+    in_each_ref_format(|repo| {
+        let comment = |error: &str| {
+            let inject =
+                format!("-e trace=fsync,fdatasync -e inject=fsync,fdatasync:error={error}");
+            repo.sh(&format!("strace -f {inject} -o ../trace '{BINARY}' comment -m {error}"))
+        };
+        // So many new objects go into a pack, which git writes.
+        (0..250).for_each(|number| repo.write(format!("new/{number}"), number.to_string()));
+        comment("EOPNOTSUPP").ok();
+        comment("EINVAL").ok();
+        comment("EIO").fails_with("Input/output error");
+        assert_eq!(repo.labels(""), "R1 R2");
+        assert_eq!(repo.read(".git/crit/events.jsonl").lines().count(), 2);
+        repo.expect_health();
+    });
 }

@@ -1,9 +1,9 @@
-//! Backing the store up, and purging a secret from it, as docs/upkeep.md tells.
+//! Purging a secret from the store, as docs/upkeep.md tells.
 
 use bstr::ByteSlice;
 use serde_json::json;
 
-use super::{in_each_ref_format, started};
+use super::{in_each_ref_format, noise, started};
 use crate::sandbox::Sandbox;
 
 const SECRET: &str = "s3cr\"et-t0ken";
@@ -38,6 +38,7 @@ fn a_purged_secret_is_in_no_object_and_no_thread_is_lost() {
         repo.git("gc -q --prune=now");
         assert!(!is_in_any_object(&repo, TAIL) && !is_in_any_object(&repo, "101,116,45,116,48"));
         assert!(!repo.read(".git/crit/journal").contains(&root));
+        assert_eq!(repo.sh(&format!("grep -rl {TAIL} .git/crit")).stdout, "");
         assert_eq!(repo.labels(""), "R1 R2 R3");
         assert_eq!(repo.thread("R2")["anchor_text"], "TOKEN=***REMOVED***\n");
         assert_eq!(repo.crit("diff R1 --all").stdout, change);
@@ -93,19 +94,25 @@ fn a_purge_that_would_do_harm_is_refused() {
 }
 
 #[test]
-fn a_bundle_restores_the_review_here_and_in_a_fresh_clone() {
+fn a_secret_leaves_long_selections_their_suggestions_and_files_in_parts() {
     let repo = started();
-    repo.git("switch -qc work");
-    repo.write("draft.txt", "untracked\n");
-    repo.crit("comment draft.txt:1 -m First.");
-    repo.git("bundle create -q ../review.bundle refs/crit/store");
-    repo.crit("comment -m 'After the backup.'");
-    repo.git("clone -q --no-local . ../clone");
-    for (repo, labels) in [(repo.clone(), "R1 R3"), (repo.at("../clone"), "R1 R2")] {
-        repo.git("fetch -q ../review.bundle +refs/crit/store:refs/crit/store");
-        assert_eq!(repo.labels(""), "R1");
-        repo.crit("comment -m Next.");
-        assert_eq!(repo.labels(""), labels);
-        repo.expect_health();
+    let line = |secret: &str| format!("{}{secret}{}", noise(1, 2000), noise(2, 2000));
+    repo.write("min.js", format!("{SECRET}\n{}\n", line("s3cr")));
+    // Only the joined pieces of this suggestion have the secret.
+    repo.crit(&format!("comment min.js:2 --suggest '{}' -m Long.", line(SECRET)));
+    repo.crit("comment min.js:1-2 -m Longer.");
+    for number in 0..6 {
+        repo.crit(&format!("reply R1 -m '{}{SECRET}'", noise(number, 4000)));
+        repo.crit(&format!("submit -m '{}{SECRET}'", noise(number, 4000)));
     }
+    repo.sh("rm min.js").ok();
+    repo.crit(&format!("gc --purge '{SECRET}'"));
+    repo.git("gc -q --prune=now");
+    assert!(!is_in_any_object(&repo, TAIL));
+    assert_eq!(repo.sh(&format!("grep -rl {TAIL} .git/crit")).stdout, "");
+    let thread = repo.thread("R1");
+    assert_eq!(thread["anchor_text"], format!("{}\n", line("s3cr")));
+    assert_eq!(thread["suggestion"].as_str().unwrap().trim_end(), line("***REMOVED***"));
+    assert_eq!(repo.thread("R2")["anchor_text"], format!("***REMOVED***\n{}\n", line("s3cr")));
+    repo.expect_health();
 }

@@ -9,19 +9,19 @@ pub const SHARD: &str = "threads/000/00.jsonl";
 impl Sandbox {
     /// The id of a file or folder of the store. The empty path is the store's own tree.
     pub(super) fn stored_id(&self, path: &str) -> String {
-        self.git(&format!("rev-parse refs/crit/store:{path}"))
+        self.git(&format!("rev-parse refs/crit:{path}"))
     }
 
     pub(super) fn stored_file(&self, path: &str) -> String {
-        self.try_git(&format!("cat-file blob refs/crit/store:{path}")).ok().stdout
+        self.try_git(&format!("cat-file blob refs/crit:{path}")).ok().stdout
     }
 
     /// Writes a file into the store, as another version or a stray program might.
     pub(super) fn put_in_store(&self, path: &str, content: &str) {
         let script = format!(
-            r#"export GIT_INDEX_FILE="$HOME/scratch-index"; git read-tree refs/crit/store
+            r#"export GIT_INDEX_FILE="$HOME/scratch-index"; git read-tree refs/crit
             git update-index --add --cacheinfo "100644,$(git hash-object -w --stdin),{path}"
-            git update-ref refs/crit/store "$(git write-tree)""#
+            git update-ref refs/crit "$(git write-tree)""#
         );
         self.run(self.command("sh").args(["-ec", &script]), content.as_bytes()).ok();
     }
@@ -32,7 +32,7 @@ impl Sandbox {
 
     pub(super) fn is_kept(&self, id: &str) -> bool {
         let path = format!("kept/{}/{}", &id[..2], &id[2..]);
-        !self.git(&format!("ls-tree --full-tree refs/crit/store {path}")).is_empty()
+        !self.git(&format!("ls-tree --full-tree refs/crit {path}")).is_empty()
     }
 
     pub(super) fn object_file(&self, id: &str) -> PathBuf {

@@ -142,7 +142,8 @@ fn a_reused_name_is_not_held_by_the_old_branchs_threads() {
 fn it_refuses_to_publish_the_store() {
     let repo = gated();
     repo.crit("comment work.txt:2 --note -m x");
-    for push in ["--mirror origin", "origin refs/crit/store:refs/backup/x"] {
+    for push in ["origin refs/crit", "origin refs/crit:refs/backup/x", "origin crit:refs/backup/x"]
+    {
         let ran = repo.try_git(&format!("push {push}"));
         assert!(ran.code != 0 && ran.text().contains("private"), "{}", ran.text());
     }

@@ -126,7 +126,7 @@ fn a_batch_shares_one_write() {
         repo.at("sub").crit_with_input("comment --batch", batch).ok().stdout,
         "R1  ../a.txt:2-3\nR2  ../other.txt\nR3  (whole review)\nR4  ../a.txt:9\n"
     );
-    assert_eq!(repo.read(".git/logs/refs/crit/store").lines().count(), 1);
+    assert_eq!(repo.read(".git/logs/refs/crit").lines().count(), 1);
     assert_eq!(repo.labels("--intent note,question"), "R2 R3");
     assert_eq!(repo.thread("R4")["suggestion"], "nine");
 }

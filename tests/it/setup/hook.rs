@@ -208,7 +208,7 @@ fn a_short_path_finds_the_program_or_says_so() {
     );
 
     // Someone who has never used git crit has nothing to be held for.
-    repo.git("update-ref -d refs/crit/store");
+    repo.git("update-ref -d refs/crit");
     client.git("push origin work");
 }
 

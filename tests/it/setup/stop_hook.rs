@@ -123,6 +123,6 @@ fn no_error_exits_2() {
         fails_softly(&repo, &format!("gate {arguments}"), "{}");
     }
     fails_softly(&repo.env("GIT_CRIT_NOW", "never"), "gate --stop-hook", "{}");
-    repo.git("update-ref -d refs/crit/store");
+    repo.git("update-ref -d refs/crit");
     fails_softly(&repo, "gate --stop-hook", "{}");
 }
