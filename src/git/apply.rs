@@ -24,44 +24,48 @@ const SCRATCH_SETTINGS: [&str; 4] = [
 /// What git said against a patch.
 type Refusal = String;
 
-/// Read forwards a patch gives its files' new names, and backwards their old ones.
-pub fn paths_in_patch(repo: &Repo, patch: &[u8]) -> Result<Result<BTreeSet<RepoPath>, Refusal>> {
-    let mut paths = BTreeSet::new();
-    for direction in ["--no-reverse", "--reverse"] {
-        let listed = repo.git(["apply", "--numstat", "-z", direction]);
-        let listed = listed.input(patch.to_vec()).output()?;
-        if !listed.status.success() {
-            return Ok(Err(lossy(&listed.stderr)));
-        }
-        let names =
-            listed.stdout.split_str("\0").filter_map(|line| line.splitn_str(3, "\t").nth(2));
-        paths.extend(names.map(RepoPath::new));
-    }
-    Ok(Ok(paths))
+pub struct ApplyOptions {
+    pub in_reverse: bool,
+    pub lacks_context: bool,
 }
 
-pub fn apply_patch(
+pub struct AppliedPatch {
+    pub tree: Oid,
+    /// A hunk was found at another line than the one that it names.
+    pub has_moved: bool,
+}
+
+pub fn apply_patches(
     repo: &Repo,
     tree: Oid,
     paths: &BTreeSet<RepoPath>,
-    patch: &[u8],
-    in_reverse: bool,
-) -> Result<Result<Oid, Refusal>> {
+    patches: &[Vec<u8>],
+    options: ApplyOptions,
+) -> Result<Result<AppliedPatch, Refusal>> {
     let folder = tempfile::tempdir().map_err(scratch_failed)?;
     let scratch = Scratch { repo, folder: folder.path() };
     let present = paths.iter().zip(repo.files_at(tree, paths)?);
     scratch.fill(present.filter_map(|(path, entry)| Some((path, entry?))))?;
-    let direction = if in_reverse { "--reverse" } else { "--no-reverse" };
-    let apply = scratch.git(&["apply", "--cached", "--whitespace=nowarn", direction]);
-    let applied = apply.input(patch.to_vec()).output()?;
-    if !applied.status.success() {
-        return Ok(Err(lossy(&applied.stderr)));
+    let direction = if options.in_reverse { "--reverse" } else { "--no-reverse" };
+    let context = if options.lacks_context { "--unidiff-zero" } else { "--no-unidiff-zero" };
+    let (mut patches, mut has_moved) = (Vec::from_iter(patches), false);
+    if options.in_reverse {
+        patches.reverse();
+    }
+    for patch in patches {
+        let apply = scratch.git(&["apply", "--cached", "--verbose", "--whitespace=nowarn"]);
+        let apply = apply.arg("--no-ignore-whitespace").arg(direction).arg(context);
+        let applied = apply.input(patch.clone()).output()?;
+        if !applied.status.success() {
+            return Ok(Err(lossy(&applied.stderr)));
+        }
+        has_moved |= applied.stderr.lines().any(|line| line.starts_with(b"Hunk #"));
     }
     let mut edit: TreeEdit = paths.iter().map(|path| (path, None)).collect();
     for (path, entry) in scratch.files()? {
         edit.set(&path, Some(entry));
     }
-    repo.edit_tree(tree, &edit).map(Ok)
+    Ok(Ok(AppliedPatch { tree: repo.edit_tree(tree, &edit)?, has_moved }))
 }
 
 struct Scratch<'a> {

@@ -20,7 +20,7 @@ mod scan;
 mod trace;
 mod trees;
 
-pub use apply::{apply_patch, paths_in_patch};
+pub use apply::{ApplyOptions, apply_patches};
 pub use disk::{
     FileContent, checked_out_file, decoded_version, disk_bytes, disk_file, is_on_disk,
     respell_path, tree_file, version_content, version_in_memory,

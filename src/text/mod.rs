@@ -19,6 +19,7 @@ pub mod search;
 pub mod similarity;
 pub mod stripped;
 pub mod tokens;
+pub mod unified;
 pub mod whitespace;
 pub mod words;
 

@@ -317,7 +317,7 @@ pub fn patch_text(files: impl IntoIterator<Item = impl Borrow<FileDiff>>) -> Str
     lossy(&out)
 }
 
-fn patch_name(prefix: &str, path: &RepoPath) -> String {
+pub(super) fn patch_name(prefix: &str, path: &RepoPath) -> String {
     let path = RepoPath::new([prefix.as_bytes(), path.as_bytes()].concat());
     let needs_quotes = path.as_bytes().iter().any(|byte| b"\"\\".contains(byte));
     if needs_quotes { path.quoted() } else { path.to_string() }

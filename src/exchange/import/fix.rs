@@ -111,7 +111,13 @@ impl FixTarget<'_> {
             snippet.trim() == lossy(&text.bytes()[bytes.clone()]).trim()
                 || snippet.replace('\r', "").contains(lines.trim_end())
         };
-        self.snippet.map_or_else(|| !self.file.cuts_a_word(&bytes), quotes)
+        if let Some(snippet) = self.snippet {
+            return quotes(snippet);
+        }
+        let with_neighbours = text.bytes().get(bytes.start.wrapping_sub(1)..=bytes.end);
+        let is_mid_word =
+            with_neighbours.is_some_and(|it| it.iter().all(u8::is_ascii_alphanumeric));
+        !self.file.cuts_a_word(&bytes) || (is_mid_word && !self.habits.points_at_tokens)
     }
 
     /// What replaces just these bytes. None if that is in doubt.

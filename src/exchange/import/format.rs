@@ -51,7 +51,7 @@ fn parse_as(
     format: ImportFormat,
 ) -> serde_json::Result<(ParsedReport, ReportRemarks)> {
     let Findings { findings, remarks } = match format {
-        ImportFormat::Sarif => sarif::findings(&values(report)?),
+        ImportFormat::Sarif => sarif::findings(&values(without_tally(report))?),
         ImportFormat::Rdjson => rdjson::findings(values(report)?)?,
         ImportFormat::Rdjsonl => rdjson::parse_lines(report)?,
         ImportFormat::Github => {
@@ -63,6 +63,16 @@ fn parse_as(
         }
     };
     Ok((ParsedReport::Findings(findings), remarks))
+}
+
+/// golangci-lint goes on after its report with "2 issues:" and a line for each linter.
+fn without_tally(report: &str) -> &str {
+    let is_tally =
+        |rest: &str| rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(" issues");
+    report
+        .rfind("}\n")
+        .filter(|&end| is_tally(&report[end + 2..]))
+        .map_or(report, |end| &report[..=end])
 }
 
 /// One JSON value, or several back to back, as `cat` and `gh api --paginate` join them.

@@ -9,6 +9,8 @@ pub struct Habits {
     /// How they may be counted all the same. A fix is offered only where the file rules these out.
     pub suspected: &'static [Counting],
     pub fix_text: FixText,
+    /// Its findings are never on the middle of a word.
+    pub points_at_tokens: bool,
     /// In rdjson, a finding's suggestions are the parts of one fix.
     pub splits_fixes: bool,
     /// Its fixes are misplaced throughout a file that starts with a byte-order mark.
@@ -57,7 +59,8 @@ impl Habits {
     }
 
     fn of(tool: &str, format: Self) -> Self {
-        let known = Self { suspected: &[], fix_text: FixText::Range, ..format };
+        let known =
+            Self { suspected: &[], fix_text: FixText::Range, points_at_tokens: true, ..format };
         match tool.split_whitespace().next().unwrap_or_default().to_lowercase().as_str() {
             "git-crit" => known,
             "ruff" => Self {

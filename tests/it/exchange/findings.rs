@@ -192,3 +192,10 @@ fn a_malformed_report_changes_nothing_and_the_error_gives_the_place() {
     assert_eq!(import(&repo, "--format rdjsonl", "")["imported"], 0);
     assert_eq!(repo.git("for-each-ref refs/crit"), "");
 }
+
+#[test]
+fn golangci_lints_tally_may_follow_its_report() {
+    let report = sarif_with("golangci-lint", SHOP_PATH, json!({ "startLine": 1 }), json!([]));
+    assert_eq!(import(&shop(), "", format!("{report}\n1 issues:\n* errcheck: 1\n"))["imported"], 1);
+    shop().crit_with_input("import -", format!("{report}\npanic: oh\n")).fails_with("line 2");
+}

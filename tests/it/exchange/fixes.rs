@@ -101,3 +101,10 @@ fn tabs_marks_and_lone_returns_that_a_tool_counts_otherwise_mislead_nothing() {
     let report = rdjson("Biome", (3, 5), &[((5, 5), "=")]).to_string();
     assert_eq!(places(&import(&repo, "", report.replace("\"line\":1", "\"line\":2"))), ["a.txt"]);
 }
+
+#[test]
+fn another_tool_may_fix_the_middle_of_a_word() {
+    let report = |tool| rdjson(tool, (4, 6), &[((4, 6), "ei")]);
+    assert_eq!(fixed("recieve\n", report("speller")).unwrap(), "receive\n");
+    assert_eq!(fixed("recieve\n", report("Biome")), None);
+}

@@ -8,6 +8,7 @@ mod inputs;
 mod lfs;
 mod limits;
 mod names;
+mod patch_writers;
 mod patches;
 mod plain_diff;
 mod random_trees;
