@@ -15,6 +15,10 @@ cd "$work"
 git init --quiet
 mkdir "my app"
 mv shop.py "my app"
+# Only fixes for published lines are exported.
+git add "my app"
+git -c user.name=ana -c user.email=ana@example.com commit --quiet --message start
+git update-ref refs/remotes/origin/main HEAD
 for report in shop.sarif shop.rdjson github-comments.json; do
     "$GIT_CRIT_BINARY" import "$report" >/dev/null 2>&1
 done
