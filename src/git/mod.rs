@@ -28,10 +28,9 @@ pub use disk::{
 pub use durable::soundness::{read_sound, save_again, set_corrupt_file_aside, unsound_below};
 pub use durable::write::save_tree;
 pub use filters::{as_checked_out, is_filtered, stored_entry, text_entry};
-pub use history::contents_on_remotes;
 pub use history::{
-    blame_line, commits_beyond, commits_deleting, contents_since, find_commit, is_ancestor,
-    merge_base, name_in_revision, parents_of, peel_to_commit, plain_commits, tree_of,
+    blame_line, commits_beyond, commits_deleting, contents_on_remotes, contents_since, find_commit,
+    is_ancestor, merge_base, name_in_revision, parents_of, peel_to_commit, plain_commits, tree_of,
     trees_touching, try_commit,
 };
 pub use refs::Head;
