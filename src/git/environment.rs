@@ -24,7 +24,10 @@ pub fn paths_ignore_case() -> bool {
 /// Whether git's system-wide settings are those that gix reads. Their place is built into git:
 /// `/etc` for one in `/usr`, and otherwise that or an `etc` above it. Apple's has a second file.
 pub fn has_usual_system_file() -> bool {
-    if cfg!(target_os = "macos") {
+    if gix::config::Source::System.storage_location(&mut |name| env::var_os(name)).is_none() {
+        // `GIT_CONFIG_NOSYSTEM`
+        return true;
+    } else if cfg!(target_os = "macos") {
         return false;
     }
     let path = env::var_os("PATH").unwrap_or_default();

@@ -1,6 +1,7 @@
 //! Lines, anchors, hunks, regions and patches, as pure functions over bytes. Nothing here does I/O.
 
 pub mod anchor;
+mod binary_patch;
 pub mod blocks;
 pub mod diff;
 pub mod json_rpc;

@@ -1,10 +1,10 @@
 //! One file's difference, and its form as a patch that `git apply` accepts.
 
 use std::borrow::Borrow;
-use std::io::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::binary_patch::literal;
 use super::blocks::{self, Block, DiffLine};
 use super::diff::{self, Hunk};
 use super::lines::{NO_TEXT, Text, lossy};
@@ -289,20 +289,12 @@ impl FileDiff {
         write_lines(out, self.preamble());
         let index = format!("index {}..{}", id(&self.old), id(&self.new));
         write_lines(out, [index, "GIT binary patch".into()]);
-        write_literal(out, self.new_text().bytes());
+        write_lines(out, literal(self.new_text().bytes()));
         // `git apply -R` needs the way back.
         if self.old.iter().all(|old| old.text.is_some()) {
-            write_literal(out, self.old_text().bytes());
+            write_lines(out, literal(self.old_text().bytes()));
         }
     }
-}
-
-fn write_literal(out: &mut Vec<u8>, content: &[u8]) {
-    write_lines(out, [format!("literal {}", content.len())]);
-    let mut deflater = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
-    let deflated = deflater.write_all(content).and_then(|()| deflater.finish());
-    let deflated = deflated.expect("memory takes any write");
-    write_lines(out, deflated.chunks(52).map(binary_line).chain([String::new()]));
 }
 
 /// What follows a last line that has no ending.
@@ -328,15 +320,4 @@ fn write_lines(out: &mut Vec<u8>, lines: impl IntoIterator<Item = String>) {
         out.extend_from_slice(line.as_bytes());
         out.push(b'\n');
     }
-}
-
-/// A letter for the count of bytes, then five digits in git's base 85 for each four of them.
-fn binary_line(bytes: &[u8]) -> String {
-    const DIGITS: &[u8; 85] =
-        b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
-    let digits = bytes.chunks(4).flat_map(|group| {
-        let number = u32::from_be_bytes(std::array::from_fn(|at| *group.get(at).unwrap_or(&0)));
-        [4, 3, 2, 1, 0].map(|place| DIGITS[(number / 85u32.pow(place) % 85) as usize])
-    });
-    [DIGITS[9 + bytes.len()]].into_iter().chain(digits).map(char::from).collect()
 }

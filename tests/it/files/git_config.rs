@@ -47,10 +47,13 @@ fn a_git_that_is_installed_elsewhere_has_its_own_system_file() {
     repo.git("config --global --unset user.name");
     repo.write("../prefix/etc/gitconfig", "[user]\nname = included\n");
     let real = repo.sh("command -v git").ok().stdout;
-    let script = "#!/bin/sh\nexport GIT_CONFIG_NOSYSTEM=0 GIT_CONFIG_SYSTEM=~/prefix/etc/gitconfig";
+    let script = "#!/bin/sh\nexport GIT_CONFIG_SYSTEM=~/prefix/etc/gitconfig";
     repo.write("../prefix/bin/git", format!("{script}\nexec {} \"$@\"\n", real.trim()));
     chmod(&repo, "../prefix/bin/git", 0o755);
-    let opened = repo.sh("PATH=~/prefix/bin:$PATH git-crit --json comment -m x").ok().json();
+    let opened = repo
+        .sh("unset GIT_CONFIG_NOSYSTEM; PATH=~/prefix/bin:$PATH git-crit --json comment -m x")
+        .ok()
+        .json();
     assert_eq!(opened["threads"][0]["comments"][0]["author"]["name"], "included");
 }
 
