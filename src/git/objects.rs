@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::disk::disk_bytes;
-use super::durable::write::save_objects;
+use super::durable::write::{ObjectFolder, save_objects, sync_settings};
 use super::filters::clean;
 use super::repo::{Kind, Repo, cannot};
 use crate::cache::locked;
@@ -105,6 +105,22 @@ impl Repo {
         let is_pending = pending.objects.contains_key(&id) || pending.on_disk.contains_key(&id);
         drop(pending);
         is_pending || self.with(|repo| repo.has_object(id.0))
+    }
+
+    pub fn is_loose(&self, id: Oid) -> bool {
+        ObjectFolder::new(self).loose_path(id).exists()
+    }
+
+    /// Copies objects that are on disk into a new pack, with deltas.
+    pub fn pack_objects(&self, ids: impl IntoIterator<Item = Oid>) -> Result<()> {
+        let ids: String = ids.into_iter().map(|id| format!("{id}\n")).collect();
+        let git = self.git_with(&sync_settings(self), ["pack-objects", "--quiet", "--non-empty"]);
+        git.arg(self.common_dir().join("objects/pack/pack")).input(ids.into()).run().map(drop)
+    }
+
+    /// Removes the loose objects that a pack has too.
+    pub fn prune_packed(&self) -> Result<()> {
+        self.git(["prune-packed", "--quiet"]).run().map(drop)
     }
 
     /// An entry's content as lines. None if it is too large for that.

@@ -6,6 +6,7 @@ mod journal;
 pub mod layout;
 mod location;
 mod lock;
+mod packing;
 mod parts;
 mod plain_file;
 mod quotes;

@@ -9,6 +9,7 @@ use super::inventory::Inventory;
 use super::journal::{Journal, JournalLine};
 use super::location::{self, kept_moving};
 use super::lock::Lock;
+use super::packing::pack_if_due;
 use super::parts::Parts;
 use super::quotes::Quotes;
 use super::read::Store;
@@ -143,7 +144,12 @@ impl Changes {
         }
         // The write has happened. Failing now would make the caller repeat it.
         let copied = copy_to_spare(repo, old, &new).ok().flatten();
-        let _ = Journal::of(repo).note(JournalLine { root: new.root, next_label, copied });
+        let has_packed = pack_if_due(repo).unwrap_or(false);
+        let noted = Journal::of(repo).note(JournalLine { root: new.root, next_label, copied });
+        // The note has flushed the drive, and with it the pack.
+        if has_packed && noted.is_ok() {
+            let _ = repo.prune_packed();
+        }
         Store::at(repo, new.root).map(Some)
     }
 

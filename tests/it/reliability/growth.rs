@@ -33,25 +33,26 @@ fn expect_even_growth(
     repo.expect_health();
 }
 
-fn replies(count: usize, bytes: usize) {
-    let repo = started();
-    repo.crit("comment a.txt:1 -m First.");
-    expect_even_growth(&repo, count, bytes, |number| {
-        format!("reply R1 -m {}", noise(number, bytes))
-    });
-    let comments = repo.thread("R1")["comments"].clone();
-    assert!((0..count).all(|number| comments[number + 1]["body"] == noise(number, bytes)));
-}
-
 #[test]
 fn a_reply_does_not_store_the_earlier_ones_again() {
-    replies(45, 4000);
+    let repo = started();
+    repo.crit("comment a.txt:1 -m First.");
+    expect_even_growth(&repo, 45, 4000, |number| format!("reply R1 -m {}", noise(number, 4000)));
+    let comments = repo.thread("R1")["comments"].clone();
+    assert!((0..45).all(|number| comments[number + 1]["body"] == noise(number, 4000)));
 }
 
 #[test]
-#[ignore = "needs a minute"]
-fn full_size_replies() {
-    replies(501, 800);
+fn the_small_objects_of_many_writes_go_into_a_pack() {
+    let repo = started();
+    repo.crit("comment -m First.");
+    for number in 0..100 {
+        repo.crit(&format!("reply R1 -m {}", noise(number, 800)));
+    }
+    let counted = repo.git("count-objects");
+    assert!(counted.split(' ').next().unwrap().parse::<u32>().unwrap() < 20, "{counted}");
+    assert_eq!(repo.thread("R1")["comments"][100]["body"], noise(99, 800));
+    repo.expect_health();
 }
 
 #[test]
