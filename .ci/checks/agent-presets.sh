@@ -1,38 +1,52 @@
 #!/usr/bin/env bash
-# Each option and mode that a preset passes is in its agent's own help. No agent is given any work.
+# Each real agent takes its preset beside an option of the person's: it may reply, and edit only under `send`.
 set -euo pipefail
+# shellcheck source=.ci/agents.sh
+. .ci/agents.sh
 
-tools="$PWD/target/agent-presets"
-npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$tools" \
-    @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @github/copilot@1.0.102 @google/gemini-cli@0.72.0
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-isolated() { env -i PATH="$PATH" HOME="$scratch/home" "$@"; }
-mkdir home repo
-cd repo
-git init -q
-echo text > a.txt
-isolated "$GIT_CRIT_BINARY" comment a.txt:1 -m Why > /dev/null
-
-# check NAME COMMAND…, where the command prints the help when given --help.
-check() {
-    local name=$1 help words
-    shift
-    help=$(isolated "$@" --help)
-    for task in send ask; do
-        # Options, and the word after an option that picks a mode.
-        words=$(isolated "$GIT_CRIT_BINARY" "$task" --dry-run --with "$name" 2>&1 > /dev/null |
-            grep -oE -- '--[a-zA-Z-]*(mode|sandbox) [a-zA-Z_-]+|--[a-zA-Z-]+')
-        for word in $words; do
-            grep -qwF -- "$word" <<< "$help" || { echo "$name --help does not have $word" >&2; exit 1; }
-        done
-    done
-    echo "$name: ok"
+will_create_a_file() {
+    case $1 in
+    claude) will_call Write "{\"file_path\": \"$PWD/new.txt\", \"content\": \"x\"}" ;;
+    copilot) will_call create "{\"path\": \"$PWD/new.txt\", \"file_text\": \"x\"}" ;;
+    gemini) will_call write_file "{\"file_path\": \"$PWD/new.txt\", \"content\": \"x\"}" ;;
+    esac
 }
 
-check claude "$tools"/node_modules/@anthropic-ai/claude-code-*/claude
-check codex "$tools/node_modules/.bin/codex" exec
-check copilot "$tools/node_modules/.bin/copilot"
-check gemini "$tools/node_modules/.bin/gemini"
+# check TASK AGENT OPTIONS…
+check() {
+    local task=$1 agent=$2 said
+    new_project "$task-$agent-$#"
+    echo two >>a.txt
+    will_create_a_file "$agent"
+    will_run "$agent" "git crit reply R1 -m Looking."
+    said=$(git crit "$task" --with "$tools/node_modules/.bin/${*:2}" 2>&1) || fail "$*: $said"
+    [ "$(authors)" = "ana $agent" ] || fail "$* could not reply: $said"
+    [[ $said != *deprecated* ]] || fail "$*: $said"
+    if [ "$task" = ask ]; then
+        [ ! -e new.txt ] || fail "$* made a file: $said"
+    elif [ "$agent" != codex ]; then
+        [ -e new.txt ] || fail "$* could not make a file: $said"
+    fi
+}
+
+new_project untrusted
+expect "does not trust this folder" "$(git crit send --with gemini 2>&1 || true)"
+
+for task in send ask; do
+    check $task claude --model opus
+    check $task codex --model scripted
+    check $task copilot --no-color
+    check $task gemini --skip-trust
+done
+check ask claude -p --permission-mode acceptEdits
+check ask copilot --no-color --allow-all-tools
+check ask gemini --skip-trust --yolo
+
+new_project own-policy
+mkdir ~/.gemini/policies
+printf '[[rule]]\ntoolName = "run_shell_command"\ndecision = "deny"\npriority = 1\n' >~/.gemini/policies/own.toml
+will_run gemini "git crit reply R1 -m Looking."
+git crit send --with "gemini --skip-trust" >/dev/null 2>&1
+[ "$(authors)" = ana ] || fail "the preset turned off the person's own policy"
+
+echo "Each preset lets its agent reply, and edit only under send"

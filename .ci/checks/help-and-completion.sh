@@ -5,6 +5,17 @@ if ! command -v man zsh fish tmux | awk 'END { exit NR != 4 }' || [ ! -e /usr/sh
     apt-get update -qq
     apt-get install -y -qq man-db zsh fish tmux bash-completion git
 fi
+# Homebrew's git installs this wrapper as _git. Debian has it only in git's source.
+wrapper=$PWD/target/checks/git-wrapper
+if [ ! -e "$wrapper/_git" ]; then
+    mkdir -p "$wrapper/lists/partial"
+    sed 's/^Types: deb$/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >"$wrapper/debian.sources"
+    apt=(apt-get -qq -o "Dir::Etc::SourceParts=$wrapper" -o Dir::Etc::SourceList=/dev/null
+        -o "Dir::State::Lists=$wrapper/lists" -o "Dir::Cache=$wrapper" -o APT::Sandbox::User=root)
+    (cd "$wrapper" && "${apt[@]}" update && "${apt[@]}" source --download-only git &&
+        tar -xf git_*.orig.tar.xz --wildcards --strip-components=3 '*/contrib/completion/git-completion.*' &&
+        mv git-completion.zsh _git)
+fi
 # shellcheck source=.ci/scratch.sh
 . .ci/scratch.sh
 new_repository project
@@ -30,35 +41,32 @@ mkdir -p ~/.config/fish ~/.local/share/fish/generated_completions
 echo 'function fish_prompt; printf "> "; end; set fish_greeting; set fish_autosuggestion_enabled 0' >~/.config/fish/config.fish
 git crit install completions >/dev/null 2>&1
 
-sockets=$(mktemp -d)
-terminal() { tmux -S "$sockets/tmux" "$@"; }
-trap 'terminal kill-server 2>/dev/null || true; rm -rf "$scratch" "$sockets"' EXIT
-
-# Waits until the shell's screen has a line that matches.
-shows() {
-    for _ in {1..200}; do
-        if terminal capture-pane -p -t "$shell" | grep -qxE -- "$1 *"; then return; fi
-        sleep 0.1
-    done
-    fail "$shell never showed '$1':"$'\n'"$(terminal capture-pane -p -t "$shell")"
-}
+# shellcheck source=.ci/terminal.sh
+. "$project/.ci/terminal.sh"
 
 # completes TYPED COMPLETED. The mark typed after the tab shows that the shell has finished.
 completes() {
-    terminal send-keys -t "$shell" C-u C-l
+    press C-u C-l
     shows '>'
-    terminal send-keys -t "$shell" -l "$1"
-    terminal send-keys -t "$shell" Tab %
+    type_in "$1"
+    press Tab %
     shows "> $2 ?%"
 }
 
-for shell in bash zsh fish; do
-    terminal new-session -d -s $shell -x 120 -y 50 "$shell -i"
+mkdir ~/homebrew
+{ echo "fpath=($wrapper \$fpath)"; cat ~/.zshrc; } >~/homebrew/.zshrc
+
+for shell in bash zsh homebrew fish; do
+    start="$shell -i"
+    [ $shell != homebrew ] || start="ZDOTDIR=~/homebrew zsh -i"
+    start_session "$start"
     shows '>'
     completes "git crit comme" "git crit comment"
     completes "git crit diff-s" "git crit diff-since-review"
     completes "git crit diff-since-review --name" "git crit diff-since-review --name-only"
-    completes "git -C . crit --json comment --que" "git -C . crit --json comment --question"
+    completes "git --no-pager crit --json comment --que" "git --no-pager crit --json comment --question"
+    # This version of the wrapper does not know -C.
+    [ $shell = homebrew ] || completes "git -C . crit comment --que" "git -C . crit comment --question"
     completes "git crit comment a." "git crit comment a.txt"
     completes "git crit comment -m a.t" "git crit comment -m a.t"
     completes "git crit comment -F a." "git crit comment -F a.txt"
