@@ -53,17 +53,22 @@ for editor in nvim hx; do
         git crit comment "$file:1" -m "First thread." >/dev/null 2>&1
         start_session "$prefix/bin/$editor" "$scratch/link/$file"
         shows '.*First thread.*'
+        if [ $editor = nvim ]; then type_in K; else type_in " k"; fi
+        shows '.*R1.* \(open\).*'
         if [ $editor = nvim ]; then
             type_in 'jVj\c'"$text"$'\r'
             holds R2 0 "$text"
             press Escape
             type_in 'gg\r'"$text"$'\r'
         else
+            press Escape
             type_in "jxx mc"
             say "$text"
             holds R2 0 "$text"
-            type_in $':bc!\r mr1\r'
+            type_in $':bc!\r mr9\r'
             say "$text"
+            shows '.*error: .*R9.*'
+            type_in "uggglr1 ms"
         fi
         holds R1 1 "$text"
         expect '"anchor_text":"two\nthree\n"' "$(git crit show R2 --json | tr -d ' ')"

@@ -41,7 +41,7 @@ pub async fn ask_client(
 }
 
 /// The one repository among the roots, or the one that holds the folder `named`.
-/// With none, it is wherever the server was started.
+/// With no roots, it is wherever the server was started.
 pub fn choose_project(
     context: &Context,
     roots: &[PathBuf],
@@ -61,7 +61,7 @@ pub fn choose_project(
         projects = vec![named];
     }
     match &projects[..] {
-        [] => Ok(context.clone()),
+        [] => Ok(roots.first().map_or_else(|| context.clone(), |root| context.in_folder(root))),
         [(_, root)] => Ok(context.in_folder(root)),
         several => {
             let roots: Vec<_> = several.iter().map(|(_, root)| root.to_string_lossy()).collect();

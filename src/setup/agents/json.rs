@@ -45,7 +45,7 @@ impl<'a> JsonFile<'a> {
     }
 
     pub fn add_stop_hook(self, client: Client) -> Result<String, String> {
-        if has_version(client) && self.top.get("version").is_none() {
+        if client == Client::Cursor && self.top.get("version").is_none() {
             self.top.insert(0, "version", json!(1));
         }
         let (event, command) = (stop_event(client), stop::command(client));
@@ -75,8 +75,7 @@ impl<'a> JsonFile<'a> {
         }
         remove_if_empty(&hooks, event);
         remove_if_empty(&self.top, "hooks");
-        if let [version] = &self.top.properties()[..]
-            && has_version(client)
+        if let ([version], Client::Cursor) = (&self.top.properties()[..], client)
             && version.decoded_name().is_some_and(|name| name == "version")
         {
             version.clone().remove();
@@ -96,10 +95,6 @@ fn stop_event(client: Client) -> &'static str {
         Client::Gemini => "AfterAgent",
         _ => "Stop",
     }
-}
-
-fn has_version(client: Client) -> bool {
-    matches!(client, Client::Copilot | Client::Cursor | Client::Vscode)
 }
 
 fn object_in(parent: &CstObject, key: &str) -> Result<CstObject, String> {

@@ -146,6 +146,10 @@ impl Watches {
                 Err(_) => self.folders.fall_back_to_polling()?,
             }
         }
+        // Going on would read the ignore rules, and a recursive watch reports that too.
+        if events.iter().all(|event| event.paths.is_empty() && !event.need_rescan()) {
+            return Ok(false);
+        }
         let mut matter = events.iter().any(Event::need_rescan);
         for path in events.iter().flat_map(|event| &event.paths) {
             let is_gits = self.git_folders.iter().any(|folder| path.starts_with(folder));
