@@ -17,7 +17,7 @@ use crate::{analysis, ops};
 #[command(after_help = "Examples:
   git config --global crit.agent claude     # or codex, copilot, gemini, or any command
   git crit send
-  git crit send R2 --with codex")]
+  git crit send R2 --with 'claude --model opus'")]
 pub struct SendArgs {
     #[command(flatten)]
     targets: Targets,
