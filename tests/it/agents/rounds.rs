@@ -286,7 +286,8 @@ fn a_wait_ends_at_the_submit_however_it_watches() {
         repo.git(&format!("config crit.watch {method}"));
         repo.agent().crit("request");
         let mut command = repo.std_command(BINARY);
-        let mut waiter = command.arg("wait").stderr(Stdio::piped()).spawn().unwrap();
+        let mut waiter =
+            command.arg("wait").stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let mut said = BufReader::new(waiter.stderr.take().unwrap()).lines();
         assert!(said.next().unwrap().unwrap().starts_with("Waiting"));
         repo.crit("submit");
