@@ -2053,7 +2053,7 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__submit)
-            opts="-m -F -h --message --file --round --json --agent --human --branch --base --color --no-color --help"
+            opts="-m -F -h --message --file --round --force --json --agent --human --branch --base --color --no-color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -404,6 +404,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l base -d 'St
 complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l force -d 'Approve, though there are hunks that no thread asked for and that you have not marked'
 complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l json -d 'Print JSON, and errors as JSON too'
 complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l no-color -d 'The same as --color=never'

@@ -6,14 +6,16 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::compare::{ChangedFile, compare_trees, compare_with_files, is_left_out, shared_diff};
+use super::marks::rebased_marks;
 use super::rebase::rebased_snapshot;
+use super::unread::{is_marked, unread_change};
 use super::work::{Owner, WorkIndex, works_of};
 use crate::cache::Cache;
 use crate::error::Result;
 use crate::model::{Label, Oid, Reason, Thread};
 use crate::text::diff::{self, Hunk};
 use crate::text::patch::FileDiff;
-use crate::workspace::Workspace;
+use crate::workspace::{BranchState, Workspace};
 
 /// A hunk that came with more reports than this is no better explained by naming them all.
 const MOST_HINTED: usize = 10;
@@ -83,9 +85,33 @@ pub fn claims_on(workspace: &Workspace, files: &[ChangedFile]) -> Result<Claims>
     Ok(claims)
 }
 
+/// Each file that changed since the review, with its claims. There are none until something has
+/// been reviewed.
+pub fn claims_since_review(state: &BranchState) -> Result<Vec<(ChangedFile, Vec<Claim>)>> {
+    let (marks, since) = (rebased_marks(state)?, unread_change(state)?);
+    let mut files = since.comparison.files;
+    if since.review_point.is_none() {
+        files.retain(|file| is_marked(file, &marks));
+    }
+    let claims = claims_on(state.workspace, &files)?;
+    let claims_of = |file: ChangedFile| {
+        let ClaimedDiff { hunks, whole, .. } =
+            claims.of(state.workspace, shared_diff(state.workspace, &file)?);
+        // A renamed file's hunks speak for it, if they are unclaimed too.
+        let whole = whole.filter(|it| !it.is_unclaimed() || !hunks.iter().any(Claim::needs_a_look));
+        Ok((file, hunks.into_iter().chain(whole).collect()))
+    };
+    files.into_par_iter().map(claims_of).collect()
+}
+
 impl Claim {
     pub fn is_unclaimed(&self) -> bool {
         self.owners.is_empty()
+    }
+
+    /// Unclaimed, and more than whitespace.
+    pub fn needs_a_look(&self) -> bool {
+        self.is_unclaimed() && !self.is_whitespace
     }
 
     /// Whether it is claimed on the agent's word alone.

@@ -2,14 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::change::between_snapshots;
-use super::compare::ChangedFile;
 use super::locate::{LocatedThread, Location, locate};
 use super::region::{compare_with_after, lacks_fix, should_have_fix, version_in, version_now};
 use super::work::{undone_hunks, undone_now};
 use crate::error::Result;
 use crate::git;
-use crate::model::{Acceptance, BasePoint, FileWork, Intent, Oid, Reason, RepoPath, Thread};
+use crate::model::{Acceptance, BasePoint, FileWork, Oid, Reason, RepoPath, Thread};
 use crate::workspace::{BranchState, Workspace};
 
 /// The part of the test for a regression that needs no file.
@@ -83,7 +81,7 @@ fn has_regressed(state: &BranchState, thread: &Thread, location: &Location) -> R
 }
 
 /// A rewrite of the line beside it, or of whitespace, is no fix that could be lost.
-fn has_fix_in_region(thread: &Thread) -> bool {
+pub fn has_fix_in_region(thread: &Thread) -> bool {
     let Some(after) = thread.after() else { return false };
     let mut reasons = thread.stored_work().iter().flat_map(FileWork::reasons);
     after.changed && (thread.stored_work().is_empty() || reasons.any(|it| it == Reason::Region))
@@ -94,62 +92,6 @@ pub fn tree_has_fix(state: &BranchState, thread: &Thread, tree: Oid) -> Result<b
     let compared = compare_with_after(state, thread, version_in(state, thread, tree, None)?)?;
     Ok(thread.after().is_some_and(|after| after.changed)
         && compared.is_some_and(|compared| !compared.is_changed()))
-}
-
-/// The part of the test for an uncommitted fix that needs no file.
-pub fn may_be_uncommitted(state: &BranchState, thread: &Thread) -> bool {
-    state.worktree.is_some()
-        && thread.is_resolved_with_a_fix()
-        && thread.opening().intent != Intent::Note
-        && should_have_fix(state, thread)
-        && !thread.accepts(Acceptance::UncommittedFix)
-}
-
-/// The files to commit, in which this tree lacks some of the fix that the working tree has.
-pub fn uncommitted_fix(
-    state: &BranchState,
-    thread: &Thread,
-    path_now: Option<&RepoPath>,
-    tree: Oid,
-) -> Result<Vec<RepoPath>> {
-    let mut files = Vec::new();
-    if has_fix_in_region(thread) {
-        files = uncommitted_region(state, thread, path_now, tree)?;
-    }
-    for work in thread.stored_work().iter().filter(|work| work.goes_beyond_region()) {
-        let committed = undone_hunks(state.workspace, work, |path| {
-            git::checked_out_file(state.repo, tree, path)
-        })?;
-        let on_disk = undone_hunks(state.workspace, work, |path| state.file_now(path))?;
-        let is_missing = committed.into_iter().zip(on_disk).any(|(there, here)| there && !here);
-        if is_missing && !files.contains(&work.path) {
-            files.push(work.path.clone());
-        }
-    }
-    Ok(files)
-}
-
-fn uncommitted_region(
-    state: &BranchState,
-    thread: &Thread,
-    path_now: Option<&RepoPath>,
-    tree: Oid,
-) -> Result<Vec<RepoPath>> {
-    let Some(path) = path_now else {
-        let fix = between_snapshots(state, thread)?.map(|(all, _)| all.files).unwrap_or_default();
-        let entries_in = |tree| state.repo.files_at(tree, fix.iter().map(ChangedFile::old_path));
-        let as_before: Vec<_> = fix.iter().map(|file| file.old).collect();
-        if entries_in(tree)? != as_before || entries_in(state.scan()?.tree)? == as_before {
-            return Ok(Vec::new());
-        }
-        return Ok(fix.into_iter().map(|file| file.path).collect());
-    };
-    // Upstream's edits are no fix, in the commit any more than in the working tree.
-    let mut committed = version_in(state, thread, tree, Some(path))?;
-    committed.base = state.base_point()?;
-    let is_uncommitted = lacks_fix(state, thread, committed)?
-        && !lacks_fix(state, thread, version_now(state, path)?)?;
-    Ok(if is_uncommitted { vec![path.clone()] } else { Vec::new() })
 }
 
 /// Works out where these threads are, and whether they have regressed.

@@ -23,7 +23,9 @@ const USUAL: [&str; 14] = [
 
 /// `crit.generated` decides first, then the `linguist-generated` attribute, then the usual names.
 pub fn are_generated(workspace: &Workspace, paths: &[&RepoPath]) -> Vec<bool> {
-    let patterns: Vec<&str> = workspace.settings().generated.iter().map(String::as_str).collect();
+    let state = workspace.current();
+    let set = state.as_ref().ok().and_then(|state| state.generated_patterns().ok());
+    let patterns: Vec<&str> = set.unwrap_or_default().iter().map(String::as_str).collect();
     let by_setting = git::match_patterns(&patterns, paths);
     // Attributes that cannot be read only leave a file unfolded.
     let by_attribute =

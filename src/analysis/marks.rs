@@ -11,7 +11,7 @@ use super::merge::{RebasedTree, rebase_tree};
 use super::rebase::base_move;
 use crate::error::Result;
 use crate::git;
-use crate::model::{LeftOutReason, Mark, RebasedMark, RebasedMarks, RepoPath, Version};
+use crate::model::{BasePoint, LeftOutReason, Mark, RebasedMark, RebasedMarks, RepoPath, Version};
 use crate::workspace::BranchState;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -41,11 +41,15 @@ impl ReviewState {
 
 /// Every mark, rebased onto today's base.
 pub fn rebased_marks(state: &BranchState) -> Result<Arc<RebasedMarks>> {
-    state.marks.get((), || rebase_marks(state).map(Arc::new))
+    marks_on(state, state.base()?.point)
 }
 
-fn rebase_marks(state: &BranchState) -> Result<RebasedMarks> {
-    let (repo, base) = (state.repo, state.base()?.point);
+pub fn marks_on(state: &BranchState, base: BasePoint) -> Result<Arc<RebasedMarks>> {
+    state.marks.get(base, || rebase_marks(state, base).map(Arc::new))
+}
+
+fn rebase_marks(state: &BranchState, base: BasePoint) -> Result<RebasedMarks> {
+    let repo = state.repo;
     let mut by_move: BTreeMap<_, Vec<&Mark>> = BTreeMap::new();
     for mark in &state.progress()?.marks {
         let by = base_move(state, Some(mark.base), mark.head, Some(base))?;

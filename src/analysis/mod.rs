@@ -1,5 +1,6 @@
 //! What is true of threads, marks and changes now. These functions read, and never write.
 
+mod approval;
 mod change;
 mod changed_again;
 mod claims;
@@ -16,22 +17,26 @@ mod rebase;
 mod region;
 mod renames;
 mod sides;
+mod traces;
+mod uncommitted;
 mod unread;
 mod work;
 
+pub use approval::standing::{
+    BranchApproval, approval_of, approvals_on, remote_tips_of, stored_approval,
+};
+pub use approval::unreviewed::{Reviewed, overtaken_files};
 pub use change::{
     Excerpt, ThreadChange, between_snapshots, change_of, compare_fix, everything_changed,
     is_changed_now,
 };
 pub use changed_again::has_changed_again;
-pub use claims::{Claim, ClaimedDiff, Claims, claims_on, unexplained};
+pub use claims::{Claim, ClaimedDiff, Claims, claims_on, claims_since_review, unexplained};
 pub use compare::{
     ChangeKind, ChangedFile, Comparison, check_paths, compare_trees, diff_of, file_diff,
     file_diffs, is_left_out, shared_diff, stored_diff, whole_change,
 };
-pub use fixes::{
-    locate_threads, may_be_uncommitted, may_have_regressed, tree_has_fix, uncommitted_fix,
-};
+pub use fixes::{locate_threads, may_have_regressed, tree_has_fix};
 pub use generated::are_generated;
 pub use groups::by_branch;
 pub use inheritance::threads_left_behind;
@@ -42,5 +47,7 @@ pub use published::{Published, ignored_among, published};
 pub use region::{compare_with_before, version_in};
 pub use renames::{map_threads, paths_now};
 pub use sides::{Sides, compare_sides, new_tree, place_on, sides_of_thread, unchanged_on};
+pub use traces::{Overlap, Tracer};
+pub use uncommitted::{may_be_uncommitted, uncommitted_fixes};
 pub use unread::{SinceReview, is_marked, since_review, unread_change};
 pub use work::{Evidence, Owner, Stated, diff_of_work, find_work, works_of};

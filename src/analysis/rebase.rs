@@ -31,7 +31,7 @@ pub fn base_move(
         // Pushing moves the base too, over commits that are the agent's and may never have been read.
         let own = match state.usable_base()?.map(|base| base.source) {
             None | Some(BaseSource::Head | BaseSource::ReviewStart) => return Ok(None),
-            Some(BaseSource::Upstream) => {
+            Some(BaseSource::Upstream | BaseSource::Published) => {
                 commits_made_here(repo, &state.workspace.branches().index)?
             }
             Some(_) => commits_made_on(repo, &state.branch)?,

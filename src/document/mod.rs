@@ -5,6 +5,7 @@ mod diff_cache;
 mod dossier;
 mod emphasis;
 mod files;
+mod gate;
 mod json;
 mod next_steps;
 mod place;
@@ -21,6 +22,7 @@ pub use diff_cache::DiffCache;
 pub use dossier::{Dossier, Exhibit, ExhibitFile};
 pub use emphasis::{Emphasis, Invisible, emphasis};
 pub use files::{DocumentFile, files_with_threads};
+pub use gate::{GateStep, overtaken_text, reason_views, step_for_blocker, unread_hunks_text};
 pub use json::brief::{
     BriefChange, BriefComment, BriefFile, BriefRound, BriefThread, UNTRUSTED, brief_line,
 };
@@ -30,10 +32,8 @@ pub use json::files::{
     DiffView, StatusView, claimed_view, diff_view, left_out_views, replaced_views, status_view,
 };
 pub use json::rounds::{RoundView, round_view, update_view};
-pub use json::threads::{ThreadView, blocker_view, log_view, report_view, thread_view};
-pub use next_steps::{
-    GateStep, NextStep, step_after_submit, step_after_wait, step_for_blocker, steps_after_status,
-};
+pub use json::threads::{ThreadView, log_view, report_view, thread_view};
+pub use next_steps::{NextStep, step_after_submit, step_after_wait, steps_after_status};
 pub use place::{Caveat, Place, line_span, path_text};
 pub use remark::{Remark, Tone, claim_text};
 pub use request::{DocumentRequest, SourceChoice, View};

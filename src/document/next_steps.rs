@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use crate::analysis::{LocatedThread, ReviewState};
 use crate::error::Result;
-use crate::model::{Author, Label, Rounds, Verdict};
-use crate::ops::{self, Blocker, GateReason, StatusReport, Submitted, ThreadSummary};
+use crate::model::{Label, Rounds, Verdict};
+use crate::ops::{self, Feedback, StatusReport, Submitted, ThreadSummary};
 use crate::workspace::Workspace;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -18,6 +18,8 @@ pub enum NextStep {
         was_approved: bool,
     },
     RequestAgain,
+    /// The approval does not cover what has changed since.
+    RequestAfterOvertaking,
     WaitAgain,
     ReadChange,
     ReadWhatIsNew,
@@ -33,16 +35,6 @@ pub enum NextStep {
     Submit(Option<u32>),
     /// About this many snapshots are slowing `git fetch`.
     Gc(usize),
-}
-
-/// What clears one reason for a held push.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum GateStep {
-    Commit { may_accept: bool },
-    Handle,
-    WaitForReviewer,
-    Resolve,
 }
 
 pub fn steps_after_status(
@@ -64,7 +56,10 @@ pub fn steps_after_status(
         steps.push(NextStep::CheckRegression(label));
     } else if let Some(&label) = summary.handled.first() {
         steps.push(NextStep::CheckWork(label));
-    } else if summary.hunks.unclaimed_hunks > 0 || has(ReviewState::Stale) {
+    } else if summary.hunks.unclaimed_hunks > 0
+        || has(ReviewState::Stale)
+        || status.overtaken.as_ref().is_some_and(|it| !it.is_empty())
+    {
         steps.push(NextStep::ReadWhatIsNew);
     } else if has(ReviewState::Unreviewed) {
         steps.push(NextStep::ReadChange);
@@ -92,25 +87,15 @@ pub fn step_after_submit(submitted: &Submitted) -> Option<NextStep> {
 }
 
 /// For the agent that has waited. None if the review is over.
-pub fn step_after_wait(verdict: Option<Verdict>, threads: &[LocatedThread]) -> Option<NextStep> {
+pub fn step_after_wait(feedback: &Feedback) -> Option<NextStep> {
+    let (verdict, threads) = (feedback.submission.as_ref().map(|it| it.verdict), &feedback.threads);
     let was_approved = verdict == Some(Verdict::Approved);
     match (verdict, first_waiting(threads)) {
         (None, _) => Some(NextStep::WaitAgain),
         (_, Some(first)) => Some(NextStep::HandleAndRequest { first, was_approved }),
+        _ if !feedback.overtaken.is_empty() => Some(NextStep::RequestAfterOvertaking),
         _ if was_approved => None,
         _ => Some(NextStep::RequestAgain),
-    }
-}
-
-pub fn step_for_blocker(blocker: &Blocker, actor: &Author) -> GateStep {
-    if blocker.reason == GateReason::UncommittedFix {
-        GateStep::Commit { may_accept: !actor.is_agent() }
-    } else if !actor.is_agent() {
-        GateStep::Resolve
-    } else if blocker.located.thread.waits_on_agent() {
-        GateStep::Handle
-    } else {
-        GateStep::WaitForReviewer
     }
 }
 

@@ -51,7 +51,7 @@ impl Document {
         if view == View::Source && !has_source {
             view = View::Whole;
         }
-        let StatusReport { base, files: whole, mut left_out, listing } =
+        let StatusReport { base, files: whole, mut left_out, listing, .. } =
             ops::status(&workspace, &Sides::default())?;
         let mut threads = listing.threads;
         if request.with_resolved {

@@ -1,9 +1,7 @@
 //! Git's settings, and the ids that tie branches to their reviews.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::fs::File;
-use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -60,9 +58,10 @@ impl Repo {
 
     /// Where git looks for hooks. It may be relative to the top of the working tree.
     pub fn hooks_folder(&self) -> Result<PathBuf> {
-        let mut answer = self.git(["rev-parse", "--git-path", "hooks"]).run()?;
-        answer.pop_if(|last| *last == b'\n');
-        Ok(OsString::from_vec(answer).into())
+        let set = self.with(|repo| repo.config_snapshot().trusted_path("core.hooksPath"));
+        Ok(set
+            .map_err(cannot("read core.hooksPath"))?
+            .unwrap_or_else(|| self.common_dir().join("hooks")))
     }
 
     pub fn config_bool(&self, key: &str) -> Result<Option<bool>> {
@@ -95,6 +94,15 @@ impl Repo {
 
     pub fn remote_names(&self) -> Vec<String> {
         self.with(|repo| repo.remote_names().iter().map(ToString::to_string).collect())
+    }
+
+    /// The remotes whose branches are tracked here. Those of a bare or mirror clone are not.
+    pub fn tracked_remotes(&self) -> Vec<String> {
+        let is_tracked = |remote: &String| {
+            let refspecs = self.config_strings(&format!("remote.{remote}.fetch"));
+            refspecs.iter().flatten().any(|refspec| refspec.contains(":refs/remotes/"))
+        };
+        self.remote_names().into_iter().filter(is_tracked).collect()
     }
 
     /// The full name of the ref that a local branch tracks.

@@ -135,14 +135,23 @@ impl Repo {
 
     /// Every local branch and its commit.
     pub fn branches(&self) -> Result<BTreeMap<String, Oid>> {
-        let short = |name: &str, id: Oid| Some((name.strip_prefix("refs/heads/")?.to_owned(), id));
+        self.refs_under("refs/heads/")
+    }
+
+    /// Every remote-tracking branch, such as `origin/main`, and its commit.
+    pub fn remote_branches(&self) -> Result<BTreeMap<String, Oid>> {
+        self.refs_under("refs/remotes/")
+    }
+
+    fn refs_under(&self, prefix: &str) -> Result<BTreeMap<String, Oid>> {
+        let short = |name: &str, id: Oid| Some((name.strip_prefix(prefix)?.to_owned(), id));
         if self.uses_reftable {
             let refs = &self.ref_table()?.refs;
             return Ok(refs.iter().filter_map(|(name, (id, _))| short(name, *id)).collect());
         }
         self.between_packings(|repo| {
             let references = repo.references().map_err(cannot("list the branches"))?;
-            let branches = references.local_branches().map_err(cannot("list the branches"))?;
+            let branches = references.prefixed(prefix).map_err(cannot("list the branches"))?;
             let named = branches.flatten().filter_map(|branch| {
                 short(&branch.name().as_bstr().to_string(), Oid(branch.try_id()?.detach()))
             });
@@ -163,11 +172,11 @@ impl Repo {
         Ok(cached.insert(Arc::new(read_reftable(|words| self.git(words))?)).clone())
     }
 
-    /// The moves of this worktree's `HEAD` or of a branch, oldest first. It may have none.
+    /// The moves of this worktree's `HEAD` or of a ref, oldest first. It may have none.
     pub fn reflog(&self, name: &str) -> Result<Box<dyn Iterator<Item = ReflogEntry>>> {
         if self.uses_reftable {
             let read = |refs: &str| read_reflogs(|words| self.git(words), refs);
-            let log = if name == "HEAD" {
+            let log = if !name.starts_with("refs/heads/") {
                 read(name)?.remove(name)
             } else {
                 let table = self.ref_table()?;

@@ -12,15 +12,16 @@ use super::render::{self, path_of};
 use super::server::{LspServer, OpenFile};
 use crate::analysis::LocatedThread;
 use crate::error::{Code, Result};
-use crate::model::{Label, Status};
+use crate::model::{Acceptance, Label, Status};
 use crate::ops;
 use crate::workspace::open_again;
 
 const RESOLVE: &str = "git-crit.resolve";
+const ACCEPT_REGRESSION: &str = "git-crit.accept-regression";
 const REOPEN: &str = "git-crit.reopen";
 /// Follows the edit that makes a suggestion.
 const APPLIED: &str = "git-crit.applied";
-pub const COMMANDS: [&str; 3] = [RESOLVE, REOPEN, APPLIED];
+pub const COMMANDS: [&str; 4] = [RESOLVE, ACCEPT_REGRESSION, REOPEN, APPLIED];
 
 /// A menu or a pop-up with more threads than this is of no use.
 const MOST_THREADS: usize = 50;
@@ -77,7 +78,12 @@ impl LspServer {
                 let title = format!("Apply the suggestion of {label}");
                 actions.push(CodeAction { edit: Some(edit), ..action(title, APPLIED) });
             }
-            if located.needs_attention() {
+            if located.regressed {
+                actions.push(action(
+                    format!("Accept that the fix of {label} was undone"),
+                    ACCEPT_REGRESSION,
+                ));
+            } else if located.thread.is_unresolved() {
                 actions.push(action(format!("Resolve {label}"), RESOLVE));
             }
             if located.thread.status() != Status::Open {
@@ -124,6 +130,9 @@ impl LspServer {
         let mut workspace = open_again(&self.worktrees[buffer.worktree].workspace)?;
         match asked.command.as_str() {
             RESOLVE => drop(ops::resolve(&mut workspace, &[label], None)?),
+            ACCEPT_REGRESSION => {
+                drop(ops::accept(&mut workspace, &[label], None, &[Acceptance::Regression])?)
+            }
             REOPEN => drop(ops::reopen(&mut workspace, &[label], None)?),
             APPLIED => buffer.applied.push(label),
             _ => return Err(unknown()),

@@ -14,7 +14,7 @@ use crate::agent::ROUTINE;
 use crate::analysis::{self, ChangedFile};
 use crate::document::{self, BriefFile, BriefRound, BriefThread, NextStep, UNTRUSTED};
 use crate::error::{Code, Result};
-use crate::model::{Intent, Round, Status, Submission, Verdict};
+use crate::model::{Intent, RepoPath, Round, Status, Submission, Verdict};
 use crate::ops::{
     self, ABSENT_FILE, CommentInput, Cursor, Filter, NewRequest, Source, ThreadUpdate, Wait,
 };
@@ -172,13 +172,15 @@ impl Operation for GetReview {
         let room = PAGE_BYTES - document::wire_size(&answer.message);
         (answer.threads, answer.next_page) =
             page_of(&got.workspace, &got.threads, self.page.as_deref(), self.limit, room)?;
-        let step = document::step_after_wait(answer.verdict, &got.threads);
+        let step = document::step_after_wait(&got);
         if got.round.is_none() {
             answer.hint = "No review has been requested: call request_review first.".to_owned();
         } else if let Some(NextStep::HandleAndRequest { was_approved: true, .. }) = step {
             answer.hint = format!(
                 "Threads were opened after this approval. {ROUTINE} {NEXT_ROUND} {UNTRUSTED}"
             );
+        } else if let Some(hint) = overtaken_hint(&got.overtaken) {
+            answer.hint = hint;
         }
         Ok(answer)
     }
@@ -208,9 +210,17 @@ impl GetReview {
         let wanted = (self.page.as_deref(), self.limit.unwrap_or(THREADS_ON_A_PAGE));
         (answer.threads, answer.next_page) =
             page(&changed, |update| update.located.thread.label, view, wanted, PAGE_BYTES - used)?;
-        answer.hint = format!("These threads have only their new comments. {UNTRUSTED}");
+        let caveat = overtaken_hint(&peek.overtaken).unwrap_or(UNTRUSTED.to_owned());
+        answer.hint = format!("These threads have only their new comments. {caveat}");
         Ok(answer)
     }
+}
+
+fn overtaken_hint(files: &[RepoPath]) -> Option<String> {
+    let text = document::cut(&document::overtaken_text(files, document::path_text)?, 400);
+    Some(format!(
+        "{text} A push of them is held: undo them, or call request_review again. {UNTRUSTED}"
+    ))
 }
 
 impl ReviewAnswer {

@@ -38,6 +38,21 @@ impl BranchIndex {
         self.not_gone().find(|branch| branch.name.as_deref() == Some(name))
     }
 
+    /// Gives a branch the threads that these have now.
+    pub fn inherit(&mut self, heir: Id, parents: &[Id], until: Label) {
+        let mut inherited = Vec::new();
+        for parent in parents.iter().filter_map(|id| self.get(*id)) {
+            inherited.push(Inheritance { branch: parent.id, until });
+            inherited.extend(parent.inherits.iter().filter(|from| from.branch != heir));
+        }
+        if let Some(heir) = self.get_mut(heir) {
+            heir.inherits.retain(|had| {
+                !inherited.iter().any(|it| it.branch == had.branch && it.until >= had.until)
+            });
+            heir.inherits.extend(inherited);
+        }
+    }
+
     /// The review of a worktree's detached HEAD.
     pub fn detached(&self, worktree: &str) -> Option<&Branch> {
         self.not_gone().find(|branch| branch.detached_in.as_deref() == Some(worktree))
@@ -113,6 +128,11 @@ impl Branch {
         home == self.id
             || (self.inherits.iter().any(|from| from.branch == home && thread.label < from.until)
                 && !self.without.contains(&thread.label))
+    }
+
+    /// Whether it was cut from that branch after this time.
+    pub fn inherits_since(&self, ancestor: Id, at: Time) -> bool {
+        self.recorded_at > at && self.inherits.iter().any(|from| from.branch == ancestor)
     }
 
     /// The name, or `HEAD` when detached.

@@ -28,7 +28,7 @@ pub use event::{
 pub use ids::{Id, Label, Oid, Time};
 pub use path::{RepoPath, is_unsafe};
 pub use rebase::{BaseMove, RebasedMark, RebasedMarks};
-pub use round::{Request, Round, Rounds, SourceName, Submission, Verdict};
+pub use round::{Approval, Request, Round, Rounds, SourceName, Submission, Verdict};
 pub use snapshot::{BasePoint, Capture, Entry, IgnoreFile, LeftOut, LeftOutReason, Mode, Version};
 pub use thread::{Comment, Thread};
 pub use work::{FileWork, Outcome, Reason, Work, WorkHunk};

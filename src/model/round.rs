@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::author::Author;
 use super::event::Side;
 use super::ids::{Id, Oid, Time};
+use super::path::RepoPath;
+use super::snapshot::{BasePoint, Capture, Version};
 
 /// One branch's rounds. The one that was requested last comes last.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +38,23 @@ pub struct Round {
     /// Oldest first.
     #[serde(default)]
     pub submissions: Vec<Submission>,
+}
+
+/// The content of a branch's latest approval of the whole change.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    pub at: Time,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub head: Option<Oid>,
+    pub capture: Capture,
+    /// The changed files that the snapshot leaves out, known by their ids alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<(RepoPath, Version)>,
+    /// Where the work starts that no remote had then.
+    pub published: BasePoint,
+    /// The branch's commits on the remotes then, which are no push of that work.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remote_tips: Vec<Oid>,
 }
 
 /// What makes two requests be for the same source.

@@ -96,7 +96,8 @@ fn mark_files(
         for content in marks.values().filter_map(|mark| mark.content) {
             transaction.changes.keep_version(content);
         }
-        let cause = ReviewPointCause::MarkAll;
+        // A mark that is no older than its branch's record is that branch's own.
+        let (cause, at) = (ReviewPointCause::MarkAll, transaction.now);
         let point =
             if is_all { Some(new_review_point(transaction, cause, capture)?) } else { None };
         transaction.update_progress(|progress| {
@@ -107,7 +108,9 @@ fn mark_files(
                     by_path.remove(&mark.stored_at);
                 }
             }
-            by_path.extend(marks.values().map(|mark| (mark.path.clone(), mark.clone())));
+            by_path.extend(
+                marks.values().map(|mark| (mark.path.clone(), Mark { at, ..mark.clone() })),
+            );
             progress.marks = by_path.into_values().collect();
             if base.source == BaseSource::Head && !marks.is_empty() && marking != Marking::OwnWrites
             {

@@ -36,8 +36,9 @@ pub use evidence::{
     AfterSnapshots, snapshots_for_sending_back, statements_from_root, take_after_snapshots,
     typed_statement,
 };
-pub use gate::check::{Blocker, GateReason, GateVerdict, gate_branch, gate_pushes};
+pub use gate::check::{gate_branch, gate_pushes};
 pub use gate::push::Push;
+pub use gate::verdict::{Blocker, GateReason, GateVerdict, HeldFiles, Remedy};
 pub use list::{Filter, Listing, list};
 pub use log::{LogLine, log};
 pub use marks::{Marked, mark, mark_all, mark_as_shown, mark_own_writes, unmark};
@@ -48,14 +49,15 @@ pub use reply::{delete, edit, editable_text, reply, restore};
 pub use report::{
     ThreadReport, brief_reports, everything_as_diffs, region_reports, reports, work_patches,
 };
-pub use resolve::{Handling, StatusUpdates, handle, reopen, resolve};
+pub use resolve::{Handling, StatusUpdates, accept, handle, reopen, resolve};
 pub use rewrite::apply::{apply, suggested_edits};
 pub use rewrite::plan::Rewritten;
 pub use rewrite::revert::revert;
+pub use rounds::approve::UnclaimedFile;
 pub use rounds::cursor::{Cursor, Peek, ThreadUpdate, current_cursor, peek};
 pub use rounds::request::{NewRequest, Requested, request};
 pub use rounds::source::{ABSENT_FILE, Source, base_of_source, sides_of_source, source_name};
-pub use rounds::submit::{Submitted, submit};
+pub use rounds::submit::{SubmitOutcome, Submitted, submit};
 pub use rounds::wait::{Feedback, Wait, wait};
 pub use rounds::waiters::waiting_for;
 pub use select::{

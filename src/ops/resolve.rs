@@ -16,7 +16,7 @@ pub struct StatusUpdates {
     pub threads: Vec<LocatedThread>,
     /// The threads that got no after snapshot, and why.
     pub without_snapshot: Vec<(Label, Error)>,
-    /// What resolving a resolved thread again waved through.
+    /// The checks that were waived.
     pub accepted: Vec<(Label, Acceptance)>,
 }
 
@@ -57,21 +57,28 @@ pub fn handle(
     Ok(StatusUpdates { threads, without_snapshot: failures(afters), accepted: Vec::new() })
 }
 
-/// Closes these threads. Resolving a resolved one accepts what the gate or `status` says of it.
+/// Closes these threads. One that is closed already only gets the remark.
 pub fn resolve(
     workspace: &mut Workspace,
     labels: &[Label],
     remark: Option<&str>,
 ) -> Result<StatusUpdates> {
-    let remark = remark.map(|remark| check_message("remark", remark)).transpose()?;
-    let threads = threads_labelled(workspace, labels)?;
-    threads.iter().try_for_each(|thread| check_may_resolve(workspace, thread))?;
-    let (unresolved, resolved): (Vec<Thread>, Vec<Thread>) =
-        threads.into_iter().partition(Thread::is_unresolved);
-    let unhandled = unresolved.iter().filter(|thread| thread.after().is_none());
-    let afters = take_after_snapshots(workspace, &Vec::from_iter(unhandled), &[])?;
-    let mut accepted = HashMap::default();
-    for LocatedThread { thread, regressed, .. } in analysis::locate_threads(workspace, resolved)? {
+    close(workspace, labels, remark, HashMap::default())
+}
+
+/// Waives these `checks`, where the gate or `status` makes them of a resolved thread. If any
+/// thread is not resolved yet, it only resolves.
+pub fn accept(
+    workspace: &mut Workspace,
+    labels: &[Label],
+    remark: Option<&str>,
+    checks: &[Acceptance],
+) -> Result<StatusUpdates> {
+    let (threads, mut accepted) = (threads_labelled(workspace, labels)?, HashMap::default());
+    if workspace.actor().is_agent() || threads.iter().any(Thread::is_unresolved) {
+        return resolve(workspace, labels, remark);
+    }
+    for LocatedThread { thread, regressed, .. } in analysis::locate_threads(workspace, threads)? {
         if regressed {
             accepted.insert(thread.label, Acceptance::Regression);
         } else if analysis::may_be_uncommitted(&workspace.state_of(&thread)?, &thread) {
@@ -79,6 +86,23 @@ pub fn resolve(
             accepted.insert(thread.label, Acceptance::UncommittedFix);
         }
     }
+    accepted.retain(|_, check| checks.contains(check));
+    close(workspace, labels, remark, accepted)
+}
+
+fn close(
+    workspace: &mut Workspace,
+    labels: &[Label],
+    remark: Option<&str>,
+    mut accepted: HashMap<Label, Acceptance>,
+) -> Result<StatusUpdates> {
+    let remark = remark.map(|remark| check_message("remark", remark)).transpose()?;
+    let threads = threads_labelled(workspace, labels)?;
+    threads.iter().try_for_each(|thread| check_may_resolve(workspace, thread))?;
+    let unhandled =
+        threads.iter().filter(|thread| thread.is_unresolved() && thread.after().is_none());
+    let afters = take_after_snapshots(workspace, &Vec::from_iter(unhandled), &[])?;
+
     let threads = change_threads(workspace, "resolve", labels, |transaction, thread| {
         check_may_resolve(transaction.workspace, thread)?;
         if let Some(body) = remark.clone() {

@@ -1,14 +1,13 @@
 //! The change under review, what has been read of it, and how the threads stand.
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::gate::check::blocks_a_push;
 use super::list::{Filter, Listing, complete_listing, list_candidates};
-use crate::analysis::{self, ChangedFile, Claim, ClaimedDiff, Comparison, ReviewState, Sides};
+use crate::analysis::{self, ChangedFile, Claim, Comparison, ReviewState, Sides};
 use crate::error::Result;
 use crate::model::{Label, LeftOut, Outcome, RepoPath, Status, Thread};
-use crate::workspace::{Base, BranchState, Workspace};
+use crate::workspace::{Base, BranchState, TEAM_FILE, Workspace};
 
 #[derive(Debug, Clone)]
 pub struct FileStatus {
@@ -25,6 +24,10 @@ pub struct StatusReport {
     pub left_out: Vec<LeftOut>,
     /// The unresolved and the regressed threads.
     pub listing: Listing,
+    /// What has changed unread since a standing approval. None if no approval stands.
+    pub overtaken: Option<Vec<RepoPath>>,
+    /// The change has a `.git-crit.toml` that does not count.
+    pub passes_over_team_file: bool,
 }
 
 /// What the snapshots say of the agent's reports. `docs/json.md` explains each field.
@@ -75,8 +78,16 @@ pub fn status(workspace: &Workspace, sides: &Sides) -> Result<StatusReport> {
         threads: file.paths().filter_map(|path| threads.get(path)).sum(),
         file,
     };
-    let files = files.into_iter().map(status).collect();
-    Ok(StatusReport { base: workspace.base()?, files, left_out, listing })
+    let files: Vec<FileStatus> = files.into_iter().map(status).collect();
+    let (base, overtaken) = (workspace.base()?, analysis::overtaken_files(&state)?);
+    // A branch that only lags behind the default one has nothing to pass over.
+    let passes_over_team_file = state.team().is_ok_and(|team| team.is_passed_over) && {
+        let path = RepoPath::from(TEAM_FILE);
+        let in_base = state.repo.file_at(base.point.tree, &path)?;
+        in_base != state.repo.file_at(state.scan()?.tree, &path)?
+            || (in_base.is_none() && state.is_on_disk(&path))
+    };
+    Ok(StatusReport { base, files, left_out, listing, overtaken, passes_over_team_file })
 }
 
 /// How many files are reviewed, and how many there are.
@@ -94,7 +105,7 @@ pub fn thread_summary(workspace: &Workspace, status: &StatusReport) -> Result<Th
     let threads = status.listing.threads.iter().map(|located| &located.thread);
     let with_status = |status| threads.clone().filter(move |thread| thread.status() == status);
     let label = |thread: &Thread| thread.label;
-    let handled = with_status(Status::Handled);
+    let (handled, policy) = (with_status(Status::Handled), state.gate_policy()?);
     let changed_again =
         analysis::map_threads(&state, &Vec::from_iter(handled.clone()), |thread, path| {
             Ok(analysis::has_changed_again(&state, thread, path)?.then_some(thread.label))
@@ -115,32 +126,17 @@ pub fn thread_summary(workspace: &Workspace, status: &StatusReport) -> Result<Th
         handled: handled.map(label).collect(),
         changed_since_handled: changed_again.into_iter().flatten().collect(),
         regressed: with_status(Status::Resolved).map(label).collect(),
-        blocking: threads.clone().filter(|thread| blocks_a_push(workspace, thread)).count(),
+        blocking: threads.clone().filter(|thread| blocks_a_push(policy, thread)).count(),
         hunks: count_hunks(&state)?,
     })
 }
 
 fn count_hunks(state: &BranchState) -> Result<HunkCounts> {
-    let (marks, since) = (analysis::rebased_marks(state)?, analysis::unread_change(state)?);
-    let mut files = since.comparison.files;
-    if since.review_point.is_none() {
-        files.retain(|file| analysis::is_marked(file, &marks));
-    }
-    let claims = analysis::claims_on(state.workspace, &files)?;
-    let claims_of = |file: &ChangedFile| {
-        let ClaimedDiff { hunks, whole, .. } =
-            claims.of(state.workspace, analysis::shared_diff(state.workspace, file)?);
-        // A renamed file's hunks speak for it, if they are unclaimed too.
-        let whole = whole.filter(|it| {
-            !it.is_unclaimed()
-                || !hunks.iter().any(|hunk| hunk.is_unclaimed() && !hunk.is_whitespace)
-        });
-        Ok(hunks.into_iter().chain(whole).collect())
-    };
-    let all: Vec<Vec<Claim>> = files.par_iter().map(claims_of).collect::<Result<_>>()?;
-    let count = |test: fn(&Claim) -> bool| all.iter().flatten().filter(|claim| test(claim)).count();
+    let files = analysis::claims_since_review(state)?;
+    let claims = files.iter().flat_map(|(_, claims)| claims);
+    let count = |test: fn(&Claim) -> bool| claims.clone().filter(|claim| test(claim)).count();
     Ok(HunkCounts {
-        unclaimed_hunks: count(|claim| claim.is_unclaimed() && !claim.is_whitespace),
+        unclaimed_hunks: count(Claim::needs_a_look),
         whitespace_hunks: count(|claim| claim.is_unclaimed() && claim.is_whitespace),
         stated_hunks: count(Claim::is_stated),
     })

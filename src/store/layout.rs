@@ -46,7 +46,8 @@ pub fn kept(id: Oid) -> RepoPath {
 }
 
 /// The files in a branch's folder that this version knows, and `gc` may drop with the branch.
-pub const BRANCH_FILES: [&str; 3] = [PROGRESS, ROUNDS, IMPORTS];
+pub const BRANCH_FILES: [&str; 4] = [APPROVAL, PROGRESS, ROUNDS, IMPORTS];
+pub const APPROVAL: &str = "approval.json";
 pub const PROGRESS: &str = "reading.json";
 const IMPORTS: &str = "imports.json";
 pub const ROUNDS: &str = "rounds.json";
@@ -58,6 +59,10 @@ pub fn branch(branch: Id) -> RepoPath {
 
 pub fn progress(id: Id) -> RepoPath {
     branch(id).join(PROGRESS.as_bytes())
+}
+
+pub fn approval(id: Id) -> RepoPath {
+    branch(id).join(APPROVAL.as_bytes())
 }
 
 pub fn imports(id: Id) -> RepoPath {

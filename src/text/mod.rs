@@ -9,6 +9,7 @@ pub mod lines;
 pub mod links;
 pub mod markdown;
 pub mod merge;
+pub mod partial;
 pub mod patch;
 pub mod plural;
 pub mod redact;

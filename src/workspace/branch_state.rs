@@ -1,14 +1,18 @@
 //! A branch as it is now: its commit, its base, and how far it has been read.
 
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::base::{Base, BaseQuery, find_base};
 use super::branches::commits::{is_checked_out, is_merged_and_deleted};
 use super::opened::{BranchFacts, Workspace};
+use super::rounds::rounds_in;
+use super::settings::GatePolicy;
+use super::team::{TEAM_FILE, TeamDefaults, team_defaults};
 use crate::error::{Code, Result};
 use crate::git::{Head, Repo};
-use crate::model::{BasePoint, Branch, Id, Oid, ReviewProgress, Thread};
+use crate::model::{BasePoint, Branch, Id, Oid, ReviewProgress, Round, Thread};
 use crate::store::{damaged, layout};
 
 #[derive(Clone)]
@@ -32,13 +36,14 @@ impl Workspace {
             let unknown = || damaged(format_args!("branch {id} has no record"));
             let branch = self.branch_by_id(id).ok_or_else(unknown)?.clone();
             let (worktree, head) = checkout_of(&self.repo, &self.head, &branch)?;
-            let (progress, base, marks, requests, base_moves) = Default::default();
+            let (progress, base, team, marks, requests, base_moves) = Default::default();
             Ok(Arc::new(BranchFacts {
                 branch,
                 worktree,
                 head,
                 progress,
                 base,
+                team,
                 marks,
                 requests,
                 base_moves,
@@ -64,6 +69,11 @@ impl Workspace {
 
     pub(crate) fn state_of(&self, thread: &Thread) -> Result<BranchState<'_>> {
         self.state(self.branch_for(thread)?)
+    }
+
+    /// The top of the worktree that has this branch checked out.
+    pub fn root_of(&self, branch: Id) -> Option<&Path> {
+        self.repo.worktrees().nth(self.state(branch).ok()?.worktree?)?.workdir()
     }
 
     /// The current branch's.
@@ -104,18 +114,72 @@ impl BranchState<'_> {
     }
 
     pub fn base(&self) -> Result<&Base> {
-        let find = || {
-            let is_current = self.branch.id == self.workspace.branches().current;
-            let query = BaseQuery {
-                branch: &self.branch,
-                head: self.head,
-                option: if is_current { self.workspace.context().base.as_deref() } else { None },
-                setting: self.workspace.settings().base.as_deref(),
-                review_start: self.progress()?.review_start,
-            };
-            find_base(self.repo, &query)
+        // Not under the lock: finding it may run in parallel, and that work may ask again.
+        let found = self.base.get().unwrap_or_else(|| {
+            let found = self.find_base_of(self.head);
+            self.base.get_or_init(|| found)
+        });
+        found.as_ref().map_err(Clone::clone)
+    }
+
+    /// The base that the branch would have at this commit.
+    pub fn base_of(&self, commit: Option<Oid>) -> Result<Base> {
+        if commit == self.head { self.base().cloned() } else { self.find_base_of(commit) }
+    }
+
+    fn find_base_of(&self, head: Option<Oid>) -> Result<Base> {
+        let workspace = self.workspace;
+        let is_current = self.branch.id == workspace.branches().current;
+        let setting = || {
+            let set = workspace.settings().base.clone();
+            let name = if set.is_some() { set } else { self.team()?.base.clone() };
+            Ok(name.filter(|name| !name.is_empty()))
         };
-        self.base.get_or_init(find).as_ref().map_err(Clone::clone)
+        let query = BaseQuery {
+            branch: &self.branch,
+            branches: &workspace.branches().index,
+            head,
+            option: if is_current { workspace.context().base.as_deref() } else { None },
+            setting: &setting,
+            review_start: self.progress()?.review_start,
+            has_review: &|branch| workspace.state(branch.id)?.has_own_review(),
+        };
+        find_base(self.repo, &query)
+    }
+
+    /// Whether a person has marked, submitted or commented here, and not only on its parent.
+    fn has_own_review(&self) -> Result<bool> {
+        let (workspace, branch) = (self.workspace, &self.branch);
+        let is_persons = |thread: &Thread| {
+            thread.opening().branch == branch.id
+                && thread.has_a_persons_words()
+                && !thread.is_deleted()
+        };
+        let has_verdict = |round: &Round| !round.submissions.is_empty();
+        Ok(self.progress()?.marks.iter().any(|mark| mark.at >= branch.recorded_at)
+            || rounds_in(workspace, workspace.store(), branch.id)?.rounds.iter().any(has_verdict)
+            || !workspace.store().threads(self.repo, is_persons)?.threads.is_empty())
+    }
+
+    pub fn team(&self) -> Result<&TeamDefaults> {
+        let read = || {
+            let now = self.read_file(&TEAM_FILE.into())?;
+            team_defaults(self.repo, (&self.branch, self.head), self.progress()?, now)
+        };
+        self.team.get_or_init(read).as_ref().map_err(Clone::clone)
+    }
+
+    pub fn gate_policy(&self) -> Result<GatePolicy> {
+        self.workspace.settings().gate.map_or_else(|| Ok(self.team()?.gate.unwrap_or_default()), Ok)
+    }
+
+    /// Patterns, as in `.gitignore`, for files that need no reading.
+    pub fn generated_patterns(&self) -> Result<&[String]> {
+        self.workspace
+            .settings()
+            .generated
+            .as_deref()
+            .map_or_else(|| Ok(&self.team()?.generated[..]), Ok)
     }
 
     /// None if the base is set wrongly, for work that can do without one and so must not fail.

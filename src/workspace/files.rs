@@ -173,6 +173,11 @@ impl Workspace {
         stored.map(|entry| git::text_entry(&self.repo, path, entry).map(Version::from)).transpose()
     }
 
+    /// That text, from those that threads share.
+    pub(crate) fn file_in(&self, tree: Oid, path: &RepoPath) -> Result<Option<FileContent>> {
+        self.version_at(tree, path)?.map(|version| self.kept_file(version)).transpose()
+    }
+
     /// The text of the file that a capture has of its thread, which was at this path.
     pub(crate) fn own_version(
         &self,

@@ -7,6 +7,7 @@ use super::base::Base;
 use super::branches::records::Branches;
 use super::context::Context;
 use super::settings::Settings;
+use super::team::TeamDefaults;
 use crate::cache::Cache;
 use crate::error::{Code, Result};
 use crate::git::{FileContent, Head, Repo, Scan};
@@ -51,7 +52,9 @@ pub struct BranchFacts {
     pub head: Option<Oid>,
     pub(super) progress: OnceLock<Result<ReviewProgress>>,
     pub(super) base: OnceLock<Result<Base>>,
-    pub(crate) marks: Cache<(), Arc<RebasedMarks>>,
+    pub(super) team: OnceLock<Result<TeamDefaults>>,
+    /// By the base that they stand on.
+    pub(crate) marks: Cache<BasePoint, Arc<RebasedMarks>>,
     pub(super) requests: Cache<(), Arc<Vec<Thread>>>,
     /// By the earlier base, the commit checked out then, and the later base.
     pub(crate) base_moves: Cache<(BasePoint, Option<Oid>, BasePoint), Option<BaseMove>>,
@@ -147,6 +150,15 @@ impl Workspace {
     pub(crate) fn threads(&self, test: impl Fn(&Thread) -> bool + Sync) -> Result<Vec<Thread>> {
         let branch = self.branch();
         Ok(self.store.threads(&self.repo, |thread| branch.has(thread) && test(thread))?.threads)
+    }
+
+    /// Makes the names that this workspace was opened with mean the branch's new one.
+    pub(super) fn rename_branch(&mut self, old: &str, new: String) {
+        for name in [&mut self.head.branch, &mut self.context.branch].into_iter().flatten() {
+            if name.trim_start_matches("refs/heads/") == old {
+                name.clone_from(&new);
+            }
+        }
     }
 
     pub(crate) fn branches(&self) -> &Branches {

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::branch_state::BranchState;
 use super::branches::commits::{commits_made_on, made_a_commit, reflog_of};
-use super::branches::creation::checkout;
+use super::branches::creation::{checkout, renamed_to};
 use super::branches::parent::ParentFinder;
 use super::branches::records::Branches;
 use super::opened::Workspace;
@@ -20,10 +20,40 @@ pub fn find_current_branch(workspace: &mut Workspace) -> Result<()> {
 
 /// Works out every branch, as a write must before it records them.
 pub fn find_all_branches(workspace: &mut Workspace) -> Result<()> {
+    follow_rename(workspace)?;
     find_branches(workspace, true)?;
     note_commits(workspace)?;
     let ids: Vec<Id> = workspace.branches().index.branches.iter().map(|branch| branch.id).collect();
     ids.into_iter().try_for_each(|id| inherit(workspace, id))
+}
+
+/// A person may take minutes over a comment, and rename the branch meanwhile.
+fn follow_rename(workspace: &mut Workspace) -> Result<()> {
+    let branch = workspace.branch();
+    let Some(old) = branch.name.clone().filter(|_| branch.gone_at.is_none()) else { return Ok(()) };
+    let (repo, was_checked_out) = (&workspace.repo, workspace.head.branch.as_ref() == Some(&old));
+    if repo.branch_tip(&old)?.is_some() {
+        return Ok(());
+    }
+    let mut new = renamed_to(repo, &old)?;
+    // Without a commit or a reflog, HEAD is all that tells.
+    if new.is_none() && was_checked_out {
+        let head = repo.head()?;
+        new = if head.commit == workspace.head.commit && !was_switched_from(repo, &old)? {
+            head.branch
+        } else {
+            None
+        };
+    }
+    if let Some(new) = new {
+        workspace.rename_branch(&old, new);
+    }
+    Ok(())
+}
+
+fn was_switched_from(repo: &Repo, name: &str) -> Result<bool> {
+    let last = repo.reflog("HEAD")?.filter(|entry| checkout(entry).is_some()).last();
+    Ok(last.as_ref().and_then(checkout).is_some_and(|(from, _)| from == name))
 }
 
 /// A branch that git has now, with what it inherits.
@@ -46,7 +76,7 @@ pub fn find_branches(workspace: &mut Workspace, all: bool) -> Result<()> {
             finder.adopt_all()?;
         }
         branches.current = match asked.or(head.branch.as_deref()) {
-            None => finder.detached(head.commit),
+            None => finder.detached(head.commit)?,
             Some(name)
                 if Some(name) == head.branch.as_deref() || repo.branch_tip(name)?.is_some() =>
             {
@@ -153,4 +183,18 @@ pub fn own_commits(state: &BranchState) -> Result<HashSet<Oid>> {
         own.extend(commits_in_reflog(state.workspace, &state.branch, state.head)?);
     }
     Ok(own)
+}
+
+/// The branch's commit. A deleted branch may have had later ones than its record knows.
+pub fn last_commit(state: &BranchState) -> Result<Option<Oid>> {
+    let mut last = state.head;
+    if state.branch.gone_at.is_some() {
+        let own = commits_made_on(state.repo, &state.branch)?;
+        for worktree in state.repo.worktrees() {
+            let made =
+                worktree.reflog("HEAD")?.filter(|it| made_a_commit(it) && own.contains(&it.to));
+            last = made.last().map(|entry| entry.to).or(last);
+        }
+    }
+    Ok(last.filter(|commit| state.repo.has_object(*commit)))
 }

@@ -5,6 +5,7 @@ mod sandbox;
 mod agents;
 mod exchange;
 mod files;
+mod gate;
 mod layers;
 mod lsp;
 mod project;

@@ -11,5 +11,5 @@ mod undone;
 pub use cover::{Owner, WorkIndex};
 pub use find::{Evidence, find_work, works_of};
 pub use rules::Stated;
-pub use stored::diff_of_work;
+pub use stored::{diff_of_work, lines_of};
 pub use undone::{undone_hunks, undone_now};

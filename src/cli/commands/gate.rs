@@ -13,11 +13,13 @@ use crate::cli::render::threads;
 use crate::document::{self, GateStep};
 use crate::error::{Code, Result};
 use crate::limits::BATCH_BYTES;
-use crate::ops::{self, Blocker, GateReason, GateVerdict, Push};
+use crate::model::RepoPath;
+use crate::ops::{self, Blocker, GateReason, GateVerdict, HeldFiles, Push, Remedy};
 use crate::setup::agents::client::Client;
 use crate::setup::agents::stop;
 use crate::text::lines::lossy;
 use crate::text::plural::count;
+use crate::text::safe;
 use crate::workspace::{Context, Workspace};
 
 /// More would only scroll the reason for a refused push off the screen.
@@ -76,7 +78,26 @@ pub fn run(arguments: GateArgs, invocation: &mut Invocation) -> Result<()> {
         if verdict.unlisted > 0 {
             out.note(format!("And {} more; see `git crit list --all-branches`.", verdict.unlisted));
         }
-    } else if pushed.is_none() {
+    }
+    for held in &verdict.not_reviewed {
+        let files = out.some_paths(&held.files);
+        out.note(format!("The push is held by changes that were not approved: {files}"));
+        let step = remedy(out, &workspace, held);
+        out.hint(match held.remedy {
+            Remedy::Mark | Remedy::Approve if workspace.actor().is_agent() => {
+                "ask for a review with `git crit request`".to_owned()
+            }
+            Remedy::Mark => {
+                format!("read them with `git crit diff-since-review`, then run `{step}`")
+            }
+            Remedy::Approve => format!("once you have read them, run `{step}`"),
+            Remedy::Commit { .. } => {
+                format!("the files on disk differ from the commit: run `{step}`")
+            }
+            Remedy::PushLatest => format!("a later commit has other versions: {step}"),
+        });
+    }
+    if verdict.passes() && pushed.is_none() {
         out.note("Nothing is blocking a push.");
     }
     for located in &verdict.regressed {
@@ -123,18 +144,22 @@ fn hook_input() -> Result<Vec<u8>> {
 fn row(out: &Output, workspace: &Workspace, blocker: &Blocker) -> Vec<Cell> {
     let (thread, label) = (&blocker.located.thread, blocker.located.thread.label);
     let step = match document::step_for_blocker(blocker, workspace.actor()) {
-        GateStep::Commit { may_accept } => {
-            let files = out.some_paths(&blocker.files);
-            let accept = format!(", or accept that with `git crit resolve {label}`");
+        GateStep::SendFix { held, may_accept } => {
+            let accept = format!(", or accept that with git crit resolve {label}");
             let otherwise = if may_accept { &accept } else { "" };
-            format!("its fix is not committed: commit {files}{otherwise}")
+            let lack = if held.remedy == Remedy::PushLatest {
+                "in a later commit"
+            } else {
+                "not committed"
+            };
+            format!("its fix is {lack}: {}{otherwise}", remedy(out, workspace, held))
         }
         GateStep::Handle => format!("git crit handle {label} -m SUMMARY"),
         GateStep::WaitForReviewer => "waits for the reviewer".to_owned(),
         GateStep::Resolve => format!("git crit resolve {label}"),
     };
     let mut cells = threads::brief(out, &blocker.located);
-    if blocker.reason == GateReason::Merged {
+    if blocker.reason == GateReason::Merged || !workspace.branch().has(thread) {
         cells[2].1 += &format!(" on {}", threads::branch_title(workspace, thread));
     }
     // The last column is cut to fit, and the command must not be.
@@ -142,10 +167,36 @@ fn row(out: &Output, workspace: &Workspace, blocker: &Blocker) -> Vec<Cell> {
     cells
 }
 
+/// A command that can be pasted, in any worktree.
+fn remedy(out: &Output, workspace: &Workspace, held: &HeldFiles) -> String {
+    let branch = workspace.branch_by_id(held.branch).unwrap_or(workspace.branch());
+    let name = shell_words::quote(&safe::line(branch.title())).into_owned();
+    let is_here = held.branch == workspace.branch().id;
+    let git = match workspace.root_of(held.branch) {
+        Some(root) if !is_here => {
+            format!("git -C {}", shell_words::quote(&safe::line(&root.to_string_lossy())))
+        }
+        _ => "git".to_owned(),
+    };
+    let paths = |paths: &[RepoPath]| {
+        shell_words::join(
+            paths.iter().map(|path| if is_here { out.path(path) } else { path.to_string() }),
+        )
+    };
+    match &held.remedy {
+        Remedy::Mark if held.files.len() > MOST_LISTED => format!("{git} crit mark --all"),
+        Remedy::Mark => format!("{git} crit mark -- {}", paths(&held.files)),
+        Remedy::Approve => format!("git crit submit --branch {name}"),
+        Remedy::Commit { to_add } if to_add.is_empty() => format!("{git} commit"),
+        Remedy::Commit { to_add } => format!("{git} add -- {} && {git} commit", paths(to_add)),
+        Remedy::PushLatest => format!("push the tip of {name}, or merge or rebase onto it"),
+    }
+}
+
 fn print_json(out: &mut Output, workspace: &Workspace, verdict: &GateVerdict) {
     let more = json!({
         "blocked": !verdict.passes(),
-        "reasons": verdict.blockers.iter().map(document::blocker_view).collect::<Vec<_>>(),
+        "reasons": document::reason_views(verdict),
         "regressed": verdict.regressed.iter().map(|located| located.thread.label).collect::<Vec<_>>(),
         "sends_store": verdict.sends_store,
     });

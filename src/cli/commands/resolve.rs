@@ -16,7 +16,7 @@ use crate::ops;
   git crit resolve R1 R2
   git crit resolve --status handled src/
 
-Resolving a resolved thread again accepts that its fix is uncommitted, or that it has regressed.")]
+Naming only threads that are resolved already accepts their uncommitted fixes or regressions.")]
 pub struct ResolveArgs {
     /// Labels or id prefixes, or files and folders whose unresolved threads to close
     #[arg(value_name = "THREAD|PATH", value_hint = ValueHint::AnyPath)]
@@ -39,7 +39,9 @@ pub fn run(arguments: ResolveArgs, invocation: &mut Invocation) -> Result<()> {
         None => ops::threads_named(&workspace, &words.threads)?,
     };
     let labels: Vec<Label> = threads.iter().map(|thread| thread.label).collect();
-    let updates = ops::resolve(&mut workspace, &labels, arguments.remark.given()?.as_deref())?;
+    let checks = [Acceptance::Regression, Acceptance::UncommittedFix];
+    let updates =
+        ops::accept(&mut workspace, &labels, arguments.remark.given()?.as_deref(), &checks)?;
     let out = &mut invocation.out;
     super::handle::report(out, &workspace, &updates, serde_json::json!({}));
     let threads = updates.threads.iter().map(|located| &located.thread);

@@ -14,9 +14,10 @@ use crate::document::{self, RoundView, StatusView};
 use crate::error::Result;
 use crate::model::{LeftOut, LeftOutReason, RepoPath, Round, Verdict};
 use crate::ops::{self, FileStatus, HunkCounts, StatusReport, ThreadSummary};
+use crate::setup::hook::{self, GateOff};
 use crate::text::plural::{count, some_labels};
 use crate::text::safe;
-use crate::workspace::{BaseSource, Workspace, read_rounds};
+use crate::workspace::{BaseSource, TEAM_FILE, Workspace, read_rounds};
 
 /// Show the changed files, what you have read, and how the threads stand
 #[derive(Args, Default)]
@@ -38,6 +39,7 @@ pub fn run(arguments: StatusArgs, invocation: &mut Invocation) -> Result<()> {
     let status = ops::status(&workspace, &chosen.as_ref().map(Sides::from).unwrap_or_default())?;
     let rounds = read_rounds(&workspace)?;
     let summary = ops::thread_summary(&workspace, &status)?;
+    let gate_off = hook::why_off(&workspace)?;
     let out = &mut invocation.out;
     if out.is_json {
         #[derive(Serialize)]
@@ -45,10 +47,14 @@ pub fn run(arguments: StatusArgs, invocation: &mut Invocation) -> Result<()> {
             #[serde(flatten)]
             status: StatusView,
             round: Option<RoundView>,
+            gate_off: Option<GateOff>,
         }
         let round = chosen.as_ref().or(rounds.current());
         let round = round.map(|round| document::round_view(&workspace, round));
-        out.answer(&workspace, Fields { status: document::status_view(&status, summary), round });
+        out.answer(
+            &workspace,
+            Fields { status: document::status_view(&status, summary), round, gate_off },
+        );
         return Ok(());
     }
     out.line(heading(&workspace, &status, chosen.as_ref()));
@@ -73,7 +79,22 @@ pub fn run(arguments: StatusArgs, invocation: &mut Invocation) -> Result<()> {
             out.line(format!("  {}", document::left_out_label(item, |path| out.path(path))));
         }
     }
+    let has_something_to_hold = summary.blocking > 0 || status.overtaken.is_some();
     print_summary(out, &summary);
+    if let Some(text) =
+        document::overtaken_text(status.overtaken.as_deref().unwrap_or_default(), |path| {
+            out.path(path)
+        })
+    {
+        out.line(format!("\n{}", paint(out.palette.alarm, text)));
+    }
+    if status.passes_over_team_file {
+        out.note(format!("This version of {TEAM_FILE} is passed over until you mark it or the default branch has it."));
+    }
+    if let Some(why) = gate_off.filter(|why| why.is_worth_saying(&workspace, has_something_to_hold))
+    {
+        out.note(why.explain());
+    }
     super::list::note_the_rest(out, &workspace, &status.listing);
     hint(out, document::steps_after_status(&workspace, &status, &summary, &rounds)?);
     Ok(())
@@ -91,11 +112,16 @@ fn round_state(workspace: &Workspace, round: &Round) -> String {
 fn heading(workspace: &Workspace, status: &StatusReport, round: Option<&Round>) -> String {
     let commit = status.base.point.commit.map(|commit| commit.short());
     let base = match (status.base.source, commit) {
-        (_, None) => "before the first commit".to_owned(),
-        (BaseSource::ReviewStart, Some(commit)) => {
-            format!("since {commit}, where the review began")
+        (BaseSource::Published, None) => {
+            "from the first commit, as no remote is known to have any".to_owned()
         }
-        (_, Some(commit)) => format!("since {} ({commit})", safe::line(&status.base.name)),
+        (_, None) => "before the first commit".to_owned(),
+        (source @ (BaseSource::Published | BaseSource::ReviewStart), Some(commit)) => {
+            format!("since {commit}, {}", source.explain())
+        }
+        (source, Some(commit)) => {
+            format!("since {} ({commit}, {})", safe::line(&status.base.name), source.explain())
+        }
     };
     let pinned = round.filter(|round| round.old.is_some());
     let base = pinned.map_or(base, |round| safe::line(&round.source.to_string()).into_owned());

@@ -67,7 +67,8 @@ fn print_feedback(out: &mut Output, feedback: &Feedback) -> Result<()> {
         let more = json!({
             "verdict": submission.as_ref().map(|submission| submission.verdict),
             "message": submission.as_ref().and_then(|submission| submission.message.as_ref()),
-            "timed_out": submission.is_none(),
+            "overtaken": feedback.overtaken.iter().map(document::path_text).collect::<Vec<_>>(),
+        "timed_out": submission.is_none(),
             "round": round.as_ref().map(|round| document::round_view(workspace, round)),
             "cursor": feedback.cursor.to_string(),
         });
@@ -76,18 +77,19 @@ fn print_feedback(out: &mut Output, feedback: &Feedback) -> Result<()> {
     }
     let (Some(submission), Some(round)) = (submission, round) else {
         out.note("No verdict yet.");
-        hint(out, document::step_after_wait(None, threads));
+        hint(out, document::step_after_wait(feedback));
         return Ok(());
     };
     let by = document::speaker(&submission.author);
     out.line(format!("Round {}: {} by {by}", round.number, submission.verdict.words()));
     out.lines(threads::indented(submission.message.as_deref().unwrap_or_default()));
+    out.lines(document::overtaken_text(&feedback.overtaken, |path| out.path(path)));
     for located in threads {
         out.line(format!("\n{}", threads::heading(out, located)));
         out.lines(threads::conversation(&out.palette, &located.thread));
     }
     out.line(format!("\nCursor: {}", feedback.cursor));
-    hint(out, document::step_after_wait(Some(submission.verdict), threads));
+    hint(out, document::step_after_wait(feedback));
     Ok(())
 }
 
@@ -107,6 +109,7 @@ fn print_peek(out: &mut Output, workspace: &Workspace, peek: &Peek) {
             "round": peek.round.as_ref().map(|round| document::round_view(workspace, round)),
             "verdict": verdict,
             "message": message,
+        "overtaken": peek.overtaken.iter().map(document::path_text).collect::<Vec<_>>(),
             "threads": peek.threads.iter().map(line).collect::<Vec<_>>(),
             "cursor": peek.cursor.to_string(),
         });
@@ -115,6 +118,7 @@ fn print_peek(out: &mut Output, workspace: &Workspace, peek: &Peek) {
     if let Some(round) = &peek.round {
         out.line(format!("Round {}: {}", round.number, verdict.map_or("open", Verdict::words)));
         out.lines(threads::indented(message.unwrap_or_default()));
+        out.lines(document::overtaken_text(&peek.overtaken, |path| out.path(path)));
     }
     for update in &peek.threads {
         out.line(threads::heading(out, &update.located));

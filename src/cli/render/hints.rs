@@ -23,6 +23,9 @@ fn words(step: NextStep) -> String {
         NextStep::RequestAgain => {
             "no thread waits for you: `git crit request` again, and wait".into()
         }
+        NextStep::RequestAfterOvertaking => {
+            "a push of those changes is held: undo them, or `git crit request` again".into()
+        }
         NextStep::WaitAgain => "nothing is lost: run `git crit wait` again".into(),
         NextStep::ReadChange => {
             "read the change with `git crit review` or `git crit diff`, then `git crit mark PATH`"

@@ -46,6 +46,8 @@ pub struct StatusView {
     files: Vec<FileStatusView>,
     left_out: Vec<LeftOutView>,
     summary: ThreadSummary,
+    overtaken: Option<Vec<String>>,
+    passes_over_team_file: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -69,6 +71,8 @@ pub fn status_view(status: &StatusReport, summary: ThreadSummary) -> StatusView 
         files: status.files.iter().map(file_view).collect(),
         left_out: left_out_views(&status.left_out),
         summary,
+        overtaken: status.overtaken.as_ref().map(|files| files.iter().map(path_text).collect()),
+        passes_over_team_file: status.passes_over_team_file,
     }
 }
 

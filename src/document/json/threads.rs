@@ -8,7 +8,7 @@ use super::files::{
 use crate::analysis::{LocatedThread, Upstream};
 use crate::document::place::path_text;
 use crate::model::{Author, AuthorKind, Comment, Id, Intent, Label, Outcome, Side, Status};
-use crate::ops::{Blocker, GateReason, LogLine, ThreadReport};
+use crate::ops::{LogLine, ThreadReport};
 use crate::text::lines::lossy;
 use crate::text::patch;
 use crate::workspace::Workspace;
@@ -133,19 +133,6 @@ pub fn report_view(workspace: &Workspace, report: &ThreadReport) -> ThreadView {
         left_out: left_out_views(&report.left_out),
     };
     ThreadView { change: Some(Box::new(view)), ..thread_view(workspace, &report.located) }
-}
-
-/// One reason why a push is held.
-#[derive(Debug, Serialize)]
-pub struct BlockerView {
-    label: Label,
-    reason: GateReason,
-    files: Vec<String>,
-}
-
-pub fn blocker_view(Blocker { located, reason, files }: &Blocker) -> BlockerView {
-    let files = files.iter().map(path_text).collect();
-    BlockerView { label: located.thread.label, reason: *reason, files }
 }
 
 #[derive(Debug, Serialize)]

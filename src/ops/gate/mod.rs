@@ -1,5 +1,8 @@
 //! The pre-push gate. See docs/gate.md.
 
+mod approvals;
 pub mod check;
 mod merged;
+mod outgoing;
 pub mod push;
+pub mod verdict;

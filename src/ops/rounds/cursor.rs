@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::str::FromStr;
 
+use super::approve::overtaken_since;
 use crate::analysis::{self, LocatedThread};
 use crate::error::{Code, Error, Result};
 use crate::model::{Id, Label, Oid, RepoPath, Round, Thread};
@@ -19,6 +20,8 @@ pub struct Peek {
     pub round: Option<Round>,
     /// The unresolved threads, and those that were resolved or deleted since the cursor.
     pub threads: Vec<ThreadUpdate>,
+    /// With an approval, the files that have changed unread since.
+    pub overtaken: Vec<RepoPath>,
     pub cursor: Cursor,
 }
 
@@ -88,7 +91,9 @@ pub fn peek(workspace: &Workspace, number: Option<u32>, since: Cursor) -> Result
     let threads = threads
         .map(|(located, (is_changed, comments))| ThreadUpdate { located, is_changed, comments })
         .collect();
-    Ok(Peek { round, threads, cursor: current_cursor(workspace) })
+    let overtaken =
+        overtaken_since(workspace, round.as_ref().and_then(Round::submission_in_force))?;
+    Ok(Peek { round, threads, overtaken, cursor: current_cursor(workspace) })
 }
 
 /// Reads only the shards that have changed.

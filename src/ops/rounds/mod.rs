@@ -1,5 +1,6 @@
 //! Rounds: an agent requests a review and waits, and the person submits one. See docs/agents.md.
 
+pub mod approve;
 pub mod cursor;
 mod patch;
 pub mod request;

@@ -1,9 +1,11 @@
 //! The person's verdict on a round.
 
+use super::approve::{UnclaimedFile, new_approval, unclaimed_files, without_unclaimed};
 use super::waiters::waiting_for;
 use crate::error::Result;
 use crate::model::{
-    Label, ReviewPointCause, Round, SourceName, Status, Submission, Thread, Verdict,
+    Approval, Entry, Label, ReviewPointCause, Round, SourceName, Status, Submission, Thread,
+    Verdict,
 };
 use crate::ops::marks::new_review_point;
 use crate::ops::message::check_message;
@@ -24,17 +26,28 @@ pub struct Submitted {
     pub reported: Vec<Thread>,
 }
 
+pub enum SubmitOutcome {
+    Given(Box<Submitted>),
+    /// It would have been an approval, and nothing was written.
+    Unclaimed(Vec<UnclaimedFile>),
+}
+
 /// Gives a round its verdict: with nothing blocking, an approval. Without a number it is the
-/// round that was requested last, or a new one on the whole change if there is none.
+/// round that was requested last, or a new one on the whole change if there is none. `force`
+/// approves unclaimed hunks unread.
 pub fn submit(
     workspace: &mut Workspace,
     number: Option<u32>,
     message: Option<&str>,
-) -> Result<Submitted> {
+    force: bool,
+) -> Result<SubmitOutcome> {
     workspace.require_person("submit a review")?;
     let message = message.map(|message| check_message("message", message)).transpose()?;
     let state = workspace.current()?;
-    let capture = state.worktree.map(|_| state.capture(&[])).transpose()?;
+    let approval = new_approval(&state, workspace.context().now())?;
+    let unclaimed = unclaimed_files(&state)?;
+    let read = without_unclaimed(&state, approval.capture, &unclaimed)?;
+
     transact(workspace, "submit", |transaction| {
         let workspace = transaction.workspace;
         let mut rounds = read_rounds(workspace)?;
@@ -74,9 +87,17 @@ pub fn submit(
         });
         // Reading a part of the change must not make the rest pass for read.
         let is_whole = round.old.is_none();
-        if let Some((capture, _)) = capture
-            && is_whole
-        {
+        if is_whole {
+            let mut capture = read;
+            if verdict == Verdict::Approved {
+                if !unclaimed.is_empty() && !force {
+                    return Ok(SubmitOutcome::Unclaimed(unclaimed.clone()));
+                }
+                capture = approval.capture;
+                let approval = Approval { at: transaction.now, ..approval.clone() };
+                transaction.changes.keep(Entry::tree(approval.published.tree));
+                transaction.changes.put_json(layout::approval(workspace.branch().id), &approval);
+            }
             let point = new_review_point(transaction, ReviewPointCause::Submit, capture)?;
             transaction.update_progress(|progress| point.apply(progress))?;
         }
@@ -93,7 +114,7 @@ pub fn submit(
             transaction.update_progress(|progress| progress.review_start = None)?;
         }
         transaction.changes.put_json(layout::rounds(workspace.branch().id), &rounds);
-        Ok(submitted)
+        Ok(SubmitOutcome::Given(Box::new(submitted)))
     })
 }
 

@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
 
+use super::approve::overtaken_since;
 use super::cursor::{Cursor, current_cursor, store_at};
 use super::waiters::announce;
 use crate::analysis::LocatedThread;
 use crate::error::Result;
-use crate::model::{Branch, Id, Round, Rounds, Submission};
+use crate::model::{Branch, Id, RepoPath, Round, Rounds, Submission};
 use crate::ops::list::{Filter, list};
 use crate::ops::open::open;
 use crate::workspace::{Context, Watched, Watcher, Workspace, find_round, read_rounds, rounds_in};
@@ -33,6 +34,8 @@ pub struct Feedback {
     pub submission: Option<Submission>,
     /// With a verdict, the unresolved threads.
     pub threads: Vec<LocatedThread>,
+    /// With an approval, the files that have changed unread since.
+    pub overtaken: Vec<RepoPath>,
     /// It never runs ahead of what the answer holds: after a timeout it is the one that was given.
     pub cursor: Cursor,
 }
@@ -105,8 +108,9 @@ pub fn wait(
             return feedback_on(workspace, Some(round.clone()));
         } else if is_last_look {
             let round = round.and_then(|round| rounds.by_id(round.id).cloned());
-            let (cursor, threads) = (wait.after.unwrap_or_default(), Vec::new());
-            return Ok(Feedback { workspace, round, submission: None, threads, cursor });
+            let (cursor, (threads, overtaken)) =
+                (wait.after.unwrap_or_default(), Default::default());
+            return Ok(Feedback { workspace, round, submission: None, threads, overtaken, cursor });
         }
         drop(workspace);
         if let Some(on_sleep) = on_sleep.take() {
@@ -123,5 +127,13 @@ pub fn wait(
 fn feedback_on(workspace: Workspace, round: Option<Round>) -> Result<Feedback> {
     let submission = round.as_ref().and_then(|round| round.submissions.last().cloned());
     let threads = list(&workspace, &Filter::default())?.threads;
-    Ok(Feedback { cursor: current_cursor(&workspace), workspace, round, submission, threads })
+    let overtaken = overtaken_since(&workspace, submission.as_ref())?;
+    Ok(Feedback {
+        cursor: current_cursor(&workspace),
+        workspace,
+        round,
+        submission,
+        threads,
+        overtaken,
+    })
 }

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::git::{self, Repo};
 use crate::setup::block;
 use crate::setup::plan::{names_in, read, real_path};
-use crate::workspace::Context;
 
 /// A program that writes the hook itself, and would write over our lines.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,16 +22,13 @@ pub struct HookLocation {
     /// The file that our lines belong in.
     pub hook: PathBuf,
     pub manager: Option<Manager>,
-    /// Why a change to that file would reach other people or repositories.
-    pub shared_because: Option<String>,
     pub is_in_worktree: bool,
     folder: PathBuf,
     root: PathBuf,
 }
 
 impl HookLocation {
-    pub fn find(context: &Context) -> Result<Self> {
-        let repo = context.open_repo()?;
+    pub fn find(repo: &Repo) -> Result<Self> {
         let root = repo.workdir().unwrap_or(repo.git_dir()).to_owned();
         let folder = real_path(&root.join(repo.hooks_folder()?));
         if folder.exists() && !folder.is_dir() {
@@ -49,13 +45,11 @@ impl HookLocation {
             _ => folder.join("pre-push"),
         };
         let is_in_worktree = hook.starts_with(&root) && !hook.starts_with(repo.common_dir());
-        let mut location =
-            Self { hook, manager, shared_because: None, is_in_worktree, folder, root };
-        location.shared_because = location.why_shared(&repo)?;
-        Ok(location)
+        Ok(Self { hook, manager, is_in_worktree, folder, root })
     }
 
-    fn why_shared(&self, repo: &Repo) -> Result<Option<String>> {
+    /// Why a change to the hook would reach other people or repositories.
+    pub fn why_shared(&self, repo: &Repo) -> Result<Option<String>> {
         if self.manager == Some(Manager::Husky) {
             let reason = "husky runs this repository's hooks from files that are committed";
             return Ok(Some(reason.into()));
@@ -86,13 +80,29 @@ impl HookLocation {
         if self.manager == Some(Manager::Lefthook) {
             return self.lefthook_settings_with_gate();
         }
-        // Git passes over a hook that is not executable; husky does not mind.
-        let is_run = self.manager == Some(Manager::Husky)
-            || rustix::fs::access(&self.hook, rustix::fs::Access::EXEC_OK).is_ok();
         let script = read(&self.hook)?.unwrap_or_default();
         let is_ours = block::is_in(&script) && !self.hook.is_symlink();
-        let runs_gate = is_run && !is_ours && mentions(&script, "crit gate");
+        let runs_gate = self.is_run() && !is_ours && mentions(&script, "crit gate");
         Ok(runs_gate.then(|| self.hook.clone()))
+    }
+
+    /// By our lines, the person's own, or pre-commit's settings.
+    pub fn runs_the_gate(&self) -> Result<bool> {
+        let has_gate =
+            |file: &Path| Ok::<_, Error>(mentions(&read(file)?.unwrap_or_default(), "crit gate"));
+        Ok(match self.manager {
+            Some(Manager::Lefthook) => self.lefthook_settings_with_gate()?.is_some(),
+            Some(Manager::PreCommit) if has_gate(&self.root.join(".pre-commit-config.yaml"))? => {
+                true
+            }
+            _ => self.folder.join("pre-push").exists() && self.is_run() && has_gate(&self.hook)?,
+        })
+    }
+
+    /// Git passes over a hook that is not executable. husky does not mind.
+    fn is_run(&self) -> bool {
+        self.manager == Some(Manager::Husky)
+            || rustix::fs::access(&self.hook, rustix::fs::Access::EXEC_OK).is_ok()
     }
 
     fn lefthook_settings_with_gate(&self) -> Result<Option<PathBuf>> {

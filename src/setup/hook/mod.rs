@@ -4,7 +4,10 @@
 //! a script of ours runs it after the gate.
 
 mod aside;
+mod in_force;
 mod location;
+
+pub use in_force::{GateOff, why_off};
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -16,7 +19,8 @@ use self::location::{HookLocation, Manager};
 use super::block;
 use super::plan::{self, FileAction, InstallPlan};
 use crate::error::Result;
-use crate::workspace::Context;
+use crate::git::Repo;
+use crate::workspace::{Context, is_run_by_jj};
 
 const SHEBANG: &str = "#!/bin/sh\n";
 const WHAT: &str = "runs the gate before each push";
@@ -38,7 +42,16 @@ pre-push:
 
 /// `program` is this binary. `may_share` allows a hook that other people or repositories run too.
 pub fn install(context: &Context, program: &Path, may_share: bool) -> Result<InstallPlan> {
-    let location = HookLocation::find(context)?;
+    let repo = context.open_repo()?;
+    let mut plan = plan_install(&repo, program, may_share)?;
+    if is_run_by_jj(&repo) {
+        plan.notes.push(GateOff::Jj.explain().to_owned());
+    }
+    Ok(plan)
+}
+
+fn plan_install(repo: &Repo, program: &Path, may_share: bool) -> Result<InstallPlan> {
+    let location = HookLocation::find(repo)?;
     let mut plan = InstallPlan::default();
     if let Some(file) = location.gated_by_hand()? {
         plan.report(&file, FileAction::Unchanged, WHAT);
@@ -48,7 +61,7 @@ pub fn install(context: &Context, program: &Path, may_share: bool) -> Result<Ins
         return Ok(InstallPlan::by_hand(LEFTHOOK_STEPS.to_owned()));
     }
     let script = plan::read(&location.hook)?.unwrap_or_default();
-    if !may_share && let Some(reason) = &location.shared_because {
+    if !may_share && let Some(reason) = location.why_shared(repo)? {
         if block::is_in(&script) {
             plan.report(&location.hook, FileAction::Unchanged, WHAT);
             return Ok(plan);
@@ -90,14 +103,15 @@ pub fn install(context: &Context, program: &Path, may_share: bool) -> Result<Ins
 }
 
 pub fn uninstall(context: &Context, may_share: bool) -> Result<InstallPlan> {
-    let location = HookLocation::find(context)?;
+    let repo = &context.open_repo()?;
+    let location = HookLocation::find(repo)?;
     let mut plan = InstallPlan::default();
     // We never install through a link: it may lead to a tracked file.
     for hook in location.places().into_iter().filter(|hook| !hook.is_symlink()) {
         let Some(script) = plan::read(&hook)?.filter(|script| block::is_in(script)) else {
             continue;
         };
-        if !may_share && let Some(reason) = &location.shared_because {
+        if !may_share && let Some(reason) = location.why_shared(repo)? {
             return Ok(InstallPlan::by_hand(format!(
                 "{reason}. Run `git crit uninstall hook --shared` to take the gate out all the same."
             )));

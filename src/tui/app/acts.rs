@@ -8,8 +8,8 @@ use crate::agent::{self, RunningAgent};
 use crate::analysis::{LocatedThread, ReviewState};
 use crate::document;
 use crate::error::Result;
-use crate::model::{Blame, Label, RepoPath, Side, Thread, Verdict};
-use crate::ops::{self, CommentRef, DraftTarget, Submitted};
+use crate::model::{Acceptance, Blame, Label, RepoPath, Side, Thread, Verdict};
+use crate::ops::{self, CommentRef, DraftTarget, SubmitOutcome};
 use crate::text::plural::count;
 use crate::tui::card::Card;
 use crate::tui::keys::{Direction, KeyAction, key_for};
@@ -89,7 +89,8 @@ impl App {
         let label =
             if let Focus::Card(card) = &self.focus { card.label() } else { self.pane.label() };
         let document = self.pane.document.clone();
-        let Some(LocatedThread { thread, .. }) = label.and_then(|label| document.thread(label))
+        let Some(LocatedThread { thread, regressed, .. }) =
+            label.and_then(|label| document.thread(label))
         else {
             let key = key_for(KeyAction::Thread(Direction::Forward));
             if matches!(&self.focus, Focus::Card(card) if card.stop == CardStop::Unclaimed) {
@@ -109,6 +110,18 @@ impl App {
                 let subject = DraftTarget::Edit { label, comment: own.id };
                 self.compose(subject, own.body.to_owned(), None);
             }
+            KeyAction::Resolve if *regressed => {
+                if self.to_confirm.replace((action, label)) != Some((action, label)) {
+                    let key = key_for(action);
+                    return self.say(format!(
+                        "The fix of {label} was undone. Press {key} again to accept that."
+                    ));
+                }
+                let done = format!("Accepted the regression of {label}.");
+                self.write(move |workspace| {
+                    ops::accept(workspace, &[label], None, &[Acceptance::Regression]).map(|_| done)
+                });
+            }
             KeyAction::Resolve => {
                 self.decide(label);
                 self.write(move |workspace| {
@@ -126,14 +139,14 @@ impl App {
                 let done = format!("Applied the suggestion of {label}.");
                 self.write(move |workspace| ops::apply(workspace, &[label], false).map(|_| done));
             }
-            _ if self.to_delete.take() == Some(label) => {
+            _ if self.to_confirm.take() == Some((action, label)) => {
                 let whole = CommentRef { label, comment: thread.id() };
                 let done = format!("Deleted {label}. `git crit restore {label}` brings it back.");
                 self.decide(label);
                 self.write(move |workspace| ops::delete(workspace, &[whole]).map(|_| done));
             }
             _ => {
-                self.to_delete = Some(label);
+                self.to_confirm = Some((action, label));
                 self.say(format!("Press {} again to delete {label}.", key_for(KeyAction::Delete)));
             }
         }
@@ -187,7 +200,7 @@ impl App {
     pub fn submit(&mut self) {
         match self.pane.document.round_to_submit() {
             Ok(round) => {
-                self.write(move |workspace| ops::submit(workspace, round, None).map(verdict))
+                self.write(move |workspace| ops::submit(workspace, round, None, false).map(verdict))
             }
             Err(error) => self.show_outcome(Err(error)),
         }
@@ -229,7 +242,17 @@ impl App {
     }
 }
 
-fn verdict(submitted: Submitted) -> String {
+fn verdict(outcome: SubmitOutcome) -> String {
+    let submitted = match outcome {
+        SubmitOutcome::Given(submitted) => submitted,
+        SubmitOutcome::Unclaimed(files) => {
+            let (view, tick) = (key_for(KeyAction::NextView), key_for(KeyAction::Mark));
+            return format!(
+                "Not approved: {} {view} shows what is new, and {tick} ticks a file.",
+                document::unread_hunks_text(&files)
+            );
+        }
+    };
     let delivery = match &submitted.waiting[..] {
         [] if submitted.open.is_empty() => "No agent is waiting.".to_owned(),
         [] => {

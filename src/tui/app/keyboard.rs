@@ -20,9 +20,7 @@ impl App {
             return self.key_in_composer(key);
         }
         let action = keys::action(&key);
-        if action != Some(KeyAction::Delete) {
-            self.to_delete = None;
-        }
+        self.to_confirm.take_if(|(pending, _)| action != Some(*pending));
         match (&self.focus, action) {
             (Focus::Search, _) => self.key_in_search(&key),
             (Focus::Picker(_), _) => self.key_in_picker(&key),

@@ -88,7 +88,7 @@ pub struct App {
     /// Where to go once the next document has it.
     destination: Option<Destination>,
     /// The thread that the same key again would delete.
-    to_delete: Option<Label>,
+    to_confirm: Option<(KeyAction, Label)>,
     /// Threads that were given a verdict since the document was read.
     decided: Vec<Label>,
     /// The threads on this way through the handled ones, in order, with or without a verdict.
@@ -131,7 +131,7 @@ impl App {
             updates,
             search: None,
             destination: None,
-            to_delete: None,
+            to_confirm: None,
             decided: Vec::new(),
             stepped: Vec::new(),
             pages_asked_for: 0,

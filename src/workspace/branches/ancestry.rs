@@ -85,3 +85,17 @@ pub fn checked_out(repo: &Repo) -> Result<BTreeSet<String>> {
         .filter_map(|worktree| worktree.head().map(|head| head.branch).transpose())
         .collect()
 }
+
+/// The recorded branches that this commit goes on from, the latest first.
+pub fn branches_behind(repo: &Repo, branches: &Branches, commit: Oid) -> Result<Vec<Id>> {
+    let mut behind = Vec::new();
+    for branch in branches.index.not_gone() {
+        let Some(name) = &branch.name else { continue };
+        let tips = Vec::from_iter(repo.branch_tip(name)?.into_iter().chain(branch.tip));
+        let nearest = git::merge_base(repo, commit, &tips)?;
+        if branch.tip.is_none() || nearest.is_some_and(|nearest| tips.contains(&nearest)) {
+            behind.insert(0, branch.id);
+        }
+    }
+    Ok(behind)
+}

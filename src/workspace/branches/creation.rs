@@ -1,7 +1,7 @@
 //! What a branch's own reflog says of its start and its names.
 
 use crate::error::Result;
-use crate::git::{ReflogEntry, Repo};
+use crate::git::{self, ReflogEntry, Repo};
 
 pub struct Creation {
     /// The entry that made it, unless that has expired or was never written.
@@ -41,6 +41,11 @@ impl Creation {
         self.entry.as_ref()?.message.strip_prefix("branch: Created from ")
     }
 
+    pub fn is_from_head(&self) -> bool {
+        let source = self.source().unwrap_or("HEAD");
+        matches!(git::name_in_revision(source), "HEAD" | "") && !source.starts_with("@{-")
+    }
+
     /// Oldest first.
     pub fn names(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.names.iter().map(|(name, _)| name.as_str())
@@ -53,6 +58,18 @@ impl Creation {
             had == name && second.is_none_or(|second| (*since..=until).contains(&second))
         })
     }
+}
+
+/// The branch that last went by this name, if it has another now.
+pub fn renamed_to(repo: &Repo, old: &str) -> Result<Option<String>> {
+    let (rename, mut found) = (format!("Branch: renamed refs/heads/{old} to "), Vec::new());
+    for name in repo.branches()?.into_keys().filter(|name| name != old) {
+        let log = repo.reflog(&format!("refs/heads/{name}"))?;
+        found.extend(
+            log.filter(|it| it.message.starts_with(&rename)).last().map(|it| (it.second, name)),
+        );
+    }
+    Ok(found.into_iter().max().map(|(_, name)| name))
 }
 
 fn is_creation(entry: &ReflogEntry) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::commits::{made_a_commit, reflog_of};
-use super::creation::Creation;
+use super::creation::{Creation, renamed_to};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::model::{Branch, BranchIndex, Id, Time};
@@ -47,6 +47,15 @@ pub fn origins(
     let mut origins = Origins::new();
     for (name, ids) in tags {
         origins.extend(origin(name, ids)?.map(|id| (name.clone(), id)));
+    }
+    // A locked config leaves a record without its tag, and then only the reflog follows a rename.
+    for branch in stored.not_gone().filter(|branch| !branch.tagged) {
+        let Some(name) = &branch.name else { continue };
+        let is_another = repo.branch_tip(name)?.is_none()
+            || Creation::second_of(repo, name)? > Some(branch.recorded_at.seconds());
+        if is_another && let Some(new) = renamed_to(repo, name)? {
+            origins.entry(new).or_insert(branch.id);
+        }
     }
     Ok(origins)
 }

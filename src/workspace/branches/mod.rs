@@ -6,6 +6,7 @@
 mod ancestry;
 pub mod commits;
 pub mod creation;
+pub mod cut;
 mod identity;
 pub mod parent;
 pub mod records;

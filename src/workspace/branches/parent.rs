@@ -4,11 +4,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ancestry;
-use super::creation::{Creation, checkout};
+use super::creation::Creation;
+use super::cut::{checkout_trail, is_detached_by_a_tool};
 use super::records::Branches;
 use crate::error::Result;
-use crate::git::{self, ReflogEntry, Repo};
-use crate::model::{Branch, Id, Inheritance, Oid, Time};
+use crate::git::{self, Repo};
+use crate::model::{Branch, Id, Oid, Time};
 use crate::store::Store;
 
 /// Each record costs a git process, and a script may make any number of branches in a second.
@@ -23,13 +24,6 @@ pub struct ParentFinder<'a> {
     /// Branches whose parents are being looked for. A reused name can lead back to one.
     in_progress: BTreeSet<String>,
     without_parent: BTreeSet<String>,
-}
-
-/// Where a worktree was before `git switch -c`.
-struct CheckoutTrail {
-    worktree: String,
-    /// The branches, or for a detached HEAD the commit ids, latest first.
-    left: Vec<String>,
 }
 
 impl<'a> ParentFinder<'a> {
@@ -72,16 +66,29 @@ impl<'a> ParentFinder<'a> {
     }
 
     /// The record of this worktree's detached HEAD.
-    pub fn detached(&mut self, commit: Option<Oid>) -> Id {
+    pub fn detached(&mut self, commit: Option<Oid>) -> Result<Id> {
         let worktree = self.repo.worktree_name();
         let known = self.branches.index.detached(&worktree).map(|branch| branch.id);
-        known.unwrap_or_else(|| {
+        let id = known.unwrap_or_else(|| {
             self.add(Branch {
                 detached_in: Some(worktree),
                 cut_at: commit,
                 ..Branch::new(Id::random(), None, self.now)
             })
-        })
+        });
+        let Some(commit) = commit else { return Ok(id) };
+        // To a person whose tools never stay on a branch, it is the same work that goes on.
+        if is_detached_by_a_tool(self.repo)? {
+            let (parents, until) = (
+                ancestry::branches_behind(self.repo, self.branches, commit)?,
+                self.store.next_label(self.repo)?,
+            );
+            if let Some(&parent) = parents.first().filter(|_| known.is_none()) {
+                self.branches.parents.insert(id, parent);
+            }
+            self.branches.index.inherit(id, &parents, until);
+        }
+        Ok(id)
     }
 
     fn add(&mut self, branch: Branch) -> Id {
@@ -127,12 +134,9 @@ impl<'a> ParentFinder<'a> {
             return Ok(None);
         };
         let until = self.store.next_label(self.repo)?;
+        let ids = parents;
         let parents: Vec<&Branch> =
-            parents.iter().filter_map(|id| self.branches.index.get(*id)).collect();
-        for parent in &parents {
-            branch.inherits.push(Inheritance { branch: parent.id, until });
-            branch.inherits.extend(&parent.inherits);
-        }
+            ids.iter().filter_map(|id| self.branches.index.get(*id)).collect();
         if let [parent] = parents[..] {
             branch.without.clone_from(&parent.without);
         }
@@ -145,7 +149,9 @@ impl<'a> ParentFinder<'a> {
         }
         branch.is_inheritance_pending = true;
         self.branches.parents.insert(branch.id, first);
-        Ok(Some(self.add(branch)))
+        let id = self.add(branch);
+        self.branches.index.inherit(id, &ids, until);
+        Ok(Some(id))
     }
 
     fn parents(&mut self, name: &str, creation: &Creation, cut_at: Option<Oid>) -> Result<Vec<Id>> {
@@ -156,15 +162,16 @@ impl<'a> ParentFinder<'a> {
             return Ok(Vec::new());
         }
         let Some(cut_at) = cut_at else { return self.unborn_parent(name, creation) };
-        let source = creation.source().unwrap_or("HEAD");
-        let typed = git::name_in_revision(source);
-        let is_from_head = matches!(typed, "HEAD" | "") && !source.starts_with("@{-");
+        let typed = git::name_in_revision(creation.source().unwrap_or("HEAD"));
+        let is_from_head = creation.is_from_head();
         if !is_from_head
             && let Some(parents) = self.branch_called(typed, creation.second(), cut_at)?
         {
             return Ok(parents);
         }
-        if let Some(trail) = self.trail(name, creation, cut_at)? {
+        let is_namesake = |branch: &Branch| Some(branch.title()) == creation.names().next();
+        let is_name_reused = self.branches.stored.branches.iter().any(is_namesake);
+        if let Some(trail) = checkout_trail(self.repo, creation, cut_at, is_name_reused)? {
             for left in &trail.left {
                 if left.parse::<Oid>().is_ok() {
                     let detached = self.branches.index.detached(&trail.worktree).map(|it| it.id);
@@ -227,40 +234,6 @@ impl<'a> ParentFinder<'a> {
         for holder in self.repo.branches()?.into_keys() {
             if had_it(&holder)? {
                 return Ok(Some(holder));
-            }
-        }
-        Ok(None)
-    }
-
-    fn trail(&self, name: &str, creation: &Creation, cut_at: Oid) -> Result<Option<CheckoutTrail>> {
-        let first_name = creation.names().next().unwrap_or(name);
-        let is_the_switch = |entry: &ReflogEntry| {
-            entry.to == cut_at
-                && creation
-                    .second()
-                    .is_none_or(|created| (created..=created + 2).contains(&entry.second))
-                && checkout(entry).is_some_and(|(_, to)| to == first_name)
-        };
-        // Reflog times are whole seconds, so an earlier branch of the same name may match too.
-        let is_name_reused =
-            self.branches.stored.branches.iter().any(|branch| branch.title() == first_name);
-        for worktree in self.repo.worktrees() {
-            let log: Vec<ReflogEntry> = worktree.reflog("HEAD")?.collect();
-            let switch = if is_name_reused {
-                log.iter().rposition(is_the_switch)
-            } else {
-                log.iter().position(is_the_switch)
-            };
-            if let Some(switch) = switch {
-                let left = log[..=switch]
-                    .iter()
-                    .rev()
-                    .filter_map(checkout)
-                    .map(|(from, _)| from.to_owned());
-                return Ok(Some(CheckoutTrail {
-                    worktree: worktree.worktree_name(),
-                    left: left.collect(),
-                }));
             }
         }
         Ok(None)

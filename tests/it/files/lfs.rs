@@ -54,3 +54,13 @@ fn staged_lfs_content_that_is_pruned_does_not_break_lfs() {
     repo.crit("comment -m x");
     repo.sh("git reset -q --hard; git lfs prune; git lfs fetch --all").ok();
 }
+
+#[test]
+#[ignore = "needs git-lfs"]
+fn an_approval_covers_lfs_content_by_its_pointer() {
+    let repo = with_lfs();
+    repo.add_remote();
+    repo.sh("echo two >a.bin; git crit submit; git commit -qam two; git crit gate").ok();
+    repo.sh("echo three >a.bin; git commit -qam three").ok();
+    assert_eq!(repo.try_crit("gate --json").json()["reasons"][0]["files"][0], "a.bin");
+}

@@ -80,6 +80,7 @@ fn nothing_that_users_write_acts_on_the_terminal() {
     run(&["resolve", "R1", "-m", HOSTILE], 0);
     assert_eq!(repo.thread("R2")["comments"][0]["body"], HOSTILE);
     repo.write(".git-crit.toml", HOSTILE);
+    run(&["mark", ".git-crit.toml"], 2);
     run(&["status"], 2);
 }
 
@@ -124,5 +125,11 @@ fn a_symlink_is_its_targets_name_and_never_its_content() {
     }
     assert!(!repo.git("cat-file --batch-all-objects --batch").contains("SECRET"));
     symlink(&repo, ".git-crit.toml", "../outside/secret.txt");
-    assert!(!repo.try_crit("status").fails_with("not an ordinary").stderr.contains("SECRET"));
+    assert!(
+        !repo
+            .try_crit("mark .git-crit.toml")
+            .fails_with("not an ordinary")
+            .stderr
+            .contains("SECRET")
+    );
 }

@@ -5,8 +5,7 @@ use super::*;
 /// On a branch whose base is `main` unless something names `release`.
 fn stacked() -> Sandbox {
     let repo = Sandbox::with(&[("a.txt", "one\n")]);
-    repo.sh("git switch -qc release; git commit -q --allow-empty -m release; git switch -qc work")
-        .ok();
+    repo.sh("git switch -qc work; git commit -q --allow-empty -m release; git branch release").ok();
     repo
 }
 
@@ -16,6 +15,7 @@ fn the_teams_file_is_read_however_it_was_saved() {
     for (name, bytes) in inputs::savings("# Équipe\nbase = \"release\"\ngenerated = [\"*.lock\"]\n")
     {
         repo.write(".git-crit.toml", bytes);
+        repo.crit("mark .git-crit.toml");
         assert!(repo.crit("status").stdout.contains("since release"), "{name}");
     }
 }
@@ -24,6 +24,7 @@ fn the_teams_file_is_read_however_it_was_saved() {
 fn git_config_overrides_the_teams_file() {
     let repo = stacked();
     repo.write(".git-crit.toml", "base = 'release'\ngate = 'open'\n");
+    repo.crit("mark .git-crit.toml");
     repo.crit("comment -m x");
     repo.crit("handle R1 -m x");
     repo.crit("gate");
@@ -42,6 +43,7 @@ fn a_mistake_in_a_setting_is_named() {
         ("agentsMayResolve = true", "agentsMayResolve"),
     ] {
         repo.write(".git-crit.toml", content);
+        repo.try_crit("mark .git-crit.toml").fails_with(cause);
         repo.try_crit("status").fails_with(cause);
     }
     repo.write(".git-crit.toml", "");
@@ -60,11 +62,12 @@ fn a_mistake_in_a_setting_is_named() {
 #[test]
 fn a_conflict_in_the_teams_file_does_not_stop_the_review() {
     let repo = stacked();
-    repo.sh("git switch -q release; echo \"base = 'main'\" >.git-crit.toml; git add -A; git commit -qm theirs
+    repo.sh("git switch -q main; git merge -q release; echo \"base = 'main'\" >.git-crit.toml; git add -A; git commit -qm theirs
         git switch -q work; echo \"base = 'release'\" >.git-crit.toml; git add -A; git commit -qm ours
-        ! git merge -q release").ok();
+        ! git merge -q main").ok();
     repo.crit("comment .git-crit.toml:1 -m 'Keep ours.'");
-    assert!(repo.crit("status").stdout.contains("since release"));
+    repo.crit("mark --all");
+    assert!(repo.crit("status").stdout.contains("since main"));
 }
 
 #[test]

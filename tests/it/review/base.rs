@@ -1,12 +1,12 @@
 use super::feature;
 use crate::sandbox::Sandbox;
 
-fn add(repo: &Sandbox, name: &str) {
+pub fn add(repo: &Sandbox, name: &str) {
     repo.write(name, format!("{name}\n"));
     repo.commit(name);
 }
 
-fn paths(repo: &Sandbox, options: &str) -> String {
+pub fn paths(repo: &Sandbox, options: &str) -> String {
     repo.crit(&format!("diff --name-only {options}")).stdout.replace('\n', " ").trim().to_owned()
 }
 
@@ -56,8 +56,10 @@ fn settings_name_the_base_in_order() {
         add(&repo, name);
         repo.git(&format!("branch {name}"));
     }
-    repo.write(".git/info/exclude", ".git-crit.toml\n");
+    repo.git("switch -q main");
     repo.write(".git-crit.toml", "base = \"one\"\n");
+    repo.commit("a base for the team");
+    repo.git("switch -q feature");
     assert_eq!(paths(&repo, ""), "four three two");
     repo.git("config crit.base two");
     assert_eq!(paths(&repo, ""), "four three");
@@ -101,7 +103,7 @@ fn status_reads_well_flat_and_as_a_tree() {
     repo.crit("comment src/a.rs:1 -m x");
     let base = repo.git("rev-parse --short main");
     insta::assert_snapshot!(repo.crit("status").text().replace(&base, "BASE"), @"
-    On feature, since main (BASE): 1/3 reviewed
+    On feature, since main (BASE, the default branch): 1/3 reviewed
 
     • A  src/a.rs       stale, 1 thread
     ✓ A  src/deep/b.rs

@@ -7,23 +7,25 @@ mod base;
 mod changes;
 mod checking;
 mod document;
-mod gate;
 mod harmless;
 mod marks;
 mod moves;
 mod older_base;
+mod parents;
 mod properties;
 mod rebasing;
 mod rewriting;
 mod round;
-mod terminal;
+mod submit;
+mod team_file;
+pub mod terminal;
 mod threads;
 mod work;
 
 use crate::sandbox::{Sandbox, numbered};
 
 /// A branch `feature`, cut from a `main` whose `a.txt` has 30 numbered lines.
-fn feature() -> Sandbox {
+pub fn feature() -> Sandbox {
     let repo = Sandbox::with(&[("a.txt", &numbered(30)), ("other.txt", "other\n")]);
     repo.git("switch -q -c feature");
     repo
@@ -32,12 +34,12 @@ fn feature() -> Sandbox {
 impl Sandbox {
     /// Replaces one numbered line of `a.txt`.
     #[track_caller]
-    fn set_line(&self, number: usize, text: &str) {
+    pub fn set_line(&self, number: usize, text: &str) {
         self.replace("a.txt", &format!("line {number}\n"), text);
     }
 
     /// Where a thread is now: "a.txt:3-4", or "outdated".
-    fn place(&self, label: &str) -> String {
+    pub fn place(&self, label: &str) -> String {
         let thread = self.thread(label);
         if thread["outdated"] == true {
             return "outdated".to_owned();
@@ -56,7 +58,7 @@ impl Sandbox {
 
     /// The added and removed lines that a command prints, joined by `|`.
     #[track_caller]
-    fn changed_lines(&self, arguments: &str) -> String {
+    pub fn changed_lines(&self, arguments: &str) -> String {
         let is_change = |line: &&str| {
             line.starts_with(['+', '-']) && !line.starts_with("+++") && !line.starts_with("---")
         };

@@ -9,7 +9,7 @@ use super::feature;
 use crate::sandbox::Sandbox;
 
 /// Everything that a shell command shows on a terminal.
-fn on_terminal(repo: &Sandbox, script: &str) -> String {
+pub fn on_terminal(repo: &Sandbox, script: &str) -> String {
     // On a busy machine, progress may have come first.
     watching(repo, script, |_| ()).rsplit("\r\x1b[K").next().unwrap().to_owned()
 }

@@ -95,7 +95,10 @@ fn verdicts_keep_the_count_and_name_what_they_take_on_trust() {
     let mut screen = repo.screen("");
     screen.keys("Hx").sees("2 of 4").keys("xx").sees("4 of 4").sees("Resolved R3.");
     screen.sees("R3 rests on the agent's word").sees("tests/test_cart.py");
-    screen.keys("x").sees("last stop").sees("Resolved R4.").keys("S").sees("Approved.");
+    screen.keys("x").sees("last stop").sees("Resolved R4.").keys("S");
+    screen.sees("Not approved: you have yet to read 1 unclaimed hunk.");
+    repo.crit("mark shop/settings.py");
+    screen.keys("S").sees("Approved.");
     screen.sees("tests/test_cart.py");
 }
 

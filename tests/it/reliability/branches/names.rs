@@ -137,3 +137,51 @@ fn a_locked_config_file_does_not_cost_a_comment() {
     repo.git("branch -m trunk");
     assert_eq!(repo.labels(""), "R1 R2");
 }
+
+#[test]
+fn a_comment_follows_a_rename_while_it_is_typed() {
+    for (start, rename) in [
+        ("true", "git branch -m renamed"),
+        ("git crit mark --all", "git branch -m renamed"),
+        ("true", "git branch -m renamed; git switch -q main"),
+        ("git config core.logAllRefUpdates false; rm -r .git/logs", "git branch -m renamed"),
+    ] {
+        let repo = Sandbox::with(&[("a.txt", "a\n")]);
+        repo.sh(&format!("git switch -q -c feature; {start}")).ok();
+        let editing = repo.env("GIT_EDITOR", &format!("{rename}; echo Typed. >"));
+        crate::review::terminal::on_terminal(&editing, "git crit comment a.txt:1");
+        repo.git("switch -q renamed");
+        assert_eq!(
+            (repo.labels(""), repo.try_crit("gate").code),
+            ("R1".into(), 1),
+            "{start}; {rename}"
+        );
+    }
+}
+
+#[test]
+fn a_review_that_began_under_a_locked_config_follows_a_rename() {
+    let repo = Sandbox::with(&[("a.txt", "a\n")]);
+    repo.sh("git switch -q -c feature; touch .git/config.lock; git crit comment a.txt:1 -m x; rm .git/config.lock").ok();
+    repo.sh("git branch -m between; git branch -m renamed").ok();
+    assert_eq!((repo.labels(""), repo.try_crit("gate").code), ("R1".into(), 1));
+    repo.sh("git crit reply R1 -m y; git switch -q -c feature main").ok();
+    assert_eq!(repo.labels(""), "");
+}
+
+#[test]
+fn a_head_that_jj_has_detached_keeps_the_review_in_view() {
+    let commit = "git add -A; git update-ref --no-deref HEAD $(git commit-tree -p HEAD -m jj $(git write-tree))";
+    for start in ["true", "mkdir .jj; echo '/*' >.jj/.gitignore"] {
+        let repo = Sandbox::with(&[("a.txt", "a\n")]);
+        repo.sh(&format!(
+            "{start}; echo b >b.txt; git crit comment b.txt:1 -m x; git crit mark b.txt; {commit}"
+        ))
+        .ok();
+        assert_eq!(repo.labels(""), "R1");
+        assert_eq!(repo.json("status")["files"][0]["review"], "reviewed");
+        assert_eq!(repo.json("submit")["verdict"], "changes_requested");
+        repo.sh(&format!("git switch -q -C main; git crit comment a.txt:1 -m y; {commit}")).ok();
+        assert_eq!(repo.labels(""), "R1 R2");
+    }
+}

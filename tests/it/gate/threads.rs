@@ -1,22 +1,5 @@
-use super::feature;
-use crate::sandbox::Sandbox;
-
-/// `feature` with one commit of its own, a remote, and the hook.
-fn gated() -> Sandbox {
-    let repo = feature();
-    repo.add_remote();
-    repo.crit("install hook");
-    repo.write("work.txt", "first\nrisky line\nlast\n");
-    repo.commit("work");
-    repo
-}
-
-#[track_caller]
-fn assert_held(repo: &Sandbox, push: &str) -> String {
-    let ran = repo.try_git(&format!("push origin {push}"));
-    assert!(ran.code != 0 && ran.text().contains("R1"), "{push} went through:\n{}", ran.text());
-    ran.text()
-}
+use super::{assert_held, gated};
+use crate::review::feature;
 
 #[test]
 fn it_holds_the_pushed_branch_however_that_is_named() {
@@ -58,7 +41,7 @@ fn notes_deletions_and_old_tags_pass() {
 fn handled_threads_pass_only_under_the_open_policy() {
     let repo = gated();
     repo.crit("comment work.txt:2 --question -m x");
-    repo.write(".git-crit.toml", "gate = \"open\"\n");
+    repo.git("config crit.gate open");
     assert_eq!(repo.try_crit("gate").code, 1);
     repo.agent().crit("handle R1 -m answer");
     repo.crit("gate");
@@ -162,7 +145,7 @@ fn a_fix_that_is_only_in_the_working_tree_is_held() {
         repo.replace("work.txt", "risky line", fix);
         repo.agent().crit("handle R1 -m done");
         repo.crit("resolve R1");
-        assert!(assert_held(&repo, "feature").contains("commit work.txt"));
+        assert!(assert_held(&repo, "feature").contains("git add -- work.txt && git commit"));
         assert_eq!(repo.try_crit("gate --json").json()["reasons"][0]["reason"], "uncommitted_fix");
         repo.commit("fix");
         assert_held(&repo, "HEAD~:refs/heads/feature");
