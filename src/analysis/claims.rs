@@ -6,13 +6,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::compare::{ChangedFile, compare_trees, compare_with_files, is_left_out, shared_diff};
-use super::marks::rebased_marks;
+use super::marks::{ReviewState, rebased_marks};
 use super::rebase::rebased_snapshot;
 use super::unread::{is_marked, unread_change};
 use super::work::{Owner, WorkIndex, works_of};
 use crate::cache::Cache;
 use crate::error::Result;
-use crate::model::{Label, Oid, Reason, Thread};
+use crate::model::{Label, Oid, Reason, ReviewPoint, ReviewPointCause, Thread};
 use crate::text::diff::{self, Hunk};
 use crate::text::patch::FileDiff;
 use crate::workspace::{BranchState, Workspace};
@@ -90,8 +90,16 @@ pub fn claims_on(workspace: &Workspace, files: &[ChangedFile]) -> Result<Claims>
 pub fn claims_since_review(state: &BranchState) -> Result<Vec<(ChangedFile, Vec<Claim>)>> {
     let (marks, since) = (rebased_marks(state)?, unread_change(state)?);
     let mut files = since.comparison.files;
-    if since.review_point.is_none() {
-        files.retain(|file| is_marked(file, &marks));
+    // What is left of a first look that goes hunk by hunk has not come in since.
+    let is_partial = |file: &ChangedFile| ReviewState::of(file, &marks) == ReviewState::Partial;
+    match since.review_point {
+        None => files.retain(|file| is_marked(file, &marks) && !is_partial(file)),
+        Some(ReviewPoint { cause: ReviewPointCause::FirstComment, capture, .. }) => {
+            let first_seen =
+                |it: &ChangedFile| state.repo.file_at(capture.snapshot?, &it.path).ok();
+            files.retain(|file| !is_partial(file) || first_seen(file) != Some(file.new));
+        }
+        Some(_) => {}
     }
     let claims = claims_on(state.workspace, &files)?;
     let claims_of = |file: ChangedFile| {

@@ -18,6 +18,8 @@ use crate::workspace::BranchState;
 #[serde(rename_all = "snake_case")]
 pub enum ReviewState {
     Unreviewed,
+    /// Some of its hunks are marked, and it has not changed since.
+    Partial,
     Reviewed,
     /// Marked, and changed since.
     Stale,
@@ -29,12 +31,18 @@ impl ReviewState {
         let is_as_marked = |(path, now)| {
             mark_at(path).is_some_and(|mark| mark.expected == now && !mark.has_conflict)
         };
+        let has_changed =
+            |(path, now)| mark_at(path).is_some_and(|mark| mark.whole != now || mark.has_conflict);
         if file.entries_now().all(is_as_marked) {
             Self::Reviewed
-        } else if file.paths().any(|path| mark_at(path).is_some()) {
-            Self::Stale
-        } else {
+        } else if file.paths().all(|path| mark_at(path).is_none()) {
             Self::Unreviewed
+        } else if file.paths().filter_map(mark_at).any(|mark| mark.whole != mark.expected)
+            && !file.entries_now().any(has_changed)
+        {
+            Self::Partial
+        } else {
+            Self::Stale
         }
     }
 }
@@ -67,11 +75,19 @@ fn rebase_marks(state: &BranchState, base: BasePoint) -> Result<RebasedMarks> {
             had_in_base.extend(git::contents_since(repo, &paths, since, tip)?);
         }
         let (mut rebased, mut expected) = (RebasedTree::unaffected(base.tree), contents.clone());
+        let whole_of = |mark: &&Mark| mark.part_of.map_or(mark.content, |whole| whole.content);
+        let mut wholes: Vec<_> = marks.iter().map(|it| whole_of(it).map(Version::entry)).collect();
         if let Some(by) = by {
+            let mut whole_tree = None;
+            if wholes != contents {
+                let edit = paths.iter().copied().zip(wholes).collect();
+                whole_tree = Some(rebase_tree(repo, repo.edit_tree(by.from, &edit)?, by)?.tree);
+            }
             let edit = paths.iter().copied().zip(contents.clone()).collect();
             rebased = rebase_tree(repo, repo.edit_tree(by.from, &edit)?, by)?;
             paths = paths.into_iter().map(|path| rebased.moved.get(path).unwrap_or(path)).collect();
             expected = repo.files_at(rebased.tree, paths.clone())?;
+            wholes = repo.files_at(whole_tree.unwrap_or(rebased.tree), paths.clone())?;
         }
         let in_base = repo.files_at(base.tree, paths.clone())?;
         for (at, mark) in marks.into_iter().enumerate() {
@@ -80,6 +96,7 @@ fn rebase_marks(state: &BranchState, base: BasePoint) -> Result<RebasedMarks> {
             let rebased_mark = RebasedMark {
                 stored_at: mark.path.clone(),
                 expected,
+                whole: wholes[at],
                 is_left_out: expected == content && mark.content.is_some_and(|it| it.left_out),
                 has_conflict: rebased.conflicts.contains(path),
                 is_retired: expected == in_base[at] || had_in_base.contains(&marked),

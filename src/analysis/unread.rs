@@ -50,32 +50,46 @@ pub fn is_marked(file: &ChangedFile, marks: &RebasedMarks) -> bool {
 }
 
 pub fn unread_change(state: &BranchState) -> Result<SinceReview> {
-    let (base, review_point) = (state.base()?.point, state.progress()?.review_point);
-    let mut read = RebasedTree::unaffected(base.tree);
-    if let Some(ReviewPoint { capture, head, .. }) = review_point {
-        read.tree = capture.snapshot.unwrap_or(base.tree);
-        if let Some(by) = base_move(state, capture.base, head, Some(base))? {
-            read = rebase_tree(state.repo, read.tree, by)?;
-        }
+    let (review_point, marks) = (state.progress()?.review_point, rebased_marks(state)?);
+    let read = read_tree(state)?;
+    let mut comparison = compare_with_files(state, read.tree)?;
+    for file in &mut comparison.files {
+        file.old_is_left_out =
+            marks.get(file.old_path()).is_some_and(|it| it.is_left_out && counts(it, review_point));
     }
-    // A retired mark still says what was read, unless the review point is later or there is none.
-    let counts = |mark: &RebasedMark| {
-        !mark.is_retired || review_point.is_some_and(|point| point.at <= mark.at)
+    let (is_rebased, conflicts) =
+        (read.upstream != Upstream::Unaffected, Vec::from_iter(read.conflicts));
+    Ok(SinceReview { comparison, review_point, is_rebased, conflicts, ..SinceReview::default() })
+}
+
+/// The review point on today's base, or without one the base itself.
+pub fn review_point_tree(state: &BranchState) -> Result<RebasedTree> {
+    let base = state.base()?.point;
+    let Some(ReviewPoint { capture, head, .. }) = state.progress()?.review_point else {
+        return Ok(RebasedTree::unaffected(base.tree));
     };
+    let tree = capture.snapshot.unwrap_or(base.tree);
+    match base_move(state, capture.base, head, Some(base))? {
+        Some(by) => rebase_tree(state.repo, tree, by),
+        None => Ok(RebasedTree::unaffected(tree)),
+    }
+}
+
+/// The same, with each marked file as it was marked.
+pub fn read_tree(state: &BranchState) -> Result<RebasedTree> {
+    let (mut read, review_point) = (review_point_tree(state)?, state.progress()?.review_point);
     let (marks, mut edit) = (rebased_marks(state)?, TreeEdit::default());
-    for (path, mark) in marks.iter().filter(|(_, mark)| counts(mark)) {
+    for (path, mark) in marks.iter().filter(|(_, mark)| counts(mark, review_point)) {
         edit.set(path, mark.expected);
         read.conflicts.remove(path);
         if mark.has_conflict {
             read.conflicts.insert(path.clone());
         }
     }
-    let mut comparison = compare_with_files(state, state.repo.edit_tree(read.tree, &edit)?)?;
-    for file in &mut comparison.files {
-        file.old_is_left_out =
-            marks.get(file.old_path()).is_some_and(|it| it.is_left_out && counts(it));
-    }
-    let (is_rebased, conflicts) =
-        (read.upstream != Upstream::Unaffected, Vec::from_iter(read.conflicts));
-    Ok(SinceReview { comparison, review_point, is_rebased, conflicts, ..SinceReview::default() })
+    Ok(RebasedTree { tree: state.repo.edit_tree(read.tree, &edit)?, ..read })
+}
+
+/// A retired mark still says what was read, unless the review point is later or there is none.
+fn counts(mark: &RebasedMark, review_point: Option<ReviewPoint>) -> bool {
+    !mark.is_retired || review_point.is_some_and(|point| point.at <= mark.at)
 }

@@ -61,7 +61,7 @@ pub fn steps_after_status(
         || status.overtaken.as_ref().is_some_and(|it| !it.is_empty())
     {
         steps.push(NextStep::ReadWhatIsNew);
-    } else if has(ReviewState::Unreviewed) {
+    } else if has(ReviewState::Unreviewed) || has(ReviewState::Partial) {
         steps.push(NextStep::ReadChange);
     } else if waiting.is_some() && open.is_none() {
         steps.push(NextStep::Send);

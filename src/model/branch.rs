@@ -168,6 +168,23 @@ pub struct Mark {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub head: Option<Oid>,
     pub base: BasePoint,
+    /// Set if only some hunks were read, so that `content` is not what the file had.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part_of: Option<WholeFile>,
+}
+
+/// What a file had when a part of it was marked.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct WholeFile {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub content: Option<Version>,
+}
+
+impl Mark {
+    /// What the store keeps for it, beside its base.
+    pub fn versions(&self) -> impl Iterator<Item = Version> + use<> {
+        self.content.into_iter().chain(self.part_of.and_then(|whole| whole.content))
+    }
 }
 
 /// The snapshot that unmarked files are compared with.

@@ -19,6 +19,7 @@ pub use author::{Author, AuthorKind};
 pub use blame::Blame;
 pub use branch::{
     Branch, BranchIndex, Inheritance, Mark, ReviewPoint, ReviewPointCause, ReviewProgress,
+    WholeFile,
 };
 pub use bytes::Bytes;
 pub use event::{

@@ -18,8 +18,10 @@ pub struct BaseMove {
 pub struct RebasedMark {
     /// Where it is stored, which differs if upstream has renamed the file.
     pub stored_at: RepoPath,
-    /// What the file holds if nothing but upstream's edits has arrived.
+    /// What was read, with upstream's edits.
     pub expected: Option<Entry>,
+    /// What the file holds if nothing but those has arrived. It differs if only some hunks were marked.
+    pub whole: Option<Entry>,
     pub is_left_out: bool,
     pub has_conflict: bool,
     /// Its content has reached the base.

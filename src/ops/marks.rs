@@ -1,14 +1,14 @@
 //! Marking and unmarking files, and moving the review point.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::{self, ChangedFile};
 use crate::error::Result;
 use crate::model::{
-    Capture, Entry, LeftOut, Mark, RebasedMark, RepoPath, ReviewPoint, ReviewPointCause,
-    ReviewProgress, Thread, Version,
+    Capture, Entry, LeftOut, Mark, RebasedMark, RebasedMarks, RepoPath, ReviewPoint,
+    ReviewPointCause, ReviewProgress, Thread, Time, Version, WholeFile,
 };
-use crate::workspace::{BaseSource, Transaction, Workspace, transact};
+use crate::workspace::{Base, BaseSource, BranchState, Transaction, Workspace, transact};
 
 /// What `mark` or `unmark` did.
 #[derive(Debug, Default)]
@@ -78,43 +78,22 @@ fn mark_files(
     }
     let untouched = analysis::check_paths(workspace, paths, &files)?;
     files.retain(|file| file.is_selected_by(paths) && wanted(file));
-    let mut marks = BTreeMap::new();
-    for (path, entry) in files.iter().flat_map(ChangedFile::entries_now) {
-        let left_out = analysis::is_left_out(&scan.left_out, path)
-            && state.repo.file_at(scan.snapshot, path)? != entry;
-        let (content, at) =
-            (entry.map(|entry| Version { left_out, ..entry.into() }), workspace.context().now());
-        marks.insert(
-            path,
-            Mark { path: path.clone(), content, at, head: state.head, base: base.point },
-        );
-    }
+    let read = files.iter().flat_map(ChangedFile::entries_now);
+    let marks = read.map(|(path, entry)| new_mark(&state, path, entry, entry));
+    let marks: Vec<Mark> = marks.collect::<Result<_>>()?;
     transact(workspace, "mark", |transaction| {
-        if !marks.is_empty() {
-            transaction.changes.keep(Entry::tree(base.point.tree));
-        }
-        for content in marks.values().filter_map(|mark| mark.content) {
-            transaction.changes.keep_version(content);
-        }
         // A mark that is no older than its branch's record is that branch's own.
-        let (cause, at) = (ReviewPointCause::MarkAll, transaction.now);
+        let cause = ReviewPointCause::MarkAll;
         let point =
             if is_all { Some(new_review_point(transaction, cause, capture)?) } else { None };
+        let retired = earlier.values().filter(|mark| mark.is_retired && is_all);
+        let update = MarkUpdate::new(&marks, &earlier, retired);
+        update.keep_contents(transaction);
+        let at = transaction.now;
         transaction.update_progress(|progress| {
-            let mut by_path: BTreeMap<RepoPath, Mark> =
-                progress.marks.drain(..).map(|mark| (mark.path.clone(), mark)).collect();
-            for (path, mark) in earlier.iter() {
-                if (mark.is_retired && is_all) || marks.contains_key(path) {
-                    by_path.remove(&mark.stored_at);
-                }
-            }
-            by_path.extend(
-                marks.values().map(|mark| (mark.path.clone(), Mark { at, ..mark.clone() })),
-            );
-            progress.marks = by_path.into_values().collect();
-            if base.source == BaseSource::Head && !marks.is_empty() && marking != Marking::OwnWrites
-            {
-                progress.review_start = Some(base.point);
+            update.apply(progress, at);
+            if marking != Marking::OwnWrites {
+                update.hold_base(progress, &base);
             }
             if let Some(point) = point {
                 point.apply(progress);
@@ -123,7 +102,69 @@ fn mark_files(
     })?;
     let left_out =
         scan.left_out.iter().filter(|item| item.path.is_selected_by(paths)).cloned().collect();
-    Ok(Marked { files: files.into_iter().map(|file| file.path).collect(), untouched, left_out })
+    let files = files.into_iter().map(|file| file.path).collect();
+    Ok(Marked { files, untouched, left_out })
+}
+
+/// A mark of what was `read`, in a file that has `whole`. The working tree must have been captured.
+pub fn new_mark(
+    state: &BranchState,
+    path: &RepoPath,
+    read: Option<Entry>,
+    whole: Option<Entry>,
+) -> Result<Mark> {
+    let scan = state.scan()?;
+    let is_left_out = analysis::is_left_out(&scan.left_out, path)
+        && state.repo.file_at(scan.snapshot, path)? != whole;
+    let version = |entry| Version { left_out: is_left_out && Some(entry) == whole, ..entry.into() };
+    Ok(Mark {
+        path: path.clone(),
+        content: read.map(version),
+        at: state.workspace.context().now(),
+        head: state.head,
+        base: state.base()?.point,
+        part_of: (read != whole).then(|| WholeFile { content: whole.map(version) }),
+    })
+}
+
+/// New marks, and the stored ones that give way to them.
+pub struct MarkUpdate<'m> {
+    marks: &'m [Mark],
+    dropped: BTreeSet<&'m RepoPath>,
+}
+
+impl<'m> MarkUpdate<'m> {
+    pub fn new(
+        marks: &'m [Mark],
+        earlier: &'m RebasedMarks,
+        also_dropped: impl Iterator<Item = &'m RebasedMark>,
+    ) -> Self {
+        let replaced = marks.iter().filter_map(|mark| earlier.get(&mark.path));
+        Self { marks, dropped: replaced.chain(also_dropped).map(|it| &it.stored_at).collect() }
+    }
+
+    pub fn keep_contents(&self, transaction: &mut Transaction) {
+        if let Some(mark) = self.marks.first() {
+            transaction.changes.keep(Entry::tree(mark.base.tree));
+        }
+        for version in self.marks.iter().flat_map(Mark::versions) {
+            transaction.changes.keep_version(version);
+        }
+    }
+
+    pub fn apply(&self, progress: &mut ReviewProgress, at: Time) {
+        let kept = progress.marks.drain(..).filter(|mark| !self.dropped.contains(&mark.path));
+        let all = kept.chain(self.marks.iter().map(|mark| Mark { at, ..mark.clone() }));
+        let by_path: BTreeMap<_, _> = all.map(|mark| (mark.path.clone(), mark)).collect();
+        progress.marks = by_path.into_values().collect();
+    }
+
+    /// A review that starts at HEAD stays there when more is committed.
+    pub fn hold_base(&self, progress: &mut ReviewProgress, base: &Base) {
+        if base.source == BaseSource::Head && !self.marks.is_empty() {
+            progress.review_start = Some(base.point);
+        }
+    }
 }
 
 /// Forgets the marks at or below these paths. With none, all of them.
@@ -152,7 +193,7 @@ pub fn unmark(workspace: &mut Workspace, paths: &[RepoPath]) -> Result<Marked> {
     let files =
         dropped.into_values().filter(|(path, mark)| !mark.is_retired && path.is_selected_by(paths));
     let files = files.map(|(path, _)| path.clone()).collect();
-    Ok(Marked { files, untouched, left_out: Vec::new() })
+    Ok(Marked { files, untouched, ..Marked::default() })
 }
 
 /// A review point on its way into a branch's progress.

@@ -6,6 +6,8 @@ mod drafts;
 mod editor;
 mod evidence;
 mod gate;
+mod hunk_marks;
+mod hunks;
 mod list;
 mod log;
 mod marks;
@@ -39,6 +41,8 @@ pub use evidence::{
 pub use gate::check::{gate_branch, gate_pushes};
 pub use gate::push::Push;
 pub use gate::verdict::{Blocker, GateReason, GateVerdict, HeldFiles, Remedy};
+pub use hunk_marks::{mark_hunks, unmark_lines};
+pub use hunks::{FileLines, PathsAndLines, hunks_at};
 pub use list::{Filter, Listing, list};
 pub use log::{LogLine, log};
 pub use marks::{Marked, mark, mark_all, mark_as_shown, mark_own_writes, unmark};

@@ -12,6 +12,7 @@ pub mod merge;
 pub mod partial;
 pub mod patch;
 pub mod plural;
+pub mod read_part;
 pub mod redact;
 pub mod region;
 mod repeats;

@@ -6,18 +6,20 @@ use crate::analysis::Sides;
 use crate::cli::invocation::Invocation;
 use crate::document;
 use crate::error::Result;
-use crate::ops::{self, Marked};
+use crate::model::RepoPath;
+use crate::ops::{self, Marked, PathsAndLines};
 use crate::text::plural::count;
-use crate::workspace::{Workspace, typed_paths};
+use crate::workspace::Workspace;
 
-/// Record that you have read files as they are now
+/// Record that you have read files or hunks as they are now
 #[derive(Args)]
 #[command(after_help = "Examples:
   git crit mark src/ledger.rs tests/
+  git crit mark src/ledger.rs:40-52     # only the hunks at these lines
   git crit mark --all")]
 pub struct MarkArgs {
-    /// Files and folders
-    #[arg(required_unless_present = "all")]
+    /// Files and folders, or PATH:LINES for the hunks at those lines
+    #[arg(required_unless_present = "all", value_name = "PATH[:LINES]")]
     paths: Vec<PathBuf>,
     /// Every changed file; this also moves the review point
     #[arg(short, long, conflicts_with = "paths")]
@@ -26,20 +28,27 @@ pub struct MarkArgs {
 
 pub fn run(arguments: MarkArgs, invocation: &mut Invocation) -> Result<()> {
     let mut workspace = invocation.open()?;
-    let paths = typed_paths(&workspace, &arguments.paths)?;
-    let marked = if arguments.all {
-        ops::mark_all(&mut workspace)?
-    } else {
-        ops::mark(&mut workspace, &paths)?
-    };
-    report(invocation, &workspace, &marked, "Marked", "has no changes to mark")
+    let PathsAndLines { paths, lines } = PathsAndLines::typed(&workspace, &arguments.paths)?;
+    let hunks = ops::hunks_at(&workspace, &lines)?;
+    let mut marked = Marked::default();
+    if arguments.all {
+        marked = ops::mark_all(&mut workspace)?;
+    } else if !paths.is_empty() {
+        marked = ops::mark(&mut workspace, &paths)?;
+    }
+    let in_part = ops::mark_hunks(&mut workspace, &hunks)?;
+    for unchanged in hunks.iter().filter(|it| !in_part.contains(&it.file.path)) {
+        let path = invocation.out.path(&unchanged.file.path);
+        invocation.out.note(format!("{path} has nothing more to mark at those lines."));
+    }
+    report(invocation, &workspace, (&marked, &in_part), "Marked", "has no changes to mark")
 }
 
 /// With `--json`, the status afterwards.
 pub fn report(
     invocation: &mut Invocation,
     workspace: &Workspace,
-    marked: &Marked,
+    (marked, in_part): (&Marked, &[RepoPath]),
     did: &str,
     why_not: &str,
 ) -> Result<()> {
@@ -51,7 +60,13 @@ pub fn report(
         return Ok(());
     }
     let (reviewed, all) = ops::reviewed_count(workspace)?;
-    out.line(format!("{did} {}; {reviewed}/{all} reviewed", count(marked.files.len(), "file")));
+    let (files, parts) = (count(marked.files.len(), "file"), count(in_part.len(), "file"));
+    let what = match (marked.files.len(), in_part.len()) {
+        (_, 0) => files,
+        (0, _) => format!("hunks of {parts}"),
+        _ => format!("{files}, and hunks of {parts}"),
+    };
+    out.line(format!("{did} {what}; {reviewed}/{all} reviewed"));
     for path in &marked.untouched {
         out.note(format!("{} {why_not}.", out.path(path)));
     }

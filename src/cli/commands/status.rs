@@ -140,6 +140,7 @@ fn row(out: &Output, report: &StatusReport, status: &FileStatus, name: String) -
     let palette = out.palette;
     let state = match status.review {
         ReviewState::Reviewed => (palette.good, "✓"),
+        ReviewState::Partial => (palette.good, "◐"),
         ReviewState::Stale => (palette.label, "•"),
         ReviewState::Unreviewed => (Style::new(), " "),
     };
@@ -155,6 +156,8 @@ fn row(out: &Output, report: &StatusReport, status: &FileStatus, name: String) -
     let mut remarks = Vec::new();
     if status.review == ReviewState::Stale {
         remarks.push("stale".to_owned());
+    } else if status.review == ReviewState::Partial {
+        remarks.push("partial".to_owned());
     }
     if status.threads > 0 {
         remarks.push(count(status.threads, "thread"));

@@ -4,16 +4,16 @@ use clap::Args;
 
 use crate::cli::invocation::Invocation;
 use crate::error::Result;
-use crate::ops;
-use crate::workspace::typed_paths;
+use crate::ops::{self, Marked, PathsAndLines};
 
-/// Forget that you have read files
+/// Forget that you have read files or hunks
 #[derive(Args)]
-#[command(after_help = "Example:
-  git crit unmark src/ledger.rs")]
+#[command(after_help = "Examples:
+  git crit unmark src/ledger.rs
+  git crit unmark src/ledger.rs:40-52")]
 pub struct UnmarkArgs {
-    /// Files and folders
-    #[arg(required_unless_present = "all")]
+    /// Files and folders, or PATH:LINES for the hunks at those lines
+    #[arg(required_unless_present = "all", value_name = "PATH[:LINES]")]
     paths: Vec<PathBuf>,
     /// Every file
     #[arg(short, long, conflicts_with = "paths")]
@@ -22,7 +22,11 @@ pub struct UnmarkArgs {
 
 pub fn run(arguments: UnmarkArgs, invocation: &mut Invocation) -> Result<()> {
     let mut workspace = invocation.open()?;
-    let paths = typed_paths(&workspace, &arguments.paths)?;
-    let unmarked = ops::unmark(&mut workspace, &paths)?;
-    super::mark::report(invocation, &workspace, &unmarked, "Unmarked", "has no mark")
+    let PathsAndLines { paths, lines } = PathsAndLines::typed(&workspace, &arguments.paths)?;
+    let in_part = ops::unmark_lines(&mut workspace, &lines)?;
+    let mut unmarked = Marked::default();
+    if arguments.all || !paths.is_empty() {
+        unmarked = ops::unmark(&mut workspace, &paths)?;
+    }
+    super::mark::report(invocation, &workspace, (&unmarked, &in_part), "Unmarked", "has no mark")
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::model::{
-    Action, BranchIndex, Capture, Event, Label, Mode, Oid, RepoPath, ReviewProgress, Rounds,
+    Action, BranchIndex, Capture, Event, Label, Mark, Mode, Oid, RepoPath, ReviewProgress, Rounds,
     Thread, Version, Work,
 };
 use crate::store::{Inventory, layout, shard};
@@ -74,6 +74,6 @@ pub fn own_blobs(thread: &Thread) -> impl Iterator<Item = Oid> {
 
 /// The objects that `diff-since-review` reads.
 pub fn objects_of(progress: &ReviewProgress) -> impl Iterator<Item = Oid> {
-    let marked = progress.marks.iter().filter_map(|mark| blob_of(mark.content?));
+    let marked = progress.marks.iter().flat_map(Mark::versions).filter_map(blob_of);
     marked.chain(progress.review_point.and_then(|point| point.capture.snapshot))
 }

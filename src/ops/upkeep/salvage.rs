@@ -240,7 +240,7 @@ impl<'r> Salvage<'r> {
         for (path, before) in progresses {
             let mut progress = before.clone();
             progress.marks.retain(|mark| {
-                let mut ids = mark.content.and_then(blob_of).into_iter().chain([mark.base.tree]);
+                let mut ids = mark.versions().filter_map(blob_of).chain([mark.base.tree]);
                 !ids.any(|id| lost.contains(&id))
             });
             let is_lost = |id: Oid| lost.contains(&id);

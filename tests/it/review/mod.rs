@@ -8,6 +8,7 @@ mod changes;
 mod checking;
 mod document;
 mod harmless;
+mod hunk_marks;
 mod marks;
 mod moves;
 mod older_base;
