@@ -115,12 +115,9 @@ fn new_draft(workspace: &Workspace, start: &str, help: &str) -> Result<PathBuf> 
 
 pub fn run_editor(editor: &str, file: &Path) -> Result<()> {
     // The file is an argument, so that the shell does not expand its name.
-    progress::stop();
-    let status = std::process::Command::new("sh")
-        .args(["-c", &format!("{editor} \"$@\""), editor])
-        .arg(file)
-        .status();
-    progress::start();
+    let mut command = std::process::Command::new("sh");
+    command.args(["-c", &format!("{editor} \"$@\""), editor]).arg(file);
+    let status = progress::paused(|| command.status());
     if status.map_err(|cause| Error::io("start the editor", &cause))?.success() {
         Ok(())
     } else {

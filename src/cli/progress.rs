@@ -32,6 +32,17 @@ pub fn start() {
     *SHOWING.lock().unwrap_or_else(PoisonError::into_inner) = Some((sender, thread));
 }
 
+/// Shows nothing while `work` has the terminal.
+pub fn paused<T>(work: impl FnOnce() -> T) -> T {
+    let was_started = SHOWING.lock().unwrap_or_else(PoisonError::into_inner).is_some();
+    stop();
+    let result = work();
+    if was_started {
+        start();
+    }
+    result
+}
+
 /// Clears the line. Call it before anything else uses the terminal.
 pub fn stop() {
     if let Some((sender, thread)) = SHOWING.lock().unwrap_or_else(PoisonError::into_inner).take() {

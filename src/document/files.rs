@@ -1,6 +1,7 @@
 //! The files of a document, each with its threads.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -10,6 +11,7 @@ use crate::analysis::{self, ChangedFile, LocatedThread, ReviewState, Sides};
 use crate::error::Result;
 use crate::model::{Mode, RepoPath};
 use crate::ops::FileStatus;
+use crate::text::blocks;
 use crate::text::patch::FileDiff;
 use crate::workspace::Workspace;
 
@@ -127,4 +129,17 @@ pub fn file_notes(diff: &FileDiff) -> Vec<String> {
         notes.push("An empty file.".to_owned());
     }
     notes
+}
+
+/// What the lines after a gap stand under, if the gap hides that.
+pub fn gap_heading<'d>(diff: &'d FileDiff, gap: &Range<usize>) -> Option<&'d [u8]> {
+    let (text, extension) = (diff.new_text(), diff.path().as_path().extension());
+    let extension = extension.unwrap_or_default().to_ascii_lowercase();
+    match extension.as_encoded_bytes() {
+        _ if gap.end >= text.len() => None,
+        b"md" | b"markdown" | b"mdx" => blocks::markdown_heading(text, gap.clone()),
+        // In prose, git's rule would pick any line.
+        b"txt" | b"rst" | b"adoc" => None,
+        _ => blocks::heading(text, gap.clone()),
+    }
 }

@@ -14,6 +14,7 @@ mod request;
 mod review;
 mod rows;
 mod state;
+mod verdict;
 mod warnings;
 mod work;
 
@@ -21,7 +22,7 @@ pub use conversation::{Message, MessageKind, conversation, conversation_markdown
 pub use diff_cache::DiffCache;
 pub use dossier::{Dossier, Exhibit, ExhibitFile};
 pub use emphasis::{Emphasis, Invisible, emphasis};
-pub use files::{DocumentFile, files_with_threads};
+pub use files::{DocumentFile, files_with_threads, gap_heading};
 pub use gate::{GateStep, overtaken_text, reason_views, step_for_blocker, unread_hunks_text};
 pub use json::brief::{
     BriefChange, BriefComment, BriefFile, BriefRound, BriefThread, UNTRUSTED, brief_line,
@@ -40,6 +41,7 @@ pub use request::{DocumentRequest, SourceChoice, View};
 pub use review::Document;
 pub use rows::{PlacedThread, Row, RowOptions, ShownHunks, lines_around, rows};
 pub use state::{ThreadState, alarm_text, headline, state_label, traits_of};
+pub use verdict::{rewrite_remarks, submit_outcome_text, submit_remarks};
 pub use warnings::{Warning, left_out_label, left_out_text, warning_texts, warnings};
 pub use work::{
     WorkSection, goes_beyond_region, outcome_text, stated_text, unexplained_places, work_sections,

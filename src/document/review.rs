@@ -10,12 +10,15 @@ use super::json::threads::thread_view;
 use super::request::{DocumentRequest, SourceChoice, View};
 use super::rows::PlacedThread;
 use super::warnings::left_out_text;
-use crate::analysis::{self, Claim, Claims, Comparison, LocatedThread, ReviewState, Sides};
+use crate::analysis::{self, ChangedFile, Claim, Claims, Comparison, LocatedThread, Sides};
 use crate::error::{Code, Result};
 use crate::model::{Label, LeftOut, RepoPath, Round, Side};
-use crate::ops::{self, FileStatus, Filter, StatusReport};
+use crate::ops::{self, Filter, StatusReport};
 use crate::text::patch::FileDiff;
 use crate::workspace::Workspace;
+
+const CONFLICT_NOTE: &str =
+    "Upstream's edits conflict with what you reviewed here, so this is the plain difference.";
 
 pub struct Document {
     /// The review as it stood when this was made.
@@ -30,8 +33,8 @@ pub struct Document {
     pub left_out: Vec<LeftOut>,
     /// Empty for the whole change.
     pub claims: Claims,
-    /// Of the whole change, the reviewed files that this view does not list.
-    pub reviewed_elsewhere: usize,
+    /// Files in which upstream's edits conflict with what was reviewed, and so are not left out.
+    pub conflicts: Vec<RepoPath>,
     /// The round that the source stands for.
     pub round: Option<Round>,
     /// Whether [`View::Source`] has anything of its own to show.
@@ -62,7 +65,7 @@ impl Document {
             title = format!("{} against {}", workspace.branch().title(), base.name);
         }
 
-        let mut claims = Claims::default();
+        let (mut claims, mut conflicts) = (Claims::default(), Vec::new());
         let mut changes;
         if view == View::Source {
             analysis::place_on(&workspace, &sides, &mut threads)?;
@@ -70,7 +73,11 @@ impl Document {
         } else if view == View::Whole {
             changes = whole.iter().map(|status| status.file.clone()).collect();
         } else {
-            changes = analysis::since_review(&workspace, &[])?.comparison.files;
+            let since = analysis::since_review(&workspace, &[])?;
+            if since.is_rebased {
+                title += ", without upstream's edits";
+            }
+            (changes, conflicts) = (since.comparison.files, since.conflicts);
             claims = analysis::claims_on(&workspace, &changes)?;
         }
         if view == View::Unclaimed && !claims.is_empty() {
@@ -80,13 +87,8 @@ impl Document {
         }
 
         let mut files = with_marks(&workspace, changes, &whole);
-        let is_elsewhere = |status: &&FileStatus| {
-            view != View::Source
-                && status.review == ReviewState::Reviewed
-                && position_in(&files, &status.file.path).is_err()
-        };
-        let reviewed_elsewhere = whole.iter().filter(is_elsewhere).count();
         let mut more = request.opened.clone();
+        more.extend(conflicts.iter().cloned());
         if files.is_empty() || !left_out.is_empty() {
             more.insert(RepoPath::default());
         }
@@ -102,7 +104,7 @@ impl Document {
             threads,
             left_out,
             claims,
-            reviewed_elsewhere,
+            conflicts,
             round,
             has_source,
             sides,
@@ -150,7 +152,11 @@ impl Document {
     /// What the lines of a file's diff cannot say, or for the root, the files themselves.
     pub fn notes(&self, file: &DocumentFile, diff: Option<&FileDiff>) -> Vec<String> {
         if !file.change.path.is_root() {
-            return diff.map(file_notes).unwrap_or_default();
+            let mut notes = diff.map(file_notes).unwrap_or_default();
+            if self.conflicts.contains(&file.change.path) {
+                notes.push(CONFLICT_NOTE.to_owned());
+            }
+            return notes;
         }
         let mut notes = Vec::new();
         if self.files.iter().all(|file| file.review.is_none()) {
@@ -160,6 +166,18 @@ impl Document {
             self.left_out.chunks(1).filter_map(|item| left_out_text(item, RepoPath::to_string)),
         );
         notes
+    }
+
+    /// Those of these files that a mark can speak for. Marks are about the working tree, so a tick
+    /// on another version is the front end's alone.
+    pub fn markable(&self, files: &[usize]) -> Vec<ChangedFile> {
+        let files = files.iter().map(|&position| &self.files[position]);
+        let markable = files.filter(|file| file.is_current || self.ends_at_working_tree());
+        markable.map(|file| file.change.clone()).collect()
+    }
+
+    pub fn ends_at_working_tree(&self) -> bool {
+        self.sides.pinned(Side::New).is_none()
     }
 
     /// The round that a submit from this view is for. None leaves the choice to `submit`.

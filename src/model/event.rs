@@ -137,6 +137,9 @@ pub struct StatusChange {
     /// The files that `apply` or `revert` rewrote for this thread.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replaced: Vec<Replaced>,
+    /// It takes back the revert that it supersedes, so what stood before that is in force again.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub undoes_revert: bool,
 }
 
 /// A file as it was before git crit rewrote it.
@@ -159,6 +162,7 @@ impl StatusChange {
             sent_back: None,
             accepts: None,
             replaced: Vec::new(),
+            undoes_revert: false,
         }
     }
 }

@@ -362,14 +362,18 @@ impl Thread {
         // Of concurrent verdicts the most open wins, so that merging never closes a thread unseen.
         let mut next =
             self.heads().min_by_key(|(position, change)| (change.to, std::cmp::Reverse(*position)));
-        let mut in_force = Vec::new();
+        let (mut in_force, mut visited, mut is_undone) = (Vec::new(), Vec::new(), false);
         while let Some((position, change)) = next {
-            in_force.push(position);
-            if change.to == Status::Open {
-                break;
+            visited.push(position);
+            if !is_undone && !change.undoes_revert {
+                in_force.push(position);
+                if change.to == Status::Open {
+                    break;
+                }
             }
+            is_undone = change.undoes_revert;
             next = self.statuses().rev().find(|(earlier, _)| {
-                change.supersedes.contains(&self.events[*earlier].id) && !in_force.contains(earlier)
+                change.supersedes.contains(&self.events[*earlier].id) && !visited.contains(earlier)
             });
         }
         in_force

@@ -46,6 +46,8 @@ pub enum DraftTarget {
     },
     Lines(DisplayedLines),
     Reply(Label),
+    /// The message of a submit.
+    Verdict,
     Edit {
         label: Label,
         comment: Id,

@@ -22,6 +22,7 @@ pub enum LogAction {
     AcceptedRegression,
     Reopened,
     Reverted,
+    UndidRevert,
     Edited,
     Deleted,
     Restored,
@@ -76,6 +77,7 @@ fn entry(thread: &Thread, event: &Event) -> LogLine {
         Action::Status(change) => {
             replaced.clone_from(&change.replaced);
             let action = match (change.to, change.accepts) {
+                _ if change.undoes_revert => LogAction::UndidRevert,
                 (Status::Open, _) if replaced.is_empty() => LogAction::Reopened,
                 (Status::Open, _) => LogAction::Reverted,
                 (Status::Handled, _) if change.declined => LogAction::Declined,

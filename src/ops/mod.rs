@@ -49,7 +49,7 @@ pub use marks::{Marked, mark, mark_all, mark_as_shown, mark_own_writes, unmark};
 pub use message::check_message;
 pub use open::open;
 pub use post::post;
-pub use reply::{delete, edit, editable_text, reply, restore};
+pub use reply::{delete, edit, editable_text, last_own_comment, reply, restore};
 pub use report::{
     ThreadReport, brief_reports, everything_as_diffs, region_reports, reports, work_patches,
 };
@@ -57,8 +57,10 @@ pub use resolve::{Handling, StatusUpdates, accept, handle, reopen, resolve};
 pub use rewrite::apply::{apply, suggested_edits};
 pub use rewrite::plan::Rewritten;
 pub use rewrite::revert::revert;
+pub use rewrite::undo::undo_revert;
 pub use rounds::approve::UnclaimedFile;
 pub use rounds::cursor::{Cursor, Peek, ThreadUpdate, current_cursor, peek};
+pub use rounds::preview::{PreviewOutcome, SubmitPreview, preview_submit, submit_as_previewed};
 pub use rounds::request::{NewRequest, Requested, request};
 pub use rounds::source::{ABSENT_FILE, Source, base_of_source, sides_of_source, source_name};
 pub use rounds::submit::{SubmitOutcome, Submitted, submit};

@@ -25,6 +25,9 @@ pub fn post(workspace: &mut Workspace, draft: &Draft) -> Result<Vec<LocatedThrea
         &DraftTarget::Edit { label, comment } => {
             return edit(workspace, CommentRef { label, comment }, &draft.body);
         }
+        DraftTarget::Verdict => {
+            return Err(Code::Usage.error("this message goes with a verdict", "submit the review"));
+        }
         _ if draft.branch != workspace.branch().name => {
             let name = draft.branch.as_deref().unwrap_or("a detached HEAD");
             let hint = "switch back to save it: the draft is kept";

@@ -35,6 +35,11 @@ pub fn editable_text(workspace: &Workspace, target: CommentRef) -> Result<String
     Ok(comment.body.to_owned())
 }
 
+/// What to edit when only the thread is named.
+pub fn last_own_comment<'t>(workspace: &Workspace, thread: &'t Thread) -> Option<Comment<'t>> {
+    thread.comments().filter(|comment| comment.author == workspace.actor()).last()
+}
+
 pub fn edit(
     workspace: &mut Workspace,
     target: CommentRef,

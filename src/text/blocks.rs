@@ -98,6 +98,22 @@ pub fn heading(text: &Text, above: Range<usize>) -> Option<&[u8]> {
     Some(&line[..line.len().min(200)])
 }
 
+/// The last `#` heading among these lines, and not a comment in fenced code.
+pub fn markdown_heading(text: &Text, among: Range<usize>) -> Option<&[u8]> {
+    const REACH: usize = 5000;
+    let (mut found, mut is_fenced) = (None, false);
+    for number in among.end.saturating_sub(REACH)..among.end {
+        let line = text.content(number);
+        let level = line.iter().take_while(|&&byte| byte == b'#').count();
+        is_fenced ^=
+            [b"```", b"~~~"].iter().any(|fence| line.trim_ascii_start().starts_with(*fence));
+        if !is_fenced && number >= among.start && level > 0 && line.get(level) == Some(&b' ') {
+            found = Some(&line[..line.len().min(200)]);
+        }
+    }
+    found
+}
+
 impl Block {
     /// `hunks` is the whole file's list. When `paired`, a hunk's old and new lines stand side by side.
     pub fn lines(&self, hunks: &[Hunk], paired: bool) -> Vec<DiffLine> {

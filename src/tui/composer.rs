@@ -52,7 +52,7 @@ pub fn suggestible(seen: &DisplayedLines) -> Option<String> {
 }
 
 pub fn starts_a_thread(subject: &DraftTarget) -> bool {
-    !matches!(subject, DraftTarget::Reply(_) | DraftTarget::Edit { .. })
+    !matches!(subject, DraftTarget::Reply(_) | DraftTarget::Edit { .. } | DraftTarget::Verdict)
 }
 
 impl Composer {
@@ -66,6 +66,11 @@ impl Composer {
         &self.saved.draft.subject
     }
 
+    /// Then it is part of the question before a submit.
+    pub fn is_verdict(&self) -> bool {
+        *self.subject() == DraftTarget::Verdict
+    }
+
     pub fn title(&self) -> String {
         match self.subject() {
             DraftTarget::WholeReview => "the whole review".to_owned(),
@@ -74,6 +79,7 @@ impl Composer {
                 let name = RepoPath::new(seen.path.name());
                 format!("{name}, {}", threads::lines_name(seen.side, &seen.lines))
             }
+            DraftTarget::Verdict => "Message, if you like".to_owned(),
             DraftTarget::Reply(label) => format!("Reply to {label}"),
             DraftTarget::Edit { label, .. } => format!("Edit your comment in {label}"),
         }

@@ -41,10 +41,24 @@ pub fn width(text: &str) -> usize {
     glyphs(text.as_bytes()).map(|glyph| glyph.width).sum()
 }
 
-/// The bytes of each row that a line takes at this width. There is always one.
-pub fn wrap(line: &[u8], width: usize) -> impl Iterator<Item = Range<usize>> {
-    let row = move |start: usize| start..start + row_length(&line[start..], width.max(1));
-    std::iter::successors(Some(row(0)), move |last| (last.end < line.len()).then(|| row(last.end)))
+/// How far a line's later rows are set in: as far as the line itself, if that leaves room.
+pub fn hanging_indent(line: &[u8], width: usize) -> usize {
+    let blanks = line.iter().take(width).take_while(|byte| matches!(byte, b' ' | b'\t'));
+    let step = |column: usize, &byte: &u8| {
+        column + if byte == b'\t' { TAB.len() - column % TAB.len() } else { 1 }
+    };
+    blanks.fold(0, step).min(width / 2)
+}
+
+/// The bytes of each row that a line takes at this width. There is always one, and the others
+/// leave room for `indent`.
+pub fn wrap(line: &[u8], width: usize, indent: usize) -> impl Iterator<Item = Range<usize>> {
+    let row =
+        move |start: usize, room: usize| start..start + row_length(&line[start..], room.max(1));
+    let next = move |last: &Range<usize>| {
+        (last.end < line.len()).then(|| row(last.end, width.saturating_sub(indent)))
+    };
+    std::iter::successors(Some(row(0, width)), next)
 }
 
 fn row_length(rest: &[u8], width: usize) -> usize {
@@ -64,9 +78,21 @@ fn row_length(rest: &[u8], width: usize) -> usize {
     if fitting == rest.len() {
         return fitting;
     }
-    // Between words if that wastes little room.
-    let is_break = |&space: &usize| space * 3 > fitting * 2 && rest[space + 1].is_ascii();
-    rest[..fitting].rfind_byte(b' ').filter(is_break).map_or(fitting, |space| space + 1)
+    // Scripts of wide characters have no spaces, and break anywhere.
+    if glyphs(&rest[fitting..]).next().is_some_and(|glyph| glyph.width > 1 && !glyph.is_spelled) {
+        return fitting;
+    }
+    // A mark that combines with the separator has to stay with it.
+    let stands_alone = |at: usize| rest[at..].grapheme_indices().next().is_some_and(|it| it.1 == 1);
+    let after_last = |from: usize, is_separator: fn(u8) -> bool| {
+        (from..fitting).rfind(|&at| is_separator(rest[at]) && stands_alone(at)).map(|at| at + 1)
+    };
+    let text_start = rest[..fitting].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+    let is_outside_words =
+        |byte: u8| byte.is_ascii() && !byte.is_ascii_alphanumeric() && byte != b'_';
+    after_last(text_start.max(fitting / 2), |byte| byte == b' ')
+        .or_else(|| after_last(text_start + 1, is_outside_words))
+        .unwrap_or(fitting)
 }
 
 /// Bytes as text that is safe to draw.
@@ -83,7 +109,9 @@ pub fn prose(text: &str, width: usize) -> Vec<String> {
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
     let rows = |line: &str| -> Vec<String> {
         let line = plain(line.as_bytes());
-        textwrap::wrap(&line, &options).into_iter().map(Cow::into_owned).collect()
+        let indent = " ".repeat(hanging_indent(line.as_bytes(), width));
+        let options = options.clone().subsequent_indent(&indent);
+        textwrap::wrap(&line, options).into_iter().map(Cow::into_owned).collect()
     };
     text.lines().flat_map(rows).collect()
 }
@@ -139,12 +167,25 @@ mod tests {
             let chosen = (0..random.usize(..40)).map(|_| pieces[random.usize(..kinds)]);
             let line = Vec::from_iter(chosen).concat();
             let room = random.usize(8..30);
-            let rows: Vec<&[u8]> = wrap(&line, room).map(|row| &line[row]).collect();
+            let rows: Vec<&[u8]> = wrap(&line, room, 0).map(|row| &line[row]).collect();
             assert_eq!(rows.concat(), line);
             for row in rows {
                 assert!(glyphs(row).map(|glyph| glyph.width).sum::<usize>() <= room, "{row:?}");
             }
         }
+    }
+
+    #[test]
+    fn rows_end_between_words() {
+        let rows = |line: &'static str| {
+            let indent = hanging_indent(line.as_bytes(), 20);
+            Vec::from_iter(wrap(line.as_bytes(), 20, indent).map(|row| &line[row]))
+        };
+        assert_eq!(
+            rows("\tlet a = self.long_name.other_name;"),
+            ["\tlet a = self.", "long_name.", "other_name;"]
+        );
+        assert_eq!(rows("да достопримечательность"), ["да ", "достопримечательност", "ь"]);
     }
 
     #[test]

@@ -45,6 +45,7 @@ pub enum KeyAction {
     Reply,
     Resolve,
     Revert,
+    Undo,
     Apply,
     Edit,
     Delete,
@@ -74,20 +75,26 @@ impl KeyAction {
 /// One line of the help: what it says, and each action with its keys, parted by spaces.
 pub type Binding = (&'static str, &'static [(&'static str, KeyAction)]);
 
+/// In the order of the help, whose first page should have what nobody would guess.
 #[rustfmt::skip]
 pub const GROUPS: [(&str, &[Binding]); 5] = [
-    ("Move", &[
-        ("line", &[("j ↓", A::Line(Forward)), ("k ↑", A::Line(Back))]),
-        ("half a page", &[("^D", A::HalfPage(Forward)), ("^U", A::HalfPage(Back))]),
-        ("page", &[("^F PgDn", A::Page(Forward)), ("^B PgUp", A::Page(Back))]),
-        ("start, end", &[("g Home", A::End(Back)), ("G End", A::End(Forward))]),
-        ("side, or folder", &[("h ←", A::Across(Back)), ("l →", A::Across(Forward))]),
-        ("hunk", &[("]", A::Hunk(Forward)), ("[", A::Hunk(Back))]),
-        ("file", &[("J }", A::File(Forward)), ("K {", A::File(Back))]),
-        ("thread", &[(")", A::Thread(Forward)), ("(", A::Thread(Back))]),
-        ("search", &[("/", A::Search)]),
-        ("match", &[("n", A::Match(Forward)), ("N p", A::Match(Back))]),
-        ("files or diff", &[("Tab", A::SwitchFocus)]),
+    ("Finish", &[
+        ("submit the review", &[("S", A::Submit)]),
+        ("send to the agent", &[("!", A::Send)]),
+        ("copy as a prompt", &[("y", A::Copy)]),
+        ("reload and repaint", &[("^L", A::Reload)]),
+        ("suspend", &[("^Z", A::Suspend)]),
+        ("cancel", &[("Esc", A::Escape)]),
+        ("help", &[("?", A::Help)]),
+        ("close, or quit", &[("q ^C", A::Quit)]),
+    ]),
+    ("Comment", &[
+        ("select lines", &[("v V", A::Select)]),
+        ("on the lines", &[("c", A::Comment)]),
+        ("suggest other lines", &[("s", A::Suggest)]),
+        ("on the file", &[("C", A::CommentOnFile)]),
+        ("on the whole review", &[("A", A::CommentOnReview)]),
+        ("take up a draft", &[("D", A::Draft)]),
     ]),
     ("Read", &[
         ("tick as reviewed", &[("Space m", A::Mark)]),
@@ -101,33 +108,28 @@ pub const GROUPS: [(&str, &[Binding]); 5] = [
         ("files: tree or flat", &[("f", A::Tree)]),
         ("files: show or hide", &[("F", A::ToggleFiles)]),
     ]),
-    ("Comment", &[
-        ("select lines", &[("v V", A::Select)]),
-        ("on the lines", &[("c", A::Comment)]),
-        ("suggest other lines", &[("s", A::Suggest)]),
-        ("on the file", &[("C", A::CommentOnFile)]),
-        ("on the whole review", &[("A", A::CommentOnReview)]),
-        ("take up a draft", &[("D", A::Draft)]),
-    ]),
     ("Threads", &[
         ("list", &[("t", A::Threads)]),
         ("step through handled", &[("H", A::Handled)]),
         ("resolve", &[("x", A::Resolve)]),
         ("reply, and so reopen", &[("r", A::Reply)]),
-        ("revert its work", &[("U", A::Revert)]),
+        ("revert its work; undo", &[("U", A::Revert), ("u", A::Undo)]),
         ("apply its suggestion", &[("a", A::Apply)]),
         ("edit your last comment", &[("e", A::Edit)]),
         ("delete", &[("d", A::Delete)]),
     ]),
-    ("Finish", &[
-        ("submit the review", &[("S", A::Submit)]),
-        ("send to the agent", &[("!", A::Send)]),
-        ("copy as a prompt", &[("y", A::Copy)]),
-        ("reload and repaint", &[("^L", A::Reload)]),
-        ("suspend", &[("^Z", A::Suspend)]),
-        ("cancel", &[("Esc", A::Escape)]),
-        ("help", &[("?", A::Help)]),
-        ("close, or quit", &[("q ^C", A::Quit)]),
+    ("Move", &[
+        ("line", &[("j ↓", A::Line(Forward)), ("k ↑", A::Line(Back))]),
+        ("half a page", &[("^D", A::HalfPage(Forward)), ("^U", A::HalfPage(Back))]),
+        ("page", &[("^F PgDn", A::Page(Forward)), ("^B PgUp", A::Page(Back))]),
+        ("start, end", &[("g Home", A::End(Back)), ("G End", A::End(Forward))]),
+        ("side, or folder", &[("h ←", A::Across(Back)), ("l →", A::Across(Forward))]),
+        ("hunk", &[("]", A::Hunk(Forward)), ("[", A::Hunk(Back))]),
+        ("file", &[("J }", A::File(Forward)), ("K {", A::File(Back))]),
+        ("thread", &[(")", A::Thread(Forward)), ("(", A::Thread(Back))]),
+        ("search", &[("/", A::Search)]),
+        ("match", &[("n", A::Match(Forward)), ("N p", A::Match(Back))]),
+        ("files or diff", &[("Tab", A::SwitchFocus)]),
     ]),
 ];
 

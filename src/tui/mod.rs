@@ -11,6 +11,7 @@ mod keys;
 mod page;
 mod pane;
 mod picker;
+mod question;
 mod search;
 mod syntax;
 mod terminal;
@@ -93,7 +94,7 @@ impl Screen {
         let (mut typed, mut was_away) = (VecDeque::new(), false);
         loop {
             self.app.after_frame();
-            let is_busy = self.app.search.is_some() || !typed.is_empty();
+            let is_busy = self.app.search.is_some();
             let first = if is_busy { None } else { self.updates.recv().ok() };
             for update in first.into_iter().chain(self.updates.try_iter()) {
                 match update {
@@ -105,6 +106,10 @@ impl Screen {
                         let threads = count(threads, "open thread");
                         let copied = |how| format!("Copied a prompt for {threads} {how}.");
                         self.app.show_outcome((self.options.copy)(&text).map(copied));
+                    }
+                    Update::Question(asked) => app::question::ask(&mut self.app, asked),
+                    Update::Submitted(ended) => {
+                        app::question::after_submit(&mut self.app, ended.0, ended.1)
                     }
                     update => self.app.update(update),
                 }

@@ -5,6 +5,7 @@ use ratatui::text::{Line, Span};
 
 use super::glyphs::prose;
 use super::pane::section::{ScreenRow, Section, Shape, WIDEST_BOX};
+use super::theme::Theme;
 use super::threads;
 use crate::analysis::LocatedThread;
 use crate::document::{Document, Dossier, Exhibit, Remark, Tone};
@@ -42,7 +43,9 @@ impl CardPage {
             Err(error) => only(error.to_string()),
         };
         let mut page = Self::default();
-        page.findings(&dossier.findings, shape);
+        for finding in &dossier.findings {
+            page.push(Section::of_text(finding_rows(finding, shape.width, &shape.theme)));
+        }
         if let Some(located) = located {
             page.request(located, &dossier, document.workspace.context().now(), shape);
         }
@@ -53,9 +56,9 @@ impl CardPage {
             }
             follows_heading = matches!(exhibit, Exhibit::Heading(_));
             match exhibit {
-                Exhibit::Heading(text) => page.prose("", &text, shape.theme.strong, shape),
+                Exhibit::Heading(text) => page.prose(&text, shape.theme.strong, shape),
                 Exhibit::Remark(Remark { text, tone }) => {
-                    page.prose("", &text, shape.theme.tone(tone), shape)
+                    page.prose(&text, shape.theme.tone(tone), shape)
                 }
                 Exhibit::File(file) => page.push(Section::of_exhibit(shape, file)),
             }
@@ -92,24 +95,9 @@ impl CardPage {
         }
     }
 
-    /// The sign stands before the first row, and the others line up with that.
-    fn prose(&mut self, sign: &str, text: &str, style: Style, shape: &Shape) {
-        let rows = prose(text, shape.width.saturating_sub(sign.len())).into_iter().enumerate();
-        self.push(Section::of_text(rows.map(|(number, row)| {
-            let lead = if number == 0 { sign.to_owned() } else { " ".repeat(sign.len()) };
-            Span::styled(lead + &row, style).into()
-        })));
-    }
-
-    fn findings(&mut self, findings: &[Remark], shape: &Shape) {
-        for Remark { text, tone } in findings {
-            let (sign, style) = match tone {
-                Tone::Plain => ("", Style::new()),
-                Tone::Stated => ("? ", shape.theme.tone(*tone)),
-                Tone::Alarm => ("! ", shape.theme.tone(*tone).bold()),
-            };
-            self.prose(sign, text, style, shape);
-        }
+    fn prose(&mut self, text: &str, style: Style, shape: &Shape) {
+        let rows = prose(text, shape.width).into_iter();
+        self.push(Section::of_text(rows.map(|row| Span::styled(row, style).into())));
     }
 
     fn request(&mut self, located: &LocatedThread, dossier: &Dossier, now: Time, shape: &Shape) {
@@ -123,4 +111,22 @@ impl CardPage {
         let width = shape.width.min(WIDEST_BOX);
         self.push(Section::of_text(threads::conversation(located, width, now, theme)));
     }
+}
+
+/// Its tone's sign stands before the first row, and the others line up with that.
+pub fn finding_rows(
+    Remark { text, tone }: &Remark,
+    width: usize,
+    theme: &Theme,
+) -> Vec<Line<'static>> {
+    let (sign, style) = match tone {
+        Tone::Plain => ("", Style::new()),
+        Tone::Stated => ("? ", theme.tone(*tone)),
+        Tone::Alarm => ("! ", theme.tone(*tone).bold()),
+    };
+    let row = |(number, row): (usize, String)| {
+        let lead = if number == 0 { sign.to_owned() } else { " ".repeat(sign.len()) };
+        Span::styled(lead + &row, style).into()
+    };
+    prose(text, width.saturating_sub(sign.len())).into_iter().enumerate().map(row).collect()
 }

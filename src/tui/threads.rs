@@ -5,7 +5,7 @@ use std::ops::Range;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::glyphs::{fit, plain, prose, wrap};
+use super::glyphs::{fit, hanging_indent, plain, prose, wrap};
 use super::theme::Theme;
 use crate::analysis::LocatedThread;
 use crate::document::{self, Caveat, MessageKind, Place, ThreadState};
@@ -62,9 +62,12 @@ fn byline(author: &Author, detail: String, theme: &Theme) -> Line<'static> {
 /// Code in rows of this width, after a sign.
 fn code(text: &[u8], sign: &str, style: Style, width: usize) -> Vec<Line<'static>> {
     let text = Text::new(text);
-    let rows = text
-        .contents()
-        .flat_map(|line| wrap(line, width.saturating_sub(2)).map(move |row| plain(&line[row])));
+    let room = width.saturating_sub(2);
+    let rows = text.contents().flat_map(|line| {
+        let indent = hanging_indent(line, room);
+        let lead = move |start: usize| " ".repeat(if start > 0 { indent } else { 0 });
+        wrap(line, room, indent).map(move |row| lead(row.start) + &plain(&line[row]))
+    });
     rows.map(|row| Line::from(Span::styled(format!("{sign} {row}"), style))).collect()
 }
 

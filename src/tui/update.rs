@@ -5,11 +5,13 @@ use std::sync::Arc;
 use ratatui::crossterm::event::Event;
 
 use super::page::CardPage;
+use super::question::Question;
 use super::{picker, syntax};
 use crate::agent::RunningAgent;
 use crate::document::Document;
 use crate::error::{Error, Result};
-use crate::ops::SavedDraft;
+use crate::model::Label;
+use crate::ops::{PreviewOutcome, Rewritten, SavedDraft};
 
 pub enum Update {
     Input(Vec<Event>),
@@ -22,6 +24,10 @@ pub enum Update {
     /// How something went, for the status line.
     Outcome(Result<String>),
     NotPosted(Box<SavedDraft>, Error),
+    Question(Result<Question>),
+    /// With the message that went with it.
+    Submitted(Box<(SavedDraft, Result<PreviewOutcome>)>),
+    Reverted(Label, Box<Rewritten>),
     Prompt(String, usize),
     AgentStarted(Box<Result<(RunningAgent, usize)>>),
     AgentEnded(Result<String>),

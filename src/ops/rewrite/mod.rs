@@ -4,3 +4,4 @@ pub mod apply;
 mod files;
 pub mod plan;
 pub mod revert;
+pub mod undo;

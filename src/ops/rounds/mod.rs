@@ -3,6 +3,7 @@
 pub mod approve;
 pub mod cursor;
 mod patch;
+pub mod preview;
 pub mod request;
 pub mod source;
 pub mod submit;

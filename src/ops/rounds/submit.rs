@@ -9,7 +9,7 @@ use crate::model::{
 };
 use crate::ops::marks::new_review_point;
 use crate::ops::message::check_message;
-use crate::store::layout;
+use crate::store::{Changes, layout};
 use crate::workspace::{Workspace, find_round, read_rounds, transact};
 
 #[derive(Debug, Clone)]
@@ -24,6 +24,8 @@ pub struct Submitted {
     pub waiting: Vec<String>,
     /// The threads with work that was reported since the verdict before.
     pub reported: Vec<Thread>,
+    /// The hunks that no thread asked for and that have not been read.
+    pub unclaimed: Vec<UnclaimedFile>,
 }
 
 pub enum SubmitOutcome {
@@ -40,6 +42,16 @@ pub fn submit(
     number: Option<u32>,
     message: Option<&str>,
     force: bool,
+) -> Result<SubmitOutcome> {
+    give_verdict(workspace, number, message, force, false)
+}
+
+pub(super) fn give_verdict(
+    workspace: &mut Workspace,
+    number: Option<u32>,
+    message: Option<&str>,
+    force: bool,
+    dry_run: bool,
 ) -> Result<SubmitOutcome> {
     workspace.require_person("submit a review")?;
     let message = message.map(|message| check_message("message", message)).transpose()?;
@@ -105,6 +117,7 @@ pub fn submit(
             waiting: waiting_for(workspace, Some(round)),
             round: round.clone(),
             reported,
+            unclaimed: if is_whole { unclaimed.clone() } else { Vec::new() },
             verdict,
             open: with(Status::Open),
             handled: with(Status::Handled),
@@ -114,6 +127,9 @@ pub fn submit(
             transaction.update_progress(|progress| progress.review_start = None)?;
         }
         transaction.changes.put_json(layout::rounds(workspace.branch().id), &rounds);
+        if dry_run {
+            transaction.changes = Changes::new(&workspace.repo, workspace.store())?;
+        }
         Ok(SubmitOutcome::Given(Box::new(submitted)))
     })
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{App, Focus};
+use super::{App, Focus, question};
 use crate::agent::{self, RunningAgent};
 use crate::analysis::{LocatedThread, ReviewState};
 use crate::document;
 use crate::error::Result;
-use crate::model::{Acceptance, Blame, Label, RepoPath, Side, Thread, Verdict};
-use crate::ops::{self, CommentRef, DraftTarget, SubmitOutcome};
+use crate::model::{Acceptance, Blame, Label, RepoPath, Thread};
+use crate::ops::{self, CommentRef, DraftTarget};
 use crate::text::plural::count;
 use crate::tui::card::Card;
 use crate::tui::keys::{Direction, KeyAction, key_for};
@@ -20,7 +20,7 @@ use crate::workspace::Workspace;
 
 impl App {
     /// `work` returns what to say, which may be nothing.
-    fn write(&mut self, work: impl FnOnce(&mut Workspace) -> Result<String> + Send + 'static) {
+    pub fn write(&mut self, work: impl FnOnce(&mut Workspace) -> Result<String> + Send + 'static) {
         self.worker.run(|opened| Update::Outcome(opened.and_then(|mut opened| work(&mut opened))));
     }
 
@@ -29,26 +29,20 @@ impl App {
         let pane = &mut self.pane;
         let (reviewed, all) = pane.progress(files.clone());
         if all == 0 {
-            return self.say("Only a changed file takes a tick.");
+            // The whole review's threads are read as a file is, though there is nothing to record.
+            if !self.go_to_unread(files) {
+                self.say("No file in this view is left to tick.");
+            }
+            return;
         }
         let state = if reviewed == all { ReviewState::Unreviewed } else { ReviewState::Reviewed };
         let differs = |&file: &usize| pane.review_state(file).is_some_and(|now| now != state);
         let ticked: Vec<usize> = files.clone().filter(differs).collect();
         let document = pane.document.clone();
-        let is_live = document.sides.pinned(Side::New).is_none();
-        let mut changes = Vec::new();
-        for file in ticked.iter().map(|&file| &document.files[file]) {
-            if file.is_current || is_live {
-                changes.push(file.change.clone());
-            }
-        }
+        let changes = document.markable(&ticked);
         pane.tick(&ticked, state);
         if state == ReviewState::Reviewed {
-            let is_unread = |&file: &usize| pane.progress(file..file + 1) == (0, 1);
-            let next = (files.end..document.files.len()).chain(0..files.start).find(is_unread);
-            if let (Some(next), Focus::Diff) = (next, &self.focus) {
-                pane.jump_to_file(next);
-            }
+            self.go_to_unread(files);
             if changes.len() < ticked.len() {
                 self.say(
                     "The working tree has another version, so this tick lasts only in this view.",
@@ -69,6 +63,17 @@ impl App {
             let words = |path| format!("{path} has changed again, so it is not ticked.");
             Ok(missed.map(words).unwrap_or_default())
         });
+    }
+
+    /// From the diff, goes to the next file after these that has no tick. Says whether there is one.
+    fn go_to_unread(&mut self, after: Range<usize>) -> bool {
+        let pane = &mut self.pane;
+        let is_unread = |&file: &usize| pane.progress(file..file + 1) == (0, 1);
+        let next = (after.end..pane.document.files.len()).chain(0..after.start).find(is_unread);
+        if let (Some(next), Focus::Diff) = (next, &self.focus) {
+            pane.jump_to_file(next);
+        }
+        next.is_some()
     }
 
     pub fn blame(&mut self) {
@@ -103,8 +108,7 @@ impl App {
         match action {
             KeyAction::Reply => self.compose(DraftTarget::Reply(label), String::new(), None),
             KeyAction::Edit => {
-                let actor = document.workspace.actor();
-                let Some(own) = thread.comments().filter(|said| said.author == actor).last() else {
+                let Some(own) = ops::last_own_comment(&document.workspace, thread) else {
                     return self.say(format!("You have written nothing in {label}."));
                 };
                 let subject = DraftTarget::Edit { label, comment: own.id };
@@ -130,11 +134,7 @@ impl App {
                     Ok(with_stated(format!("Resolved {label}."), threads))
                 });
             }
-            KeyAction::Revert => {
-                self.decide(label);
-                let done = format!("Reverted the work of {label}, which is open again.");
-                self.write(move |workspace| ops::revert(workspace, &[label], false).map(|_| done));
-            }
+            KeyAction::Revert => question::before_revert(self, label),
             KeyAction::Apply => {
                 let done = format!("Applied the suggestion of {label}.");
                 self.write(move |workspace| ops::apply(workspace, &[label], false).map(|_| done));
@@ -197,15 +197,6 @@ impl App {
         }
     }
 
-    pub fn submit(&mut self) {
-        match self.pane.document.round_to_submit() {
-            Ok(round) => {
-                self.write(move |workspace| ops::submit(workspace, round, None, false).map(verdict))
-            }
-            Err(error) => self.show_outcome(Err(error)),
-        }
-    }
-
     pub fn copy(&mut self) {
         self.worker.run(|workspace| {
             match workspace.and_then(|workspace| agent::prompt_for_open_threads(&workspace)) {
@@ -240,34 +231,6 @@ impl App {
             let _ = updates.send(Update::AgentEnded(outcome));
         });
     }
-}
-
-fn verdict(outcome: SubmitOutcome) -> String {
-    let submitted = match outcome {
-        SubmitOutcome::Given(submitted) => submitted,
-        SubmitOutcome::Unclaimed(files) => {
-            let (view, tick) = (key_for(KeyAction::NextView), key_for(KeyAction::Mark));
-            return format!(
-                "Not approved: {} {view} shows what is new, and {tick} ticks a file.",
-                document::unread_hunks_text(&files)
-            );
-        }
-    };
-    let delivery = match &submitted.waiting[..] {
-        [] if submitted.open.is_empty() => "No agent is waiting.".to_owned(),
-        [] => {
-            let (send, copy) = (key_for(KeyAction::Send), key_for(KeyAction::Copy));
-            format!("No agent is waiting: {send} sends, {copy} copies.")
-        }
-        names => format!("It went to {}.", names.join(" and ")),
-    };
-    let handled = count(submitted.handled.len(), "thread");
-    let verdict = match (submitted.verdict, submitted.open.len()) {
-        (Verdict::Approved, _) => format!("Approved. {delivery}"),
-        (_, 0) => format!("Not approved until you resolve {handled}. {delivery}"),
-        (_, open) => format!("Changes requested in {}. {delivery}", count(open, "thread")),
-    };
-    with_stated(verdict, &submitted.reported)
 }
 
 /// A verdict on these threads, and what it takes on trust.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ratatui::crossterm::event::KeyEvent;
 
-use super::{App, Focus, TerminalRequest};
+use super::{App, Focus, TerminalRequest, question};
 use crate::analysis::LocatedThread;
 use crate::error::{Error, Result};
 use crate::limits::{COMMENT_BYTES, KIB};
@@ -60,6 +60,9 @@ impl App {
         let Some(newest) = self.drafts_here().next_back() else {
             return self.say("There is no draft.");
         };
+        if self.drafts[newest].draft.subject == DraftTarget::Verdict {
+            return question::before_submit(self);
+        }
         let saved = self.drafts.remove(newest);
         let pane = &mut self.pane;
         match &saved.draft.subject {
@@ -90,7 +93,9 @@ impl App {
         if let Ask::Editor = ask {
             return self.request = Some(TerminalRequest::Editor);
         }
-        let is_ready = |composer: &mut Composer| !(matches!(ask, Ask::Post) && composer.is_blank());
+        let asked = self.question.take();
+        let needs_text = matches!(ask, Ask::Post) && asked.is_none();
+        let is_ready = |composer: &mut Composer| !(needs_text && composer.is_blank());
         let Some(mut composer) = self.composer.take_if(is_ready) else {
             return self.say("Write something first, or close the box with Esc.");
         };
@@ -98,6 +103,7 @@ impl App {
         let (outcome, is_blank) = (composer.save(), composer.is_blank());
         let saved = composer.into_draft();
         match ask {
+            Ask::Post if let Some(asked) = asked => question::submit(self, asked, saved),
             Ask::Post => self.post(saved),
             Ask::Close if !is_blank => {
                 // Last in line, so that the key reaches each draft in turn.

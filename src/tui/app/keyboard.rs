@@ -2,7 +2,7 @@
 
 use ratatui::crossterm::event::KeyEvent;
 
-use super::{App, Focus, TerminalRequest};
+use super::{App, Focus, TerminalRequest, question};
 use crate::document::View;
 use crate::model::Side;
 use crate::tui::keys::Direction::{self, Back, Forward};
@@ -16,7 +16,9 @@ use crate::tui::update::Update;
 
 impl App {
     pub fn key(&mut self, key: KeyEvent) {
-        if self.composer.is_some() {
+        if question::key(self, &key) {
+            return;
+        } else if self.composer.is_some() {
             return self.key_in_composer(key);
         }
         let action = keys::action(&key);
@@ -43,7 +45,8 @@ impl App {
                 None => self.focus = Focus::Diff,
             },
             (_, Help) => self.focus = Focus::Help { top: 0 },
-            (_, Submit) => self.submit(),
+            (_, Submit) => question::before_submit(self),
+            (_, Undo) => question::undo_revert(self),
             (_, Send) => self.send(),
             (_, Copy) => self.copy(),
             (_, Threads) => self.list_threads(),

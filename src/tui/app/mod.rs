@@ -4,6 +4,7 @@ mod acts;
 mod drafting;
 mod keyboard;
 mod mouse;
+pub mod question;
 
 use std::sync::Arc;
 
@@ -20,6 +21,7 @@ use super::keys::{self, KeyAction, key_for};
 use super::page::CardPage;
 use super::pane::DiffPane;
 use super::picker::{Destination, Picker};
+use super::question::Question;
 use super::search::{Query, Search, SearchOutcome};
 use super::syntax::Highlights;
 use super::theme::{Background, Colors, Theme};
@@ -29,7 +31,7 @@ use crate::analysis::LocatedThread;
 use crate::document::{Document, DocumentRequest, View};
 use crate::error::Result;
 use crate::model::{Label, Round, Status};
-use crate::ops::{self, SavedDraft};
+use crate::ops::{self, Rewritten, SavedDraft};
 use crate::text::plural::count;
 
 /// From this width of the terminal the file list is always there.
@@ -71,10 +73,14 @@ pub struct App {
     pub files: FileList,
     pub focus: Focus,
     pub composer: Option<Composer>,
+    /// It has the keys before anything else.
+    pub question: Option<Question>,
+    /// What can be undone, the latest last.
+    reverted: Vec<(Label, Box<Rewritten>)>,
     /// Drafts that are not in the box, oldest first.
     pub drafts: Vec<SavedDraft>,
     pub query: Query,
-    /// It stays in the status line until the next key.
+    /// It stays above the key hints until the next key.
     pub notice: Option<Result<String>>,
     /// The agent that was started from here, while it runs.
     pub working: Option<String>,
@@ -120,6 +126,8 @@ impl App {
             files,
             focus: Focus::Diff,
             composer: None,
+            question: None,
+            reverted: Vec::new(),
             query: Query::default(),
             notice: None,
             working: None,
@@ -215,6 +223,13 @@ impl App {
             pane.rearrange(|pane| (pane.width, pane.is_split) = shape);
         }
         pane.keep_in_view(pane.cursor, pane.height);
+        // A notice covers the last row.
+        if self.notice.is_some()
+            && pane.height > 1
+            && pane.screen_row(pane.cursor) == Some(pane.height - 1)
+        {
+            pane.keep_in_view(pane.cursor, pane.height - 1);
+        }
         if !is_in_files {
             self.files.follow(pane.cursor.file);
         }
@@ -227,7 +242,9 @@ impl App {
     /// A key that follows a search is meant for the place that it finds, unless it cancels it.
     pub fn is_ready_for(&self, event: &Event) -> bool {
         let action = event.as_key_event().and_then(|key| keys::action(&key));
-        self.search.is_none() || matches!(action, Some(KeyAction::Escape | KeyAction::Quit))
+        !matches!(self.question, Some(Question::Awaited))
+            && (self.search.is_none()
+                || matches!(action, Some(KeyAction::Escape | KeyAction::Quit)))
     }
 
     pub fn input(&mut self, event: Event) {
@@ -260,6 +277,13 @@ impl App {
             (Update::Files(Err(error)), _) => self.show_outcome(Err(error)),
             (Update::Outcome(outcome), _) => self.show_outcome(outcome),
             (Update::NotPosted(draft, error), _) => self.take_back(*draft, error),
+            (Update::Reverted(label, reverted), _) => {
+                self.reverted.push((label, reverted));
+                let key = key_for(KeyAction::Undo);
+                self.say(format!(
+                    "Reverted the work of {label}, which is open again. {key} undoes that."
+                ));
+            }
             (Update::AgentStarted(started), _) => self.follow_agent(*started),
             (Update::AgentEnded(outcome), _) => {
                 self.working = None;

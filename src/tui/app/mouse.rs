@@ -17,7 +17,7 @@ impl App {
         let at = Position::new(mouse.column, mouse.row);
         let is_on_panes = matches!(self.focus, Focus::Diff | Focus::Files);
         match mouse.kind {
-            _ if self.composer.is_some() => {}
+            _ if self.composer.is_some() || self.question.is_some() => {}
             MouseEventKind::ScrollDown => self.wheel(at, Direction::Forward),
             MouseEventKind::ScrollUp => self.wheel(at, Direction::Back),
             MouseEventKind::Down(MouseButton::Left) if is_on_panes => {

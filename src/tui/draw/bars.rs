@@ -26,7 +26,6 @@ pub fn title(buffer: &mut Buffer, app: &App) {
     let (open, handled) = (with(Status::Open), with(Status::Handled));
     let drafts = app.drafts_here().count();
     let (reviewed, all) = pane.progress(0..document.files.len());
-    let [reviewed, all] = [reviewed, all].map(|files| files + document.reviewed_elsewhere);
     let progress_style = if reviewed == all { theme.good } else { theme.strong };
     let facts = [
         app.working.as_ref().map(|name| (format!("{} is working", fit(name, 20)), theme.agent)),
@@ -80,24 +79,28 @@ pub fn status(frame: &mut Frame<'_>, app: &App) {
         frame.set_cursor_position((area.x + cells(typed.width()), area.y));
         return frame.render_widget(typed, area);
     }
+    let has_own_hints = app.composer.is_some()
+        || app.question.is_some()
+        || matches!(app.focus, Focus::Picker(_) | Focus::Help { .. });
+    if !has_own_hints {
+        let help = hints(&[(key_for(KeyAction::Help), "help")], room, theme);
+        let keys = keys_here(app).into_iter().map(|(action, what)| (key_for(action), what));
+        let keys = hints(&Vec::from_iter(keys), room - help.width(), theme);
+        both_ends(frame.buffer_mut(), area, &keys, &help);
+    }
     let (text, style) = match &app.notice {
         _ if app.search.is_some() => ("Searching…".to_owned(), theme.faint),
         Some(Ok(text)) => (text.clone(), theme.strong),
         Some(Err(error)) => (format!("error: {error}\nhint: {}", error.hint), theme.alarm),
-        None if app.composer.is_some() => return,
-        None if matches!(app.focus, Focus::Picker(_) | Focus::Help { .. }) => return,
-        None => {
-            let help = hints(&[(key_for(KeyAction::Help), "help")], room, theme);
-            let keys = keys_here(app).into_iter().map(|(action, what)| (key_for(action), what));
-            let keys = hints(&Vec::from_iter(keys), room - help.width(), theme);
-            return both_ends(frame.buffer_mut(), area, &keys, &help);
-        }
+        None => return,
     };
     let mut rows = prose(&text, room - 2);
     rows.truncate(MOST_NOTICE_ROWS);
     let height = cells(rows.len().max(1));
-    let area = Rect { y: area.bottom() - height, height, ..area };
+    let bottom = if has_own_hints { area.bottom() } else { area.y };
+    let area = Rect { y: bottom - height, height, ..area };
     frame.render_widget(Clear, area);
+    frame.buffer_mut().set_style(area, theme.bar);
     for (row, text) in rows.into_iter().enumerate() {
         Span::styled(text, style).render(indented(row_of(area, row), 1), frame.buffer_mut());
     }

@@ -21,7 +21,7 @@ use crate::tui::threads;
 
 pub fn card(frame: &mut Frame<'_>, app: &mut App) {
     let (theme, mut area) = (app.pane.theme, app.areas.body);
-    if let Some(typing) = &app.composer {
+    if let Some(typing) = app.composer.as_ref().filter(|composer| !composer.is_verdict()) {
         let width = usize::from(area.width).min(WIDEST_BOX);
         let height = cells(composer_height(typing, width)).min(area.height * 2 / 3);
         area.height -= height;

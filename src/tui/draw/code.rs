@@ -80,7 +80,7 @@ impl CodePainter<'_> {
             buffer.set_string(area.x, area.y, "▌", theme.accent);
         }
         if let (Some((side, piece)), Some(diff)) = (drawn, &section.diff) {
-            self.text(indented(area, section.gutter()), diff, side, piece);
+            self.text(indented(area, section.gutter() + piece.indent), diff, side, piece);
         }
     }
 
@@ -103,7 +103,14 @@ impl CodePainter<'_> {
         for glyph in glyphs(&line[piece.bytes.clone()]) {
             let at = piece.bytes.start + glyph.at;
             while runs.next_if(|(end, _)| *end <= at).is_some() {}
-            let is_changed = words.iter().any(|word| word.contains(&at));
+            let word = words.iter().find(|word| word.contains(&at));
+            let is_changed = word.is_some();
+            // A tab and the spaces that replace it would look the same.
+            let text = match (line[at], word) {
+                (b'\t', Some(_)) => &format!("{:<1$}", "→", glyph.width),
+                (b' ', Some(word)) if line[word.clone()].trim_ascii().is_empty() => "·",
+                _ => &*glyph.text,
+            };
             // A comment's grey would not be readable on a changed word's tint.
             let mut style = match runs.peek() {
                 Some((_, SyntaxToken::Comment)) if is_changed => Style::new(),
@@ -121,7 +128,7 @@ impl CodePainter<'_> {
             if x.saturating_add(cells(glyph.width)) > area.right() {
                 return;
             }
-            self.buffer.set_stringn(x, area.y, &glyph.text, glyph.width, style);
+            self.buffer.set_stringn(x, area.y, text, glyph.width, style);
             x += cells(glyph.width);
         }
         if let Some(invisible) = invisible

@@ -12,8 +12,8 @@ use super::code::CodePainter;
 use super::geometry::{both_ends, cells, indented, row_of};
 use super::{files, panels};
 use crate::analysis::{ChangeKind, ReviewState};
+use crate::document;
 use crate::model::RepoPath;
-use crate::text::blocks;
 use crate::text::patch::FileDiff;
 use crate::text::plural::count;
 use crate::tui::app::{App, Focus};
@@ -32,7 +32,7 @@ pub fn pane(frame: &mut Frame<'_>, app: &mut App) {
     let side = lines.as_ref().map(|(side, _)| *side);
     let columns = pane.section(pane.cursor.file).box_columns(pane.width, side);
     let (mut box_after, mut box_height) = (None, 0);
-    if let Some(composer) = composer {
+    if let Some(composer) = composer.as_ref().filter(|composer| !composer.is_verdict()) {
         let place = pane.end_of_selection();
         box_height = panels::composer_height(composer, columns.len()).min(pane.height * 2 / 3);
         pane.keep_in_view(place, pane.height - box_height);
@@ -171,10 +171,12 @@ pub fn gap(section: &Section, lines: &Range<usize>, theme: &Theme) -> Line<'stat
     let mut line =
         Line::from(Span::styled(format!("⋯ {}  ", count(lines.len(), "line")), theme.accent));
     if let Some(diff) = &section.diff
-        && lines.end < diff.new_text().len()
-        && let Some(heading) = blocks::heading(diff.new_text(), lines.clone())
+        && let Some(heading) = document::gap_heading(diff, lines)
     {
-        line.push_span(Span::styled(glyphs::plain(heading), theme.faint));
+        line.push_span(Span::styled(
+            format!("in {}", glyphs::plain(heading)),
+            theme.faint.italic(),
+        ));
     }
     line
 }

@@ -7,6 +7,7 @@ mod diff;
 mod files;
 mod geometry;
 mod panels;
+mod question;
 
 use ratatui::Frame;
 
@@ -27,6 +28,7 @@ pub fn screen(frame: &mut Frame<'_>, app: &mut App) {
         diff::pane(frame, app);
     }
     panels::picker(frame, app);
+    question::question(frame, app);
     panels::help(frame.buffer_mut(), app);
     bars::title(frame.buffer_mut(), app);
     bars::status(frame, app);

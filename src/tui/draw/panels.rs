@@ -32,7 +32,7 @@ pub fn frame_of(theme: &Theme) -> Block<'static> {
 }
 
 /// The one that is chosen stands out, with or without colour.
-fn choices(
+pub fn choices(
     choices: impl IntoIterator<Item = (&'static str, bool)>,
     theme: &Theme,
 ) -> Line<'static> {
@@ -95,10 +95,7 @@ pub fn composer(frame: &mut Frame<'_>, area: Rect, composer: &Composer, pane: &D
         frame.render_widget(around, area);
         frame.render_widget(text, inside);
         if has_cursor {
-            let (cursor, top) = (text.screen_cursor(), text.scroll_offset().0);
-            let column = cells(cursor.col).min(inside.width);
-            let row = cells(cursor.row).saturating_sub(top);
-            frame.set_cursor_position((inside.x + column, inside.y + row));
+            place_cursor(frame, text, inside);
         }
     };
     if let Some(code) = composer.suggestion() {
@@ -110,6 +107,14 @@ pub fn composer(frame: &mut Frame<'_>, area: Rect, composer: &Composer, pane: &D
     } else {
         field(&composer.body, inside, true, Block::new());
     }
+}
+
+/// Call it once the text has been drawn in this area.
+pub fn place_cursor(frame: &mut Frame<'_>, text: &TextArea<'_>, area: Rect) {
+    let (cursor, top) = (text.screen_cursor(), text.scroll_offset().0);
+    let column = cells(cursor.col).min(area.width);
+    let row = cells(cursor.row).saturating_sub(top);
+    frame.set_cursor_position((area.x + column, area.y + row));
 }
 
 pub fn picker(frame: &mut Frame<'_>, app: &mut App) {
@@ -197,7 +202,7 @@ pub fn help(buffer: &mut Buffer, app: &mut App) {
         if !column.is_empty() {
             column.push(Line::default());
         }
-        column.push(Line::styled(name, theme.strong));
+        column.push(Span::styled(name, theme.strong).into());
         let keys_of = |(_, actions): &Binding| {
             actions.iter().map(|(keys, _)| *keys).collect::<Vec<_>>().join(" / ")
         };
@@ -216,7 +221,11 @@ pub fn help(buffer: &mut Buffer, app: &mut App) {
     let keys = [("j k", "scroll"), ("Esc", "close")];
     let keys = if hidden > 0 { &keys } else { &keys[1..] };
     Clear.render(area, buffer);
-    let block = frame_of(theme).title(Span::styled(" Keys ", theme.strong));
+    let mut block = frame_of(theme).title(Span::styled(" Keys ", theme.strong));
+    if *top < hidden {
+        block =
+            block.title_bottom(Line::from(format!(" ↓ {} more ", hidden - *top)).right_aligned());
+    }
     block.title_bottom(hints(keys, area.width.into(), theme)).render(area, buffer);
     for (position, column) in columns.iter().enumerate() {
         for (row, line) in column.iter().skip(*top).take(inside.height.into()).enumerate() {

@@ -31,7 +31,7 @@ impl DiffPane {
         let is_same_view = document.view == self.document.view;
         let change = |pane: &mut Self| {
             // Marks are about the working tree, so ticks on other versions live only here.
-            if !is_same_view || document.sides.pinned(Side::New).is_none() {
+            if !is_same_view || document.ends_at_working_tree() {
                 pane.ticks.clear();
             }
             pane.document = document;

@@ -86,13 +86,17 @@ impl DiffPane {
         self.walk(self.top, Forward).take(self.height).position(|row| row == place)
     }
 
-    /// To the next line, however many rows this one takes, unless that would skip unseen text.
+    /// To the next line or thread, however many rows this one takes, unless that would skip unseen text.
     pub fn move_line(&mut self, direction: Direction) {
         let starts_a_line =
             |place: &RowPosition| !self.section(place.file).rows[place.row].is_continuation();
         let near =
             self.walk(self.cursor, direction).skip(1).take(self.height / 2).find(starts_a_line);
         self.move_to(near.unwrap_or_else(|| self.step(self.cursor, direction, self.height / 2)));
+        if direction == Forward && self.label().is_some() {
+            let reach = self.step(self.cursor, Forward, self.height / 2);
+            self.keep_in_view(self.end_of_selection().min(reach), self.height);
+        }
     }
 
     /// Moves the view and the cursor together.
@@ -176,10 +180,7 @@ impl DiffPane {
     /// The last row of the line, the thread or the selection that the cursor is on.
     pub fn end_of_selection(&self) -> RowPosition {
         let (section, last) = (self.section(self.cursor.file), self.selected_rows().end - 1);
-        let label = section.rows[last].label();
-        let goes_on =
-            |row: &&ScreenRow| row.is_continuation() || label.is_some() && row.label() == label;
-        let more = section.rows[last + 1..].iter().take_while(goes_on).count();
+        let more = section.rows[last + 1..].iter().take_while(|row| row.is_continuation()).count();
         RowPosition { row: last + more, ..self.cursor }
     }
 

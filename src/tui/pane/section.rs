@@ -13,7 +13,7 @@ use crate::document::{
 use crate::model::{Label, Side};
 use crate::text::blocks::{self, DiffLine};
 use crate::text::patch::FileDiff;
-use crate::tui::glyphs::{prose, wrap};
+use crate::tui::glyphs::{hanging_indent, prose, wrap};
 use crate::tui::theme::Theme;
 use crate::tui::{syntax, threads};
 
@@ -27,6 +27,8 @@ const NARROWEST_BOX: usize = 60;
 pub struct Piece {
     pub line: usize,
     pub bytes: Range<usize>,
+    /// The columns before it.
+    pub indent: usize,
 }
 
 pub enum ScreenRow {
@@ -55,8 +57,11 @@ impl ScreenRow {
         }
     }
 
-    /// Whether it only goes on with the lines of the row above.
+    /// Whether it only goes on with the lines or the thread of the row above.
     pub fn is_continuation(&self) -> bool {
+        if let Self::Thread { part, .. } = self {
+            return *part > 0;
+        }
         let mut pieces = [Side::Old, Side::New].into_iter().filter_map(|side| self.piece(side));
         matches!(self, Self::Code { .. }) && pieces.all(|piece| piece.bytes.start > 0)
     }
@@ -247,7 +252,13 @@ impl Section {
         let room = (shape.width / if self.is_split { 2 } else { 1 }).saturating_sub(self.gutter());
         let pieces = |side: Side| {
             let rows = move |line| {
-                wrap(diff.text(side).content(line), room).map(move |bytes| Piece { line, bytes })
+                let content = diff.text(side).content(line);
+                let hanging = hanging_indent(content, room);
+                wrap(content, room, hanging).map(move |bytes| Piece {
+                    line,
+                    indent: if bytes.start > 0 { hanging } else { 0 },
+                    bytes,
+                })
             };
             line.on(side).into_iter().flat_map(rows)
         };

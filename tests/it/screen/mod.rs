@@ -1,5 +1,6 @@
 //! The real program on a pseudo-terminal: keys go in, and an emulator shows what came out.
 
+mod asking;
 mod commenting;
 mod manners;
 mod measure;

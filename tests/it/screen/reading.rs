@@ -120,7 +120,7 @@ fn a_range_the_index_and_a_round_can_be_reviewed() {
         .sees("1/1 reviewed")
         .sees("only in this view");
     repo.agent().crit("request --range HEAD");
-    repo.screen("").sees("Round 1").sees("deux").keys("S").sees("Changes requested in 1 thread");
+    repo.screen("").sees("Round 1").sees("deux").keys("S\r").sees("Changes requested in 1 thread");
 }
 
 #[test]
@@ -138,6 +138,39 @@ fn edits_and_replies_arrive_without_moving_the_cursor() {
     repo.agent().crit("reply R1 -m Because");
     screen.sees("claude wrote in R1").is_on("32 + line thirty");
     assert_eq!(screen.cursor_row().0, row);
+}
+
+#[test]
+fn a_view_counts_its_own_files_and_names_conflicts() {
+    let repo = two_files();
+    repo.git("switch -qc topic");
+    repo.commit("mine");
+    repo.crit("mark --all");
+    repo.git("switch -q main");
+    repo.replace("src/b.txt", "two", "zwei");
+    repo.commit("theirs");
+    repo.git("switch -q topic");
+    repo.git("rebase -q -X theirs main");
+    repo.replace("src/b.txt", "deux", "dos");
+    repo.screen("--since-review").sees("0/1 reviewed").sees("Upstream's edits conflict");
+}
+
+#[test]
+fn indents_tabs_and_headings_can_be_told_apart() {
+    let guide = format!("## Setup\n\n```sh\n# no heading\n```\n{}end\n", "Prose.\n".repeat(5));
+    let repo = Sandbox::with(&[("a.py", "\tpass\n"), ("guide.md", &guide)]);
+    repo.write("a.py", format!("    pass\n        call({})\n", "an_argument,".repeat(8)));
+    repo.replace("guide.md", "end", "End.");
+    assert_snapshot!("legible", repo.screen("").text());
+}
+
+#[test]
+fn a_thread_is_one_stop_and_space_goes_past_the_whole_reviews() {
+    let repo = two_files();
+    repo.crit("comment -m 'Two\nlines'");
+    let mut screen = repo.screen("");
+    screen.keys("j").is_on("R1 open").keys("j").is_on("src/a.txt");
+    screen.keys("k").is_on("R1 open").keys(" ").is_on("src/a.txt").sees("0/2 reviewed");
 }
 
 /// Any order of keys, sizes and edits leaves a screen that still answers.

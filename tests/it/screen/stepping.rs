@@ -96,10 +96,10 @@ fn verdicts_keep_the_count_and_name_what_they_take_on_trust() {
     screen.keys("Hx").sees("2 of 4").keys("xx").sees("4 of 4").sees("Resolved R3.");
     screen.sees("R3 rests on the agent's word").sees("tests/test_cart.py");
     screen.keys("x").sees("last stop").sees("Resolved R4.").keys("S");
-    screen.sees("Not approved: you have yet to read 1 unclaimed hunk.");
-    repo.crit("mark shop/settings.py");
-    screen.keys("S").sees("Approved.");
-    screen.sees("tests/test_cart.py");
+    screen.sees("1 unclaimed hunk, in shop/settings.py").sees("tests/test_cart.py");
+    screen.keys("\r").sees("Not approved. Read those hunks first");
+    assert_eq!(repo.json("rounds")["rounds"], serde_json::json!([]));
+    screen.keys("\t\r").sees("Approved.");
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn handled_threads_take_one_key_each() {
     screen
         .keys("x")
         .sees("In English.")
-        .keys("U")
+        .keys("U\r")
         .sees("its region did not change. What did change: src/a.txt,");
     screen.keys("rNot done.\r").sees("2 open").sees("last stop").keys("q").loses("last stop");
     // The conversation keeps that step, but nothing else may still say so.
@@ -54,12 +54,12 @@ fn a_comment_is_edited_and_deleted() {
     repo.crit("comment src/b.txt:2 -m Wh");
     let mut screen = repo.screen("");
     screen.keys(")ey?\r").sees("edited").sees("Why?").keys("d").sees("again to delete");
-    screen.keys("jd").keys("d").sees("Deleted R1").quit();
+    screen.keys("jkd").keys("d").sees("Deleted R1").quit();
     assert_eq!(repo.labels(""), "");
 }
 
 #[test]
-fn submit_send_and_copy_take_one_key_each() {
+fn the_review_is_submitted_sent_and_copied() {
     let repo = two_files();
     // With this set, the text goes to the terminal and no clipboard of this machine is touched.
     let mut screen = repo.env("SSH_TTY", "/dev/pts/0").screen("");
@@ -70,9 +70,9 @@ fn submit_send_and_copy_take_one_key_each() {
     let copied = base64::engine::general_purpose::STANDARD.decode(encoded).unwrap();
     assert_eq!(String::from_utf8(copied).unwrap(), repo.crit("prompt").stdout);
 
-    screen.keys("S").sees("Changes requested in 1 thread");
+    screen.keys("S\r").sees("Changes requested in 1 thread");
     repo.git("config crit.agent 'grep digits && git crit handle R1 -m Obeyed'");
-    screen.keys("!").sees("Obeyed").loses("is working").keys("HxS").sees("Approved.");
+    screen.keys("!").sees("Obeyed").loses("is working").keys("HxS\r").sees("Approved.");
     assert!(repo.read(".git/crit/logs/agent.log").contains("Use digits"));
     assert_eq!(repo.json("wait --timeout 1")["verdict"], "approved");
 }

@@ -1,0 +1,19 @@
+//! What the screen asks before it acts.
+
+use crate::document::Remark;
+use crate::model::Label;
+use crate::ops::SubmitPreview;
+
+pub enum Question {
+    /// It is being worked out. Keys wait for it, so that none answers what was not asked.
+    Awaited,
+    /// Its message is in the comment box.
+    Submit {
+        preview: Box<SubmitPreview>,
+        is_forced: bool,
+    },
+    Revert {
+        label: Label,
+        files: Vec<Remark>,
+    },
+}
