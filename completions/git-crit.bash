@@ -92,6 +92,9 @@ __git_crit_candidates() {
             _git_crit_candidates,comment)
                 cmd="_git_crit_candidates__subcmd__comment"
                 ;;
+            _git_crit_candidates,commits)
+                cmd="_git_crit_candidates__subcmd__commits"
+                ;;
             _git_crit_candidates,delete)
                 cmd="_git_crit_candidates__subcmd__delete"
                 ;;
@@ -106,6 +109,9 @@ __git_crit_candidates() {
                 ;;
             _git_crit_candidates,export)
                 cmd="_git_crit_candidates__subcmd__export"
+                ;;
+            _git_crit_candidates,fixup)
+                cmd="_git_crit_candidates__subcmd__fixup"
                 ;;
             _git_crit_candidates,gate)
                 cmd="_git_crit_candidates__subcmd__gate"
@@ -258,7 +264,7 @@ __git_crit_candidates() {
 
     case "${cmd}" in
         _git_crit_candidates)
-            opts="-h -V --json --agent --human --branch --base --color --no-color --help --version status diff diff-since-review mark unmark comment list show reply handle resolve reopen edit delete restore apply revert log gate request submit wait rounds prompt send ask mcp install uninstall import export mirror lsp gc verify review"
+            opts="-h -V --json --agent --human --branch --base --color --no-color --help --version status diff diff-since-review commits mark unmark comment list show reply handle resolve reopen edit delete restore apply revert fixup log gate request submit wait rounds prompt send ask mcp install uninstall import export mirror lsp gc verify review"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -390,7 +396,7 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__comment)
-            opts="-m -F -h --message --file --match --question --note --suggest --rev --staged --old --batch --round --json --agent --human --branch --base --color --no-color --help __git_crit_paths"
+            opts="-m -F -h --message --file --match --question --note --suggest --rev --staged --old --commit --batch --round --json --agent --human --branch --base --color --no-color --help __git_crit_paths"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -446,10 +452,44 @@ __git_crit_candidates() {
                     COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
                     return 0
                     ;;
+                --commit)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
                 --round)
                     COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
                     return 0
                     ;;
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        _git_crit_candidates__subcmd__commits)
+            opts="-h --json --agent --human --branch --base --color --no-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --agent)
                     COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
                     return 0
@@ -709,6 +749,44 @@ __git_crit_candidates() {
                     return 0
                     ;;
                 --grep)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        _git_crit_candidates__subcmd__fixup)
+            opts="-n -m -h --dry-run --plain --message --json --agent --human --branch --base --color --no-color --help __git_crit_threads"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --message)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                -m)
                     COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
                     return 0
                     ;;

@@ -66,9 +66,10 @@ complete -c git-crit -n "__fish_git_crit_needs_command" -s V -l version -d 'Prin
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "status" -d 'Show the changed files, what you have read, and how the threads stand'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "diff" -d 'Show the change with its threads, or what really changed for one thread'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "diff-since-review" -d 'Show what changed since you looked, and which thread each hunk answers'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "commits" -d 'List the change\'s commits, with their threads and what is read'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "mark" -d 'Record that you have read files or hunks as they are now'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "unmark" -d 'Forget that you have read files or hunks'
-complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "comment" -d 'Start a thread on lines, a file or the whole review'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "comment" -d 'Start a thread on lines, a file, a commit or the whole review'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "list" -d 'List the unresolved threads, where their text is now'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "show" -d 'Show threads: the conversation, and the text before and after'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "reply" -d 'Add to a thread; a person\'s reply reopens it'
@@ -80,6 +81,7 @@ complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "delete" -d 'Delet
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "restore" -d 'Bring back deleted threads or replies'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "apply" -d 'Apply a thread\'s suggestion, and mark it handled'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "revert" -d 'Undo one thread\'s change in the working tree, and reopen it'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "fixup" -d 'Commit resolved threads\' work as fixups of the commits that it mends'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "log" -d 'Show the review\'s history: who did what, and when'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "gate" -d 'Check whether a push may go ahead; the pre-push hook runs this'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "request" -d 'Ask the person for a review: open a round, or refresh it'
@@ -145,6 +147,16 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand diff-since-review" -l 
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff-since-review" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff-since-review" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff-since-review" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand commits" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand commits" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand commits" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand commits" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand commits" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand commits" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand commits" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand commits" -s h -l help -d 'Print help'
 complete -c git-crit -n "__fish_git_crit_using_subcommand mark" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand mark" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand mark" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
@@ -172,6 +184,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -s F -l file 
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l match -d 'Select the lines that hold this text, which must occur once' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l suggest -d 'A replacement for the selected lines, for `git crit apply`' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l rev -d 'Count the lines in this revision; their text must be in the working tree once' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l commit -d 'On this commit\'s message, or with a path, on its lines' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l round -d 'Use the source of this round, or of the latest one' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand comment" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
@@ -351,6 +364,19 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand revert" -l json -d 'Pr
 complete -c git-crit -n "__fish_git_crit_using_subcommand revert" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand revert" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand revert" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -s m -l message -d 'The message of each plain commit' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -s n -l dry-run -d 'Say what would be committed, and change nothing'
+complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -l plain -d 'Make plain commits, which need no rebase'
+complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -s h -l help -d 'Print help'
 complete -c git-crit -n "__fish_git_crit_using_subcommand log" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand log" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand log" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
@@ -898,6 +924,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand delete" -f -a "(__git_
 complete -c git-crit -n "__fish_git_crit_using_subcommand restore" -f -a "(__git_crit_threads)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand apply" -f -a "(__git_crit_threads)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand revert" -f -a "(__git_crit_threads)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -f -a "(__git_crit_threads)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand log" -f -a "(__git_crit_threads)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -f -a "(__git_crit_nothing)"

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::analysis::{self, LocatedThread, Sides};
-use crate::document::{self, Caveat, DocumentFile, Message, MessageKind, Place};
+use crate::document::{self, Caveat, CommitView, DocumentFile, Message, MessageKind, Place};
 use crate::error::Result;
 use crate::model::{Label, Status};
 use crate::ops::{self, ThreadReport};
@@ -32,8 +32,9 @@ pub fn thread_sections(workspace: &Workspace, threads: &[LocatedThread]) -> Resu
     // The rest of an ignored file may be secret.
     let mut code: HashMap<Label, Vec<String>> =
         in_ignored.iter().map(|located| (located.thread.label, lines_alone(located))).collect();
-    let outdated = others.iter().copied().filter(|it| it.location.outdated).cloned().collect();
-    for report in ops::region_reports(workspace, outdated)? {
+    let outdated =
+        others.iter().copied().filter(|it| it.location.outdated && !it.thread.is_on_message());
+    for report in ops::region_reports(workspace, outdated.cloned().collect())? {
         code.insert(report.located.thread.label, what_became_of(&report));
     }
     let mut by_source: BTreeMap<_, Vec<LocatedThread>> = BTreeMap::new();
@@ -59,6 +60,7 @@ pub fn thread_sections(workspace: &Workspace, threads: &[LocatedThread]) -> Resu
         let mut parts = heading(located);
         parts.extend(document::conversation(&located.thread).iter().map(message));
         parts.extend(code.get(&located.thread.label).into_iter().flatten().cloned());
+        parts.extend(commit_message(located));
         parts.join("\n\n")
     };
     Ok(threads.par_iter().map(section).collect())
@@ -75,6 +77,7 @@ fn heading(located: &LocatedThread) -> Vec<String> {
     let explanations = place.caveats.into_iter().filter_map(Caveat::explanation);
     let mut parts: Vec<String> =
         [title].into_iter().chain(explanations.map(str::to_owned)).collect();
+    parts.extend(document::advice_on_commit(located));
     if thread.awaits_another_attempt() {
         parts.push(SENT_BACK.to_owned());
     }
@@ -95,6 +98,14 @@ fn message(message: &Message<'_>) -> String {
     };
     let role = if message.author.is_agent() { "agent" } else { "reviewer" };
     format!("{} ({role}) {verb}:\n\n{}", code(&message.author.name), quoted(message.body))
+}
+
+fn commit_message(located: &LocatedThread) -> Option<String> {
+    let commit = CommitView::of(located)?;
+    if !located.thread.is_on_message() {
+        return Some(format!("The commit's subject: {}", code(&short(commit.subject.as_bytes()))));
+    }
+    Some(format!("The message:\n\n{}", numbered_excerpt(&Text::new(commit.message), 0, ' ')))
 }
 
 fn lines_alone(LocatedThread { thread, location, .. }: &LocatedThread) -> Vec<String> {

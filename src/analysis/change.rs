@@ -6,6 +6,7 @@ use super::compare::{Comparison, compare_trees, compare_with_files, file_diffs};
 use super::merge::Upstream;
 use super::rebase::rebased_snapshot;
 use super::region::{RegionDiff, after_version, compare_with_before, version_now};
+use super::rewritten::message::{is_reworded_since, message_diff};
 use crate::error::{Code, Result};
 use crate::model::{Capture, Oid, RepoPath, Thread};
 use crate::text::lines::Text;
@@ -62,7 +63,11 @@ pub fn change_of(
     with_text: bool,
 ) -> Result<ThreadChange> {
     let mut change = ThreadChange { is_live: thread.after().is_none(), ..ThreadChange::default() };
-    if thread.has_lost_its_change() {
+    if thread.is_on_message() {
+        let diff = message_diff(state, thread)?;
+        change.files.extend(diff.is_changed().then_some(diff));
+        return Ok(change);
+    } else if thread.has_lost_its_change() {
         return Ok(ThreadChange { is_unknown: true, ..change });
     }
     let Some(path_now) = path_now else {
@@ -96,6 +101,9 @@ pub fn is_changed_now(
     thread: &Thread,
     path: Option<&RepoPath>,
 ) -> Result<bool> {
+    if thread.is_on_message() {
+        return is_reworded_since(state, thread, thread.opening().commit.as_ref());
+    }
     let Some(path) = path else {
         return differs_now(state, &thread.opening().before, thread.opened_on());
     };

@@ -3,6 +3,7 @@
 use super::change::differs_now;
 use super::rebase::base_move;
 use super::region::{compare_with_after, lacks_fix, should_have_fix, version_now};
+use super::rewritten::message::is_reworded_since;
 use super::work::{WorkIndex, diff_of_work, undone_now};
 use crate::error::Result;
 use crate::model::{Reason, RepoPath, Thread};
@@ -23,6 +24,8 @@ pub fn has_changed_again(
     let is_fixed_here = should_have_fix(state, thread);
     if is_fixed_here && has_work_changed(state, thread)? {
         return Ok(true);
+    } else if thread.is_on_message() {
+        return Ok(is_fixed_here && is_reworded_since(state, thread, after.commit.as_ref())?);
     }
     let Some(path) = path else {
         let has_no_work = thread.stored_work().is_empty();

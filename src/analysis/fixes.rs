@@ -82,7 +82,7 @@ fn has_regressed(state: &BranchState, thread: &Thread, location: &Location) -> R
 
 /// A rewrite of the line beside it, or of whitespace, is no fix that could be lost.
 pub fn has_fix_in_region(thread: &Thread) -> bool {
-    let Some(after) = thread.after() else { return false };
+    let (Some(after), false) = (thread.after(), thread.is_on_message()) else { return false };
     let mut reasons = thread.stored_work().iter().flat_map(FileWork::reasons);
     after.changed && (thread.stored_work().is_empty() || reasons.any(|it| it == Reason::Region))
 }

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::groups::{by_branch, in_groups};
 use super::renames::paths_now;
+use super::rewritten::follow::{FoundCommit, commit_now};
 use crate::cache::Cache;
 use crate::error::Result;
 use crate::git::{self, FileContent, Repo};
@@ -27,8 +28,10 @@ pub struct Location {
     pub path: Option<RepoPath>,
     /// Counted from 0. None if the thread is outdated, or is not on lines.
     pub lines: Option<Range<usize>>,
-    /// Its text, or its file, is not there.
+    /// Its text or its file is not there, or the commit whose message it is on.
     pub outdated: bool,
+    /// The commit that it was written on, if that is still there.
+    pub commit: Option<FoundCommit>,
 }
 
 /// Each thread's place on the current branch, or on its own if that one does not have it.
@@ -59,10 +62,15 @@ pub fn locate_on(
         }
         tree => Ok(tree),
     };
-    in_groups(threads, tree, |tree, group| match tree {
+    let mut locations = in_groups(threads, tree, |tree, group| match tree {
         Some(tree) => locate_in_tree(state.repo, tree, group),
         None => locate_in_files(state, group),
-    })
+    })?;
+    for (location, thread) in locations.iter_mut().zip(threads) {
+        location.commit = commit_now(state, thread)?;
+        location.outdated |= thread.is_on_message() && location.commit.is_none();
+    }
+    Ok(locations)
 }
 
 fn locate_in_files(state: &BranchState, threads: &[&Thread]) -> Result<Vec<Location>> {
@@ -169,7 +177,7 @@ fn locate_in_file(
             opening.before.file.is_some() || opening.side == Side::Old || opening.pinned.is_some();
         let outdated =
             if opening.anchor.is_some() { lines.is_none() } else { file.is_none() && was_there };
-        Location { path: Some(path.clone()), lines, outdated }
+        Location { path: Some(path.clone()), lines, outdated, commit: None }
     };
     threads.iter().map(locate).collect()
 }

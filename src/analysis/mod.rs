@@ -4,6 +4,7 @@ mod approval;
 mod change;
 mod changed_again;
 mod claims;
+mod commits;
 mod compare;
 mod fixes;
 mod generated;
@@ -17,6 +18,7 @@ mod read_hunks;
 mod rebase;
 mod region;
 mod renames;
+mod rewritten;
 mod sides;
 mod traces;
 mod uncommitted;
@@ -33,6 +35,11 @@ pub use change::{
 };
 pub use changed_again::has_changed_again;
 pub use claims::{Claim, ClaimedDiff, Claims, claims_on, claims_since_review, unexplained};
+pub use commits::origin::{FileSpan, Origin, last_to_touch, origin_of_thread, origins_of_threads};
+pub use commits::reading::CommitReading;
+pub use commits::series::{
+    commit_named, commits_of_change, first_parents, merged_in, sides_of_commit,
+};
 pub use compare::{
     ChangeKind, ChangedFile, Comparison, check_paths, compare_trees, diff_of, file_diff,
     file_diffs, is_left_out, shared_diff, stored_diff, whole_change,
@@ -48,8 +55,10 @@ pub use published::{Published, ignored_among, published};
 pub use read_hunks::{FileHunks, Reading, marked_hunks};
 pub use region::{compare_with_before, version_in};
 pub use renames::{map_threads, paths_now};
+pub use rewritten::autosquash::{destinations, named_by};
+pub use rewritten::follow::{FoundCommit, anchor_commit, anchor_now};
 pub use sides::{Sides, compare_sides, new_tree, place_on, sides_of_thread, unchanged_on};
 pub use traces::{Overlap, Tracer};
-pub use uncommitted::{may_be_uncommitted, uncommitted_fixes};
+pub use uncommitted::{earlier_work, may_be_uncommitted, uncommitted_fixes};
 pub use unread::{SinceReview, is_marked, review_point_tree, since_review, unread_change};
 pub use work::{Evidence, Owner, Stated, diff_of_work, find_work, works_of};

@@ -54,7 +54,7 @@ pub fn uncommitted_fixes(
 }
 
 /// The work of the reports before the last.
-fn earlier_work(thread: &Thread) -> impl Iterator<Item = &FileWork> {
+pub fn earlier_work(thread: &Thread) -> impl Iterator<Item = &FileWork> {
     let works = thread.events().iter().rev().filter_map(|event| match &event.action {
         Action::Status(change) => change.after.as_ref()?.work.as_ref(),
         _ => None,

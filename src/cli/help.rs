@@ -3,12 +3,15 @@
 use std::fmt::Write;
 
 pub const GROUPS: [(&str, &[&str]); 6] = [
-    ("Read the change", &["status", "diff", "diff-since-review", "mark", "unmark", "review"]),
+    (
+        "Read the change",
+        &["status", "diff", "diff-since-review", "commits", "mark", "unmark", "review"],
+    ),
     (
         "Threads",
         &[
             "comment", "list", "show", "reply", "handle", "resolve", "reopen", "edit", "delete",
-            "restore", "apply", "revert", "log",
+            "restore", "apply", "revert", "fixup", "log",
         ],
     ),
     (

@@ -1,10 +1,12 @@
 //! What every front end shows, as data that knows nothing of widths, terminals or protocols.
 
+mod commits;
 mod conversation;
 mod diff_cache;
 mod dossier;
 mod emphasis;
 mod files;
+mod fixup;
 mod gate;
 mod json;
 mod next_steps;
@@ -18,11 +20,13 @@ mod verdict;
 mod warnings;
 mod work;
 
+pub use commits::{step_progress, step_size, step_subject, step_view};
 pub use conversation::{Message, MessageKind, conversation, conversation_markdown, speaker};
 pub use diff_cache::DiffCache;
 pub use dossier::{Dossier, Exhibit, ExhibitFile};
 pub use emphasis::{Emphasis, Invisible, emphasis};
 pub use files::{DocumentFile, files_with_threads, gap_heading};
+pub use fixup::{fixup_view, rebase_command};
 pub use gate::{GateStep, overtaken_text, reason_views, step_for_blocker, unread_hunks_text};
 pub use json::brief::{
     BriefChange, BriefComment, BriefFile, BriefRound, BriefThread, UNTRUSTED, brief_line,
@@ -33,9 +37,9 @@ pub use json::files::{
     DiffView, StatusView, claimed_view, diff_view, left_out_views, replaced_views, status_view,
 };
 pub use json::rounds::{RoundView, round_view, update_view};
-pub use json::threads::{ThreadView, log_view, report_view, thread_view};
+pub use json::threads::{CommitView, ThreadView, log_view, report_view, thread_view};
 pub use next_steps::{NextStep, step_after_submit, step_after_wait, steps_after_status};
-pub use place::{Caveat, Place, line_span, path_text};
+pub use place::{Caveat, Place, advice_on_commit, line_span, path_text};
 pub use remark::{Remark, Tone, claim_text};
 pub use request::{DocumentRequest, SourceChoice, View};
 pub use review::Document;

@@ -75,6 +75,7 @@ pub fn traits_of(located: &LocatedThread) -> Vec<&'static str> {
         _ if Place::of(located).caveats.contains(&Caveat::Outdated) => {
             Some(Caveat::Outdated.word())
         }
+        _ if located.thread.is_on_message() => Some("commit message"),
         (None, _) => Some("whole review"),
         (_, None) => Some("whole file"),
         _ => (opening.side == Side::Old).then_some("old side"),

@@ -76,6 +76,9 @@ pub fn warning_texts(report: &ThreadReport, spell: impl Fn(&RepoPath) -> String)
         Warning::OutcomeUnknown => {
             format!("The snapshots leave out what {label} is about, so its change is not known.")
         }
+        Warning::RegionUnchanged(_) if report.located.thread.is_on_message() => {
+            format!("{label} was handled, but the message of its commit did not change.")
+        }
         Warning::RegionUnchanged(_)
             if report.located.thread.after().is_some_and(|after| after.changed)
                 && report.located.thread.opening().anchor.is_some() =>

@@ -15,6 +15,11 @@ pub fn index_file() -> Option<OsString> {
     env::var_os("GIT_INDEX_FILE").filter(|file| !file.is_empty())
 }
 
+/// The user's value of a variable that we set for the git commands that we run.
+pub fn users_own(name: &str) -> Option<OsString> {
+    env::var_os(name)
+}
+
 /// `git --icase-pathspecs`
 pub fn paths_ignore_case() -> bool {
     Defaults::from_environment(&mut |name| env::var_os(name))

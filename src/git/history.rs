@@ -214,7 +214,7 @@ fn log(repo: &Repo, options: &[&str], range: &str, paths: &[&RepoPath]) -> Git {
 }
 
 /// None if git has pruned either end, as it may a commit that was amended long ago.
-fn range(repo: &Repo, since: Option<Oid>, tip: Oid) -> Option<String> {
+pub(super) fn range(repo: &Repo, since: Option<Oid>, tip: Oid) -> Option<String> {
     let is_here = repo.has_object(tip) && since.is_none_or(|since| repo.has_object(since));
     is_here.then(|| since.map_or(tip.to_string(), |since| format!("{since}..{tip}")))
 }

@@ -1,6 +1,7 @@
 //! The one doorway to gix and the git program.
 
 mod apply;
+mod commits;
 mod config;
 mod disk;
 mod durable;
@@ -21,6 +22,10 @@ mod trace;
 mod trees;
 
 pub use apply::{ApplyOptions, apply_patches};
+pub use commits::{
+    commit_tree, commits_between, has_unmerged_files, move_head, operation_under_way, read_commit,
+    stage_difference, store_file,
+};
 pub use disk::{
     FileContent, checked_out_file, decoded_version, disk_bytes, disk_file, is_on_disk,
     respell_path, tree_file, version_content, version_in_memory,

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::time::Instant;
 
+use super::environment;
 use super::trace::trace;
 use crate::error::{Error, Result};
 use crate::model::Oid;
@@ -64,6 +65,25 @@ impl Git {
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
+        self
+    }
+
+    /// For a command that runs the user's hooks, which must not see our settings.
+    pub fn in_users_environment(mut self) -> Self {
+        for name in ["GIT_OPTIONAL_LOCKS", "LC_ALL", "GIT_LITERAL_PATHSPECS"] {
+            match environment::users_own(name) {
+                Some(value) => self.command.env(name, value),
+                None => self.command.env_remove(name),
+            };
+        }
+        if ["GIT_DIR", "GIT_WORK_TREE"]
+            .into_iter()
+            .all(|name| environment::users_own(name).is_none())
+        {
+            self.command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+        }
+        // gpg finds the terminal for its passphrase through standard input.
+        self.command.stdin(Stdio::inherit());
         self
     }
 

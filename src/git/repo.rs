@@ -14,7 +14,7 @@ use super::reftable::RefTable;
 use super::{environment, open};
 use crate::cache::{Cache, locked};
 use crate::error::{Code, Error, Result};
-use crate::model::{Entry, Oid, RepoPath};
+use crate::model::{Commit, Entry, Oid, RepoPath};
 use crate::text::similarity::Fingerprint;
 
 pub use gix::objs::Kind;
@@ -69,6 +69,8 @@ pub(super) struct Derived {
     pub fingerprints: Cache<Oid, Arc<Fingerprint>>,
     /// By the old and the new tree.
     pub renames: Cache<(Oid, Oid), Arc<HashMap<RepoPath, RepoPath>>>,
+    /// By the commit that they follow, and the last of them.
+    pub commits: Cache<(Option<Oid>, Oid), Arc<[Commit]>>,
     /// By a path, and the commits between which it changed.
     pub trees_touching: Cache<(RepoPath, Option<Oid>, Oid), Arc<[Oid]>>,
 }

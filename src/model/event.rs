@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::author::Author;
 use super::bytes::{Bytes, is_false};
+use super::commit::CommitAnchor;
 use super::ids::{Id, Oid, Time};
 use super::path::RepoPath;
 use super::snapshot::Capture;
@@ -63,7 +64,7 @@ pub struct Opening {
     pub body: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suggestion: Option<String>,
-    /// None for a thread on the whole review.
+    /// None for a thread on the whole review, or on a commit's message.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<RepoPath>,
     #[serde(default, skip_serializing_if = "Side::is_new")]
@@ -79,6 +80,9 @@ pub struct Opening {
     pub counted_in: Option<Oid>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pinned: Option<Pinned>,
+    /// The commit that it was written on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<CommitAnchor>,
     pub before: Capture,
 }
 
@@ -181,6 +185,9 @@ pub struct After {
     /// Format 1 allows a report without it, whose work is then found on reading.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub work: Option<Work>,
+    /// What the thread's commit had become, if it was still there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<CommitAnchor>,
 }
 
 /// What a person waved through by resolving a resolved thread again.

@@ -5,6 +5,7 @@ mod author;
 mod blame;
 mod branch;
 mod bytes;
+mod commit;
 mod event;
 mod ids;
 mod path;
@@ -22,6 +23,7 @@ pub use branch::{
     WholeFile,
 };
 pub use bytes::Bytes;
+pub use commit::{Commit, CommitAnchor, subject_of};
 pub use event::{
     Acceptance, Action, After, Anchor, Event, Intent, Opening, Pinned, Replaced, Side, Status,
     StatusChange, Twins,

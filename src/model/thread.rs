@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::author::{Author, AuthorKind};
+use super::commit::CommitAnchor;
 use super::event::{Acceptance, Action, After, Event, Intent, Opening, Status, StatusChange};
 use super::ids::{Id, Label, Oid, Time};
 use super::path::RepoPath;
@@ -118,6 +119,23 @@ impl Thread {
     /// The commit that was checked out when it was written.
     pub fn opened_on(&self) -> Option<Oid> {
         self.events[0].head
+    }
+
+    pub fn is_on_whole_review(&self) -> bool {
+        self.opening().path.is_none() && self.opening().commit.is_none()
+    }
+
+    /// On the message of a commit.
+    pub fn is_on_message(&self) -> bool {
+        self.opening().path.is_none() && self.opening().commit.is_some()
+    }
+
+    /// The commit that it was written on, as it was last seen.
+    pub fn latest_commit(&self) -> Option<&CommitAnchor> {
+        let first = self.opening().commit.as_ref()?;
+        let mut later =
+            self.statuses().rev().flat_map(|(_, it)| it.after.iter().chain(&it.sent_back));
+        Some(later.find_map(|after| after.commit.as_ref()).unwrap_or(first))
     }
 
     pub fn author(&self) -> &Author {

@@ -58,7 +58,7 @@ pub fn take_after_snapshots(
     also: &[Stated],
 ) -> Result<AfterSnapshots> {
     if also.iter().any(|stated| stated.path.is_root())
-        && let Some(thread) = threads.iter().find(|thread| thread.opening().path.is_some())
+        && let Some(thread) = threads.iter().find(|thread| !thread.is_on_whole_review())
     {
         let message =
             format!("{} is not on the whole review, so it cannot claim every file", thread.label);
@@ -139,6 +139,7 @@ fn snapshots_in(state: &BranchState, threads: &[&Thread]) -> Result<Vec<After>> 
             moved_to: if *path == thread.opening().path { None } else { path.clone() },
             changed: analysis::is_changed_now(state, thread, path.as_ref())?,
             work: None,
+            commit: analysis::anchor_now(state, thread)?,
         })
     };
     threads.par_iter().zip(&paths).map(after).collect()

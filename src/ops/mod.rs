@@ -2,9 +2,11 @@
 
 mod blame;
 mod comment;
+mod commits;
 mod drafts;
 mod editor;
 mod evidence;
+mod fixup;
 mod gate;
 mod hunk_marks;
 mod hunks;
@@ -27,9 +29,11 @@ pub use blame::blame;
 pub use comment::create::{NewReply, check_target, comment, prepare_threads};
 pub use comment::input::{CommentInput, CommentReader};
 pub use comment::new_thread::{CountedIn, NewThread, counted_on};
+pub use comment::on_commit::{counted_in_commit, on_commit};
 pub use comment::place::counted_text;
 pub use comment::selection::Selection;
 pub use comment::target::typed_target;
+pub use commits::{CommitStep, StepStatus, commits};
 pub use drafts::{
     DisplayedLines, Draft, DraftTarget, SavedDraft, drafts_folder, drafts_left_behind,
 };
@@ -38,6 +42,9 @@ pub use evidence::{
     AfterSnapshots, snapshots_for_sending_back, statements_from_root, take_after_snapshots,
     typed_statement,
 };
+pub use fixup::commit::fixup;
+pub use fixup::plan::{FixupOptions, fixup_would_commit, plan_fixups};
+pub use fixup::replay::{Fixup, Rebase};
 pub use gate::check::{gate_branch, gate_pushes};
 pub use gate::push::Push;
 pub use gate::verdict::{Blocker, GateReason, GateVerdict, HeldFiles, Remedy};

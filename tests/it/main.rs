@@ -1,5 +1,8 @@
 //! The integration tests, linked into one binary: they run the real program against real git.
 
+// For `json!` with all of a thread's fields.
+#![recursion_limit = "256"]
+
 mod sandbox;
 
 mod agents;

@@ -11,6 +11,7 @@ use super::rules::{Judge, Share, Stated};
 use crate::analysis::compare::is_left_out;
 use crate::analysis::region::{after_version, compare_with_before, version_now};
 use crate::analysis::renames::map_threads;
+use crate::analysis::rewritten::message::is_reworded_in_attempt;
 use crate::error::{Code, Result};
 use crate::model::{Capture, FileWork, LeftOut, Outcome, RepoPath, Thread, Work};
 use crate::progress::Step;
@@ -135,14 +136,17 @@ pub fn find_work(
         if outcome.is_alarm() && (has_unseen || (attempt.is_none() && lacks_snapshot(thread))) {
             outcome = Outcome::Unknown;
         }
-        if thread.has_lost_its_before() {
-            return Work::none(Outcome::Unknown);
-        } else if !thread.can_have_work() {
-            return Work::none(outcome);
+        if thread.is_on_message() && is_reworded_in_attempt(state, thread)? {
+            outcome = Outcome::Changed;
         }
-        Work { outcome, files: whole.files, attempt: attempt.map(|attempt| attempt.files.clone()) }
+        if thread.has_lost_its_before() {
+            return Ok(Work::none(Outcome::Unknown));
+        } else if !thread.can_have_work() {
+            return Ok(Work::none(outcome));
+        }
+        Ok(Work { outcome, files: whole.files, attempt: attempt.map(|it| it.files.clone()) })
     };
-    Ok(threads.iter().enumerate().map(work).collect())
+    threads.iter().enumerate().map(work).collect()
 }
 
 /// Each thread's work as it was reported. Without a report, it is what has been done until now.

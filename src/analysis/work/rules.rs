@@ -103,7 +103,7 @@ impl<'e> Judge<'e> {
             .find_map(|path| edits.position_of(path));
         let (mut region, mut work) = (Vec::new(), BTreeMap::new());
         let mut is_claimable = true;
-        if thread.opening().path.is_none() {
+        if thread.is_on_whole_review() {
             // The whole review's region is everything, which would hide every unrequested edit.
             is_claimable = false;
             region.extend(edits.all_parts().filter(|part| self.is_free(*part, thread.label)));
@@ -180,7 +180,7 @@ impl<'e> Judge<'e> {
             Outcome::Changed
         } else if !work.is_empty() {
             Outcome::ChangedElsewhere
-        } else if !edits.is_complete && (thread.opening().path.is_none() || !also.is_empty()) {
+        } else if !edits.is_complete && (thread.is_on_whole_review() || !also.is_empty()) {
             Outcome::Unknown
         } else if !whitespace.is_empty() {
             Outcome::WhitespaceOnly

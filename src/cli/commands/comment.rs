@@ -4,7 +4,7 @@ use std::path::Path;
 use clap::{Args, ValueHint};
 use serde_json::json;
 
-use crate::analysis::Sides;
+use crate::analysis::{self, Sides};
 use crate::cli::input::read_batch;
 use crate::cli::invocation::Invocation;
 use crate::cli::message::MessageArgs;
@@ -18,12 +18,13 @@ use crate::ops::{self, CountedIn, NewThread};
 use crate::text::lines::lossy;
 use crate::workspace::{Workspace, find_round};
 
-/// Start a thread on lines, a file or the whole review
+/// Start a thread on lines, a file, a commit or the whole review
 #[derive(Args)]
 #[command(after_help = "Examples:
   git crit comment src/ledger.rs:42-43 -m \"Return an error here.\"
   git crit comment src/ledger.rs --match \"fn balance\" --question -m \"Why public?\"
   git crit comment -m \"Please add tests.\"
+  git crit comment --commit HEAD~2 -m \"Say why, not what.\"
   echo '{\"path\":\"a.rs\",\"start_line\":3,\"body\":\"Typo.\"}' | git crit comment --batch")]
 pub struct CommentArgs {
     /// PATH:LINE, PATH:START-END, PATH#L3-L5 or PATH; with none, the whole review
@@ -58,6 +59,9 @@ pub struct CommentArgs {
     /// Count the lines in the base, to comment on removed code
     #[arg(long, group = "version", requires = "target")]
     old: bool,
+    /// On this commit's message, or with a path, on its lines
+    #[arg(long, value_name = "REV", conflicts_with_all = ["rev", "staged", "round"])]
+    commit: Option<String>,
     /// Read JSON lines of {path, start_line, end_line, body, intent}, and add all or none
     #[arg(long, conflicts_with_all = ["target", "message", "file", "suggest"])]
     batch: bool,
@@ -71,8 +75,14 @@ pub fn run(arguments: CommentArgs, invocation: &mut Invocation) -> Result<()> {
     let intent = if arguments.question { Intent::Question } else { unless_question };
     let round = arguments.round.round(&workspace)?;
     let sides = round.as_ref().map(Sides::from).unwrap_or_default();
+    let commit = arguments.commit.map(|it| analysis::commit_named(&workspace, &it)).transpose()?;
     let opened = if arguments.batch {
-        let batch = read_batch(&workspace, Path::new("-"), intent)?;
+        let mut batch = read_batch(&workspace, Path::new("-"), intent)?;
+        if let Some(commit) = &commit {
+            for new in batch.iter_mut().filter(|new| new.commit.is_none()) {
+                *new = ops::on_commit(&workspace, commit, std::mem::take(new))?;
+            }
+        }
         ops::comment(&mut workspace, &ops::counted_on(&sides, batch))?
     } else {
         let counted = match arguments.rev {
@@ -84,12 +94,21 @@ pub fn run(arguments: CommentArgs, invocation: &mut Invocation) -> Result<()> {
         };
         let mut new = NewThread { counted, intent, ..NewThread::default() };
         (new.suggestion, new.selection.matching) = (arguments.suggest, arguments.matching);
+        new.commit = commit.as_ref().map(|commit| commit.id);
         if let Some(target) = arguments.target {
+            if let Some(commit) = &commit {
+                new.counted = ops::counted_in_commit(&workspace, commit, arguments.old)?;
+            }
             let (path, lines) = ops::typed_target(&workspace, &target, &new.counted)?;
             (new.path, new.selection.lines) = (Some(path), lines);
         }
         // The workspace remembers the file that it reads for the form, so the comment goes on those lines.
         let form = |workspace: &Workspace| {
+            if let (Some(commit), None) = (&commit, &new.path) {
+                let about =
+                    format!("A comment on commit {}\n\n{}", commit.id.short(), commit.message);
+                return Ok((String::new(), about));
+            }
             let lines =
                 ops::check_target(workspace, &new)?.map_or(String::new(), |it| lossy(&it.text.0));
             let place =
@@ -113,6 +132,7 @@ pub fn run(arguments: CommentArgs, invocation: &mut Invocation) -> Result<()> {
     out.note_left_out(&opened.left_out);
     let is_on_lines = opened.threads.iter().any(|located| located.location.lines.is_some());
     if round.is_none()
+        && commit.is_none()
         && is_on_lines
         && let Ok(current) = find_round(&workspace, None)
         && current.new.is_some()

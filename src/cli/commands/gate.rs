@@ -152,7 +152,9 @@ fn row(out: &Output, workspace: &Workspace, blocker: &Blocker) -> Vec<Cell> {
             } else {
                 "not committed"
             };
-            format!("its fix is {lack}: {}{otherwise}", remedy(out, workspace, held))
+            let fixup = format!("git crit fixup {label}, or ");
+            let first = if ops::fixup_would_commit(workspace, held, label) { &fixup } else { "" };
+            format!("its fix is {lack}: {first}{}{otherwise}", remedy(out, workspace, held))
         }
         GateStep::Handle => format!("git crit handle {label} -m SUMMARY"),
         GateStep::WaitForReviewer => "waits for the reviewer".to_owned(),

@@ -3,11 +3,13 @@
 mod apply;
 mod ask;
 mod comment;
+mod commits;
 mod delete;
 mod diff;
 mod diff_since_review;
 mod edit;
 mod export;
+mod fixup;
 mod gate;
 mod gc;
 mod handle;
@@ -61,6 +63,7 @@ commands! {
     Status(status::StatusArgs),
     Diff(diff::DiffArgs),
     DiffSinceReview(diff_since_review::DiffSinceReviewArgs),
+    Commits(commits::CommitsArgs),
     Mark(mark::MarkArgs),
     Unmark(unmark::UnmarkArgs),
     Comment(comment::CommentArgs),
@@ -75,6 +78,7 @@ commands! {
     Restore(restore::RestoreArgs),
     Apply(apply::ApplyArgs),
     Revert(revert::RevertArgs),
+    Fixup(fixup::FixupArgs),
     Log(log::LogArgs),
     Gate(gate::GateArgs),
     Request(request::RequestArgs),

@@ -8,7 +8,7 @@ use crate::analysis::{Excerpt, Location};
 use crate::cli::output::Output;
 use crate::cli::palette::paint;
 use crate::document;
-use crate::document::WorkSection;
+use crate::document::{CommitView, WorkSection};
 use crate::error::Result;
 use crate::model::{FileWork, Reason};
 use crate::ops::ThreadReport;
@@ -37,6 +37,17 @@ pub fn print_report(out: &mut Output, workspace: &Workspace, report: &ThreadRepo
         let text = Text::new(anchor.text.0.clone());
         excerpt(out, &title, &Excerpt { start, text }, Style::new());
     }
+    if thread.is_on_message()
+        && !change.is_changed()
+        && let Some(commit) = CommitView::of(&report.located)
+    {
+        excerpt(
+            out,
+            "The message",
+            &Excerpt { start: 0, text: Text::new(commit.message) },
+            Style::new(),
+        );
+    }
     match (&change.before, &change.after) {
         _ if shows_work => print_work(
             out,
@@ -59,7 +70,7 @@ pub fn print_report(out: &mut Output, workspace: &Workspace, report: &ThreadRepo
     if !warnings.is_empty() {
         out.line(format_args!("\n{}", paint(palette.alarm, warnings.join("\n"))));
     }
-    if thread.opening().path.is_none()
+    if thread.is_on_whole_review()
         && let Some(left_out) = document::left_out_text(&report.left_out, |path| out.path(path))
     {
         out.line(left_out);

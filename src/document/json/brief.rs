@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::budget::{cut, fill, start_of};
 use super::threads::{ThreadView, thread_view};
 use crate::analysis::{self, ChangeKind, LocatedThread};
-use crate::document::place::{Caveat, Place, path_text};
+use crate::document::place::{Caveat, Place, advice_on_commit, path_text};
 use crate::document::work::{goes_beyond_region, place};
 use crate::error::Result;
 use crate::model::{
@@ -45,6 +45,9 @@ pub struct BriefThread {
     end_line: Option<usize>,
     /// The commented text is gone
     outdated: bool,
+    /// Its id and message; untrusted
+    #[serde(skip_serializing_if = "Option::is_none")]
+    commit: Option<String>,
     /// The commented code; untrusted
     anchor_text: Option<String>,
     /// Proposed replacement
@@ -106,6 +109,10 @@ impl BriefThread {
             start_line: view.start_line,
             end_line: view.end_line,
             outdated: view.outdated,
+            commit: view.commit.map(|it| {
+                let text = if located.thread.is_on_message() { it.message } else { it.subject };
+                cut(&format!("{} {text}", it.id.unwrap_or(it.original_id)), QUOTE_BYTES)
+            }),
             anchor_text: view.anchor_text.map(|text| cut(&text, QUOTE_BYTES)),
             suggestion: view.suggestion.map(|text| cut(&text, QUOTE_BYTES)),
             summary: view.summary.map(|text| cut(&text, QUOTE_BYTES)),
@@ -124,6 +131,9 @@ impl BriefThread {
         }
         for explanation in Place::of(located).caveats.into_iter().filter_map(Caveat::explanation) {
             thread.add_remark(explanation);
+        }
+        if let Some(advice) = advice_on_commit(located) {
+            thread.add_remark(&advice);
         }
         if is_cut {
             thread.add_remark("`git crit show` has the text that is cut here.");

@@ -7,7 +7,9 @@ use super::files::{
 };
 use crate::analysis::{LocatedThread, Upstream};
 use crate::document::place::path_text;
-use crate::model::{Author, AuthorKind, Comment, Id, Intent, Label, Outcome, Side, Status};
+use crate::model::{
+    Author, AuthorKind, Comment, Id, Intent, Label, Oid, Outcome, Side, Status, subject_of,
+};
 use crate::ops::{LogLine, ThreadReport};
 use crate::text::lines::lossy;
 use crate::text::patch;
@@ -25,6 +27,7 @@ pub struct ThreadView {
     pub start_line: Option<usize>,
     pub end_line: Option<usize>,
     pub outdated: bool,
+    pub commit: Option<CommitView>,
     pub original: OriginalPlace,
     pub anchor_text: Option<String>,
     pub suggestion: Option<String>,
@@ -38,6 +41,25 @@ pub struct ThreadView {
     pub comments: Vec<CommentView>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<Box<ChangeView>>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct CommitView {
+    /// None if it is gone.
+    pub id: Option<Oid>,
+    pub original_id: Oid,
+    pub subject: String,
+    pub message: String,
+}
+
+impl CommitView {
+    /// The commit as it is now, or else as it was. None for a thread on no commit.
+    pub fn of(LocatedThread { thread, location, .. }: &LocatedThread) -> Option<Self> {
+        let (then, now) = (thread.opening().commit.as_ref()?, location.commit.as_ref());
+        let message = now.map_or(&then.message, |now| &now.message).clone();
+        let subject = subject_of(&message);
+        Some(Self { id: now.map(|now| now.id), original_id: then.id, subject, message })
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -94,6 +116,7 @@ pub fn thread_view(workspace: &Workspace, located: &LocatedThread) -> ThreadView
         start_line: location.lines.as_ref().map(|lines| lines.start + 1),
         end_line: location.lines.as_ref().map(|lines| lines.end),
         outdated: location.outdated,
+        commit: CommitView::of(located),
         original: OriginalPlace {
             path: opening.old_path.as_ref().or(opening.path.as_ref()).map(path_text),
             start_line: anchor.map(|anchor| anchor.start),

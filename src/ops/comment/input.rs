@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::new_thread::{CountedIn, NewThread};
+use super::on_commit::on_commit;
 use super::selection::Selection;
-use crate::analysis::Sides;
+use crate::analysis::{self, Sides};
 use crate::error::{Code, Result};
 use crate::model::{Intent, RepoPath, Side};
 use crate::workspace::{Workspace, path_from_root};
@@ -25,6 +26,8 @@ pub struct CommentInput {
     matching: Option<String>,
     /// old: removed lines
     side: Option<Side>,
+    /// Count lines in this commit; with no path, its message
+    commit: Option<String>,
     /// Markdown
     body: String,
     /// A note never blocks
@@ -55,15 +58,19 @@ impl<'r> CommentReader<'r> {
         let lines = item.start_line.map(|start| (start, item.end_line.unwrap_or(start)));
         let check = |given: &String| path_from_root(self.workspace, given);
         let path = item.path.map(|given| self.paths.entry(given).or_insert_with_key(check).clone());
-        Ok(NewThread {
+        let new = NewThread {
             path: path.transpose().map_err(|error| error.at(&place))?,
             selection: Selection { lines, matching: item.matching },
             counted: CountedIn::side_of(&Sides::default(), item.side.unwrap_or(Side::New)),
             intent: item.intent.unwrap_or(self.intent),
             body: item.body,
             suggestion: item.suggestion,
-            place: Some(place),
+            place: Some(place.clone()),
             ..NewThread::default()
-        })
+        };
+        let Some(revision) = item.commit else { return Ok(new) };
+        let commit =
+            analysis::commit_named(self.workspace, &revision).map_err(|it| it.at(place))?;
+        on_commit(self.workspace, &commit, new)
     }
 }

@@ -3,6 +3,7 @@
 pub mod create;
 pub mod input;
 pub mod new_thread;
+pub mod on_commit;
 pub mod place;
 pub mod selection;
 pub mod target;

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use super::selection::Selection;
 use crate::analysis::Sides;
 use crate::error::{Code, Error, Result};
-use crate::model::{Author, Intent, Pinned, RepoPath, Side};
+use crate::model::{Author, Intent, Oid, Pinned, RepoPath, Side};
 use crate::text::lines::Text;
 
 #[derive(Debug, Clone, Default)]
 pub struct NewThread {
-    /// None for the whole review.
+    /// None for the whole review, or with a commit for its message.
     pub path: Option<RepoPath>,
+    pub commit: Option<Oid>,
     pub selection: Selection,
     pub counted: CountedIn,
     pub intent: Intent,
@@ -73,7 +74,7 @@ impl CountedIn {
 
 /// The same threads, with their lines counted on these sides.
 pub fn counted_on(sides: &Sides, mut threads: Vec<NewThread>) -> Vec<NewThread> {
-    for new in threads.iter_mut().filter(|new| new.path.is_some()) {
+    for new in threads.iter_mut().filter(|new| new.path.is_some() && new.commit.is_none()) {
         let side = if new.counted == CountedIn::Old { Side::Old } else { Side::New };
         new.counted = CountedIn::side_of(sides, side);
     }

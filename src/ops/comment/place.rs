@@ -1,12 +1,16 @@
 //! Finds the files and lines that new threads are on.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::new_thread::{CountedIn, NewThread};
+use super::on_commit::moved_to_worktree;
 use super::selection::lines_of;
+use crate::analysis;
+use crate::cache::Cache;
 use crate::error::{Code, Error, Result};
 use crate::git::{self, FileContent};
 use crate::model::{Capture, Mode, Oid, Opening, RepoPath, Side};
@@ -43,6 +47,8 @@ pub fn place_threads(
     new: &[NewThread],
 ) -> Result<(Vec<Opening>, FilesAsRead)> {
     state.require_worktree()?;
+    let moved = |new| moved_to_worktree(state, new).map_err(|error| new.blame(error));
+    let new: Vec<Cow<NewThread>> = new.iter().map(moved).collect::<Result<_>>()?;
     let mut by_path: BTreeMap<Option<&RepoPath>, Vec<usize>> = BTreeMap::new();
     for (position, new) in new.iter().enumerate() {
         by_path.entry(new.path.as_ref().filter(|path| !path.is_root())).or_default().push(position);
@@ -53,7 +59,7 @@ pub fn place_threads(
         groups.extend(alike.map(|positions| (*path, positions)));
     }
     let place_group = |&(path, positions): &(Option<&RepoPath>, &[usize])| {
-        let members: Vec<&NewThread> = positions.iter().map(|&position| &new[position]).collect();
+        let members: Vec<&NewThread> = positions.iter().map(|&position| &*new[position]).collect();
         let (openings, file) =
             place_in_file(state, path, &members).unwrap_or_else(|error| (vec![Err(error)], None));
         (positions.iter().copied().zip(openings).collect::<Vec<_>>(), path.cloned().zip(file))
@@ -61,9 +67,13 @@ pub fn place_threads(
     let (placed, files): (Vec<_>, Vec<_>) = groups.par_iter().map(place_group).unzip();
     let mut placed: Vec<(usize, Result<Opening>)> = placed.into_iter().flatten().collect();
     placed.sort_by_key(|(position, _)| *position);
-    let blame =
-        |(at, opening): (usize, Result<Opening>)| opening.map_err(|error| new[at].blame(error));
-    let openings = placed.into_iter().map(blame);
+    let anchors = Cache::<_, _>::default();
+    let complete = |(at, opening): (usize, Result<Opening>)| {
+        let opening = opening.map_err(|error| new[at].blame(error))?;
+        let Some(id) = new[at].commit else { return Ok(opening) };
+        Ok(Opening { commit: anchors.get(id, || analysis::anchor_commit(state, id))?, ..opening })
+    };
+    let openings = placed.into_iter().map(complete);
     Ok((openings.collect::<Result<_>>()?, files.into_iter().flatten().collect()))
 }
 
@@ -83,6 +93,7 @@ fn place_in_file(
         anchor: None,
         counted_in: None,
         pinned: None,
+        commit: None,
         before: Capture::default(),
     };
     let Some(path) = path else {

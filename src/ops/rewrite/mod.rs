@@ -1,7 +1,7 @@
 //! The two operations that change the working tree: applying a suggestion, and reverting a fix.
 
 pub mod apply;
-mod files;
+pub mod files;
 pub mod plan;
 pub mod revert;
 pub mod undo;

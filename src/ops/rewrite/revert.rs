@@ -110,7 +110,7 @@ fn fixes_of(
                     diffs.extend(compared.diff(state.repo)?.map(|diff| (path, diff)));
                 }
             }
-            None if only_in.is_none() => {
+            None if only_in.is_none() && thread.is_on_whole_review() => {
                 upstream =
                     analysis::between_snapshots(&state, thread)?.map_or(upstream, |(_, it)| it);
                 if work.files.is_empty() {

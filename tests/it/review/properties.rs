@@ -49,7 +49,7 @@ fn cases(distinct: u32) -> impl Strategy<Value = Case> {
 }
 
 /// `PROPTEST_CASES` asks for a longer run.
-fn seeded(cases: u32) -> ProptestConfig {
+pub fn seeded(cases: u32) -> ProptestConfig {
     let cases = std::env::var("PROPTEST_CASES").map_or(cases, |count| count.parse().unwrap());
     ProptestConfig {
         cases,

@@ -18,7 +18,7 @@ fn a_thread_has_the_documented_json() {
         "path": "a.txt", "side": "new", "start_line": null, "end_line": null, "outdated": true,
         "original": {"path": "a.txt", "start_line": 4, "end_line": 5},
         "anchor_text": "line 4\nline 5\n", "suggestion": null, "summary": "Shortened.",
-        "declined": false, "outcome": "changed", "regressed": false, "pinned": false, "deleted": false, "branch": "feature",
+        "declined": false, "outcome": "changed", "regressed": false, "pinned": false, "commit": null, "deleted": false, "branch": "feature",
         "comments": [{"id": id, "author": {"name": "ana", "kind": "human"}, "body": "Shorter, please.", "created_at": "2027-01-02T10:00:00Z"}],
         "change": {
             "outcome": "changed", "attempt": null,
