@@ -48,7 +48,15 @@ pub fn uncommitted_fixes(
                 files.push(work.path.clone());
             }
         }
-        Ok(files)
+        // An LFS pointer never has the lines of a fix, though it is all that a commit can have.
+        let mut lacking = Vec::new();
+        for path in files {
+            let committed = state.repo.file_at(tree, &path)?;
+            if committed.is_none() || committed != state.repo.file_at(state.scan()?.tree, &path)? {
+                lacking.push(path);
+            }
+        }
+        Ok(lacking)
     };
     (0..threads.len()).into_par_iter().map(files_of).collect()
 }

@@ -43,6 +43,7 @@ pub use reftable::ReflogEntry;
 pub use renames::{Rename, find_renames, renames_between};
 pub use repo::{Kind, Repo};
 pub use rules::{EarlierRules, attribute_flags, is_tracked, match_patterns, with_ignore_rules};
+pub use scan::content::lfs_pointer;
 pub use scan::untracked::UntrackedLimits;
 pub use scan::worktree::{Scan, ScanOptions, scan_worktree, staged_tree};
 pub use trees::{Delta, TreeEdit};

@@ -28,10 +28,15 @@ impl<'s> CommitReading<'s> {
     /// Whether the mark is the file as this step or a later one leaves it, or has this change in it.
     pub fn is_read(&self, step: usize, file: &ChangedFile) -> Result<bool> {
         let mark_at = |path: &RepoPath| self.marks.get(path).filter(|mark| !mark.has_conflict);
-        if self.marks.is_empty() {
+        let (repo, Some(&last)) = (&self.workspace.repo, self.trees.last()) else {
             return Ok(false);
+        };
+        // Most files are plainly read or unread, and need no walk through hundreds of commits.
+        match (mark_at(&file.path), repo.cached_file_at(last, &file.path)?) {
+            (None, Some(_)) => return Ok(false),
+            (Some(mark), at_last) if mark.expected == at_last => return Ok(true),
+            _ => {}
         }
-        let repo = &self.workspace.repo;
         let mut path = file.path.clone();
         for (at, &tree) in self.trees.iter().enumerate().skip(step) {
             let mut entry = repo.cached_file_at(tree, &path)?;

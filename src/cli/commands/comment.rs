@@ -94,13 +94,16 @@ pub fn run(arguments: CommentArgs, invocation: &mut Invocation) -> Result<()> {
         };
         let mut new = NewThread { counted, intent, ..NewThread::default() };
         (new.suggestion, new.selection.matching) = (arguments.suggest, arguments.matching);
-        new.commit = commit.as_ref().map(|commit| commit.id);
         if let Some(target) = arguments.target {
-            if let Some(commit) = &commit {
-                new.counted = ops::counted_in_commit(&workspace, commit, arguments.old)?;
-            }
-            let (path, lines) = ops::typed_target(&workspace, &target, &new.counted)?;
+            let counted = match &commit {
+                Some(commit) => ops::counted_in_commit(&workspace, commit, arguments.old)?,
+                None => new.counted.clone(),
+            };
+            let (path, lines) = ops::typed_target(&workspace, &target, &counted)?;
             (new.path, new.selection.lines) = (Some(path), lines);
+        }
+        if let Some(commit) = &commit {
+            new = ops::on_commit(&workspace, commit, new)?;
         }
         // The workspace remembers the file that it reads for the form, so the comment goes on those lines.
         let form = |workspace: &Workspace| {

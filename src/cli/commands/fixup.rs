@@ -45,6 +45,7 @@ pub fn run(arguments: FixupArgs, invocation: &mut Invocation) -> Result<()> {
         let fields = json!({
             "commits": Vec::from_iter(plan.fixups.iter().map(document::fixup_view)),
             "nothing_to_commit": plan.nothing_to_commit,
+            "left_out": document::left_out_views(&plan.left_out),
             "rebase": rebase,
             "dry_run": arguments.dry_run,
         });
@@ -57,6 +58,7 @@ pub fn run(arguments: FixupArgs, invocation: &mut Invocation) -> Result<()> {
     if labels.is_empty() && plan.fixups.is_empty() {
         out.note("No resolved thread has uncommitted work.");
     }
+    out.note_left_out(&plan.left_out);
     let row = |fixup: &Fixup| {
         vec![
             (out.palette.label, some_labels(&fixup.threads)),

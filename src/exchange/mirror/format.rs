@@ -61,6 +61,9 @@ pub struct MirrorThread {
     summary: Option<String>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     outcome: Option<Outcome>,
+    /// What an agent must know of the commit that it is on.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    commit: Option<String>,
     /// It is never written, so one that is there is news.
     #[serde(default, skip_serializing)]
     pub also: Option<Also>,
@@ -223,7 +226,8 @@ impl Mirror {
 }
 
 impl MirrorThread {
-    fn of(LocatedThread { thread, location, .. }: &LocatedThread) -> Self {
+    fn of(located: &LocatedThread) -> Self {
+        let LocatedThread { thread, location, .. } = located;
         let (opening, first) = (thread.opening(), &thread.events()[0]);
         let comments = comments_of(thread);
         let digests = comments.iter().map(|comment| (comment.id.clone(), comment.digest()));
@@ -255,6 +259,7 @@ impl MirrorThread {
             suggestion: opening.suggestion.clone(),
             summary: thread.summary().map(str::to_owned),
             outcome: thread.outcome(),
+            commit: document::advice_on_commit(located),
             also: None,
             created_at: first.at.to_string(),
             updated_at: thread.updated_at().to_string(),

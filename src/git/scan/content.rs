@@ -150,9 +150,7 @@ impl<'a> Cleaner<'a> {
             digest.update(&buffer[..count]);
             size += count;
         }
-        let digest: String = digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-        let pointer = format!("{LFS_POINTER_START}oid sha256:{digest}\nsize {size}\n");
-        let id = self.repo.in_memory(Kind::Blob, pointer)?;
+        let id = self.repo.in_memory(Kind::Blob, pointer_from(digest, size))?;
         Ok(if candidate.tracked.is_some_and(|entry| entry.id == id) {
             Examined::Kept(Entry { id, mode }, None)
         } else {
@@ -245,4 +243,14 @@ fn nested_repository(folder: &std::path::Path, tracked: Option<Entry>) -> Result
         Some(id) => Examined::Kept(Entry { id, mode: Mode::Submodule }, dirt),
         None => Examined::LeftOut(None, LeftOutReason::Rejected),
     })
+}
+
+/// What git stores of this content, if LFS keeps it.
+pub fn lfs_pointer(content: &[u8]) -> String {
+    pointer_from(sha2::Sha256::new_with_prefix(content), content.len())
+}
+
+fn pointer_from(digest: sha2::Sha256, size: usize) -> String {
+    let digest: String = digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    format!("{LFS_POINTER_START}oid sha256:{digest}\nsize {size}\n")
 }

@@ -1,7 +1,7 @@
 //! The working tree as a git tree: what `git add -A` and `git write-tree` would give, without
 //! touching the index. One parallel walk finds what may differ from the index, and only that is read.
 
-mod content;
+pub mod content;
 mod index;
 mod newly_ignored;
 mod refused;

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::analysis::{self, ChangedFile};
 use crate::error::Result;
 use crate::git::{self, Kind};
-use crate::model::{Entry, FileWork, Label, Oid, RepoPath, Thread};
+use crate::model::{Entry, FileWork, Label, LeftOut, LeftOutReason, Oid, RepoPath, Thread};
 use crate::ops::rewrite::files::refusal;
 use crate::text::diff::{self, Hunk};
 use crate::text::lines::Text;
@@ -33,6 +34,8 @@ pub struct OwnedPart {
 struct ThreadEdits {
     label: Label,
     diff: FileDiff,
+    /// Its work is not known to be committed or accepted.
+    is_pending: bool,
 }
 
 /// The files in which these threads have work, each with whose its parts are. `others` may share them.
@@ -51,14 +54,22 @@ pub fn uncommitted_files(
         for diff in edits_of(state, thread, own, path_now.as_ref())? {
             let is_own_file = Some(diff.path()) == thread.latest_path();
             let path = if is_own_file { path_now.as_ref() } else { None }.unwrap_or(diff.path());
-            claims.entry(path.clone()).or_default().push(ThreadEdits { label: thread.label, diff });
+            claims.entry(path.clone()).or_default().push(ThreadEdits {
+                label: thread.label,
+                diff,
+                is_pending: true,
+            });
         }
     }
     for other in others {
         for work in other.stored_work() {
             if let Some(claims) = claims.get_mut(&work.path) {
                 let diff = analysis::diff_of_work(state.workspace, work)?;
-                claims.push(ThreadEdits { label: other.label, diff });
+                claims.push(ThreadEdits {
+                    label: other.label,
+                    diff,
+                    is_pending: other.is_unresolved(),
+                });
             }
         }
     }
@@ -120,21 +131,41 @@ fn share_out(
     claims: &[ThreadEdits],
 ) -> Result<UncommittedFile> {
     let diff = analysis::file_diff(state.repo, &change)?;
+    let is_lfs = |item: &LeftOut| item.reason == LeftOutReason::Lfs && item.path == change.path;
+    let mut as_stored = Vec::new();
+    if state.scan()?.left_out.iter().any(is_lfs) {
+        as_stored.extend(claims.iter().map(as_lfs_pointers));
+    }
+    let claims = if as_stored.is_empty() { claims } else { &as_stored };
     let (mut removers, mut adders) = (BTreeMap::new(), BTreeMap::new());
-    for ThreadEdits { label, diff: edits } in claims {
+    let mut places = Vec::new();
+    for ThreadEdits { label, diff: edits, is_pending } in claims {
         let old = edits.hunks.iter().map(|hunk| hunk.old.clone());
         note_lines(&mut removers, *label, edits.old_text(), old, diff.old_text());
         let new = edits.hunks.iter().map(|hunk| hunk.new.clone());
         note_lines(&mut adders, *label, edits.new_text(), new, diff.new_text());
+        // One thread may have replaced another's uncommitted lines, which neither side then has.
+        if *is_pending {
+            let since = diff::content_hunks(edits.new_text(), diff.new_text());
+            places.extend(
+                edits.hunks.iter().map(|hunk| (diff::follow(&since, hunk.new.clone()), *label)),
+            );
+        }
     }
     let part = |hunk: &Hunk| {
         let removed = hunk.old.clone().map(|line| removers.get(&line));
         let owners = Vec::from_iter(removed.chain(hunk.new.clone().map(|line| adders.get(&line))));
-        OwnedPart {
-            hunk: Some(hunk.clone()),
-            threads: owners.iter().flatten().copied().flatten().copied().collect(),
-            is_all_theirs: !owners.contains(&None),
+        let mut threads: BTreeSet<Label> =
+            owners.iter().flatten().copied().flatten().copied().collect();
+        if !threads.is_empty() {
+            threads.extend(
+                places
+                    .iter()
+                    .filter(|(place, _)| diff::collide(place, &hunk.new))
+                    .map(|place| place.1),
+            );
         }
+        OwnedPart { hunk: Some(hunk.clone()), threads, is_all_theirs: !owners.contains(&None) }
     };
     let mut parts: Vec<OwnedPart> = diff.hunks.iter().map(part).collect();
     if diff.has_change_without_lines() {
@@ -142,6 +173,16 @@ fn share_out(
     }
     parts.retain(|part| !part.threads.is_empty());
     Ok(UncommittedFile { change, diff, parts })
+}
+
+/// A thread's own file is kept as it was on disk, but a commit has its pointer.
+fn as_lfs_pointers(edits: &ThreadEdits) -> ThreadEdits {
+    let pointer = |side: FileSide| {
+        let text = side.text.map(|text| Arc::new(Text::new(git::lfs_pointer(text.bytes()))));
+        FileSide { text, ..side }
+    };
+    let FileDiff { old, new, .. } = edits.diff.only(&edits.diff.hunks);
+    ThreadEdits { diff: FileDiff::new(old.map(pointer), new.map(pointer)), ..*edits }
 }
 
 /// Notes which lines of `text` are these lines of another version of it.

@@ -7,7 +7,7 @@ use super::replay::{Fixup, Rebase, check_autosquash};
 use crate::analysis::{self, FileSpan, Origin};
 use crate::error::{Code, Result};
 use crate::git::{self, TreeEdit};
-use crate::model::{BaseMove, Commit, Label, Oid, RepoPath, Thread};
+use crate::model::{BaseMove, Commit, Label, LeftOut, Oid, RepoPath, Thread};
 use crate::ops::gate::verdict::{HeldFiles, Remedy};
 use crate::ops::message::check_message;
 use crate::ops::rewrite::files::refusal;
@@ -30,6 +30,8 @@ pub struct FixupPlan {
     pub nothing_to_commit: Vec<Label>,
     /// None if there is nothing to squash.
     pub rebase: Option<Rebase>,
+    /// No report can claim these, so they are committed only for a thread that is on them.
+    pub left_out: Vec<LeftOut>,
 }
 
 /// With no labels, for every resolved thread that the gate would hold a push for.
@@ -43,11 +45,9 @@ pub fn plan_fixups(
     check_is_at_rest(&state)?;
     let head = git::tree_of(state.repo, state.head)?;
     let resolved = resolved_threads(&state, labels)?;
-    let mut threads = Vec::from_iter(resolved.iter().filter(|it| it.is_resolved_with_a_fix()));
-    let mut lacking = analysis::uncommitted_fixes(&state, &threads, head)?.into_iter();
-    threads.retain(|_| lacking.next().is_some_and(|files| !files.is_empty()));
+    let threads = with_uncommitted_work(&state, &resolved, head)?;
     let chosen: BTreeSet<Label> = threads.iter().map(|thread| thread.label).collect();
-    let mut plan = FixupPlan::default();
+    let mut plan = FixupPlan { left_out: state.scan()?.left_out.clone(), ..FixupPlan::default() };
     plan.nothing_to_commit.extend(labels.iter().filter(|label| !chosen.contains(label)));
     if threads.is_empty() {
         return Ok(plan);
@@ -81,6 +81,7 @@ pub fn plan_fixups(
         tree = next;
     }
     check_nothing_is_left(&state, &threads, &plan, tree)?;
+    plan.left_out.retain(|item| plan.fixups.iter().all(|it| !it.files.contains(&item.path)));
     let staged = staged_after(&state, tree)?;
     plan.rebase = check_autosquash(&state, &commits[..existing], &plan.fixups, staged)?;
     Ok(plan)
@@ -124,6 +125,27 @@ fn resolved_threads(state: &BranchState, labels: &[Label]) -> Result<Vec<Thread>
     if let Some(Thread { label, .. }) = threads.iter().find(|thread| thread.is_unresolved()) {
         let step = format!("check it with `git crit show {label}`, and resolve it first");
         return Err(refusal(format!("{label} is not resolved"), step));
+    }
+    Ok(threads)
+}
+
+/// Those that the gate would hold a push for, and those with work in a file that no commit has yet.
+fn with_uncommitted_work<'t>(
+    state: &BranchState,
+    resolved: &'t [Thread],
+    head: Oid,
+) -> Result<Vec<&'t Thread>> {
+    let fixed = Vec::from_iter(resolved.iter().filter(|it| it.is_resolved_with_a_fix()));
+    let (now, mut threads) = (state.scan()?.tree, Vec::new());
+    for (thread, lacking) in fixed.iter().zip(analysis::uncommitted_fixes(state, &fixed, head)?) {
+        let paths = || thread.stored_work().iter().map(|work| &work.path);
+        let mut entries =
+            state.repo.files_at(head, paths())?.into_iter().zip(state.repo.files_at(now, paths())?);
+        if !lacking.is_empty()
+            || entries.any(|(committed, now)| committed.is_none() && now.is_some())
+        {
+            threads.push(*thread);
+        }
     }
     Ok(threads)
 }

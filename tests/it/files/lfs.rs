@@ -64,3 +64,15 @@ fn an_approval_covers_lfs_content_by_its_pointer() {
     repo.sh("echo three >a.bin; git commit -qam three").ok();
     assert_eq!(repo.try_crit("gate --json").json()["reasons"][0]["files"][0], "a.bin");
 }
+
+#[test]
+#[ignore = "needs git-lfs"]
+fn a_fix_to_lfs_content_is_committed_with_that_content() {
+    let repo = with_lfs();
+    repo.sh("git switch -qc topic; git crit comment a.bin:1 -m x; echo two >a.bin").ok();
+    repo.sh("git crit resolve R1; git crit fixup; git crit gate; git lfs fsck").ok();
+    assert_eq!(
+        repo.sh("git status --short; rm a.bin; git checkout -q a.bin; cat a.bin").stdout,
+        "two\n"
+    );
+}

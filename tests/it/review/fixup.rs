@@ -144,6 +144,9 @@ fn a_fixup_that_a_rebase_would_stop_on_can_be_a_plain_commit() {
     repo.fix("a.txt:20", "sed -i 's/twenty/line 20/' a.txt", "");
     repo.refuses_fixup("", "would become empty");
     assert_eq!(repo.subjects(), "five|twenty|new|six|Roman");
+    repo.write("untracked.txt", "a\nb\n");
+    repo.fix("untracked.txt:1", "sed -i s/a/A/ untracked.txt", "");
+    repo.refuses_fixup("R3", "mixed with other uncommitted edits at untracked.txt");
 }
 
 /// Replaces a line, deletes it, or adds one below it.
