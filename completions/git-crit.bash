@@ -1704,7 +1704,7 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__request)
-            opts="-m -h --title --notes --staged --unstaged --range --patch --files --json --agent --human --branch --base --color --no-color --help"
+            opts="-m -h --title --notes --doc --staged --unstaged --range --patch --files --json --agent --human --branch --base --color --no-color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1719,6 +1719,21 @@ __git_crit_candidates() {
                     return 0
                     ;;
                 --notes)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -W "__git_crit_paths" -- "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --doc)
                     local oldifs
                     if [ -n "${IFS+x}" ]; then
                         oldifs="$IFS"

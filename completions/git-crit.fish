@@ -87,7 +87,7 @@ complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "gate" -d 'Check w
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "request" -d 'Ask the person for a review: open a round, or refresh it'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "submit" -d 'Hand your review to the agent; with nothing blocking, approve'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "wait" -d 'Wait for the person to submit, then print the verdict and the threads'
-complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "rounds" -d 'List this branch\'s rounds and their verdicts'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "rounds" -d 'List this branch\'s rounds, with each request and its verdict'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "prompt" -d 'Print the open threads as Markdown, for any agent'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "send" -d 'Run your agent on the open threads'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "ask" -d 'Have your agent review the change or some files, and leave threads'
@@ -406,6 +406,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -l no-color -d '
 complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -s h -l help -d 'Print help'
 complete -c git-crit -n "__fish_git_crit_using_subcommand request" -s m -l title -d 'What the work is, in one line' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l notes -d 'Add notes for the reviewer, as JSON lines like those of `comment --batch`' -r -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l doc -d 'A plan or other document, anywhere on disk; its threads hold no push' -r -f -a "(__git_crit_paths)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l range -d 'Commits: A..B, A...B, or one commit' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l patch -d 'A patch, applied or not; with -, from standard input' -r -f -a "(__git_crit_paths)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand request" -l files -d 'Two versions of a file; repeat it for more pairs' -r -f -a "(__git_crit_paths)"
@@ -430,7 +431,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l base -d 'St
 complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l force -d 'Approve, though there are hunks that no thread asked for and that you have not marked'
+complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l force -d 'Approve, though there are hunks that no thread asked for and that you have not marked, or nothing is here while an agent waits elsewhere'
 complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l json -d 'Print JSON, and errors as JSON too'
 complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -l no-color -d 'The same as --color=never'
@@ -438,7 +439,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand submit" -s h -l help -
 complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l timeout -d 'Give up after this long' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l peek -d 'Do not wait: print one line a thread, and the comments since this cursor' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l after -d 'Pass over a verdict that was there at this cursor' -r -f -a "(__git_crit_nothing)"
-complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l round -d 'This round, and not the one that was requested last' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l round -d 'This round, and not the one that you requested last' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand wait" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"

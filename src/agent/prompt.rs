@@ -4,7 +4,7 @@ use super::routine::ROUTINE;
 use super::thread::thread_sections;
 use crate::analysis::LocatedThread;
 use crate::error::Result;
-use crate::model::{Event, RepoPath, Status, Submission, Verdict};
+use crate::model::{Event, RepoPath, SourceName, Status, Submission, Verdict};
 use crate::ops::{self, Filter};
 use crate::text::markdown::{code, quoted};
 use crate::text::plural::count;
@@ -41,6 +41,15 @@ pub fn prompt_for(workspace: &Workspace, threads: &[LocatedThread]) -> Result<St
         code(workspace.branch().title())
     )];
     for round in read_rounds(workspace)?.rounds {
+        if let SourceName::Document { name, file: Some(file) } = &round.source
+            && threads.iter().any(|located| round.is_decided_by(&located.thread))
+        {
+            parts.push(format!(
+                "The document {} is the file {}.",
+                code(&name.to_text()),
+                code(file)
+            ));
+        }
         if let Some(submission) = round.submission_in_force()
             && let Some(message) = &submission.message
             && goes_with(submission, threads)

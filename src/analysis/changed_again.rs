@@ -18,9 +18,10 @@ pub fn has_changed_again(
     thread: &Thread,
     path: Option<&RepoPath>,
 ) -> Result<bool> {
-    let (Some((event, after)), Some(_)) = (thread.after_event(), state.worktree) else {
+    let Some((event, after)) = thread.after_event() else { return Ok(false) };
+    if !state.shows_work_on(thread) {
         return Ok(false);
-    };
+    }
     let is_fixed_here = should_have_fix(state, thread);
     if is_fixed_here && has_work_changed(state, thread)? {
         return Ok(true);

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::compare::{ChangedFile, compare_trees, compare_with_files, is_left_out, shared_diff};
+use super::documents::loose_sources;
 use super::marks::{ReviewState, rebased_marks};
 use super::rebase::rebased_snapshot;
 use super::unread::{is_marked, unread_change};
@@ -62,10 +63,19 @@ pub fn claims_on(workspace: &Workspace, files: &[ChangedFile]) -> Result<Claims>
     let state = workspace.current()?;
     let threads = state.requests()?;
     let wanted: foldhash::HashSet<_> = files.iter().flat_map(ChangedFile::paths).collect();
-    for (thread, work) in threads.iter().zip(works_of(&state, &Vec::from_iter(&*threads))?) {
-        for file in &work.files {
-            if wanted.contains(&file.path) || wanted.contains(file.old_path()) {
-                claims.work.add(thread.label, file);
+    let mut states = vec![state.clone()];
+    for (round, tree) in loose_sources(&state)? {
+        if state.repo.files_in(tree)?.iter().any(|(path, _)| wanted.contains(path)) {
+            states.push(state.on_source(round.id, tree)?);
+        }
+    }
+    for state in &states {
+        let threads = state.requests()?;
+        for (thread, work) in threads.iter().zip(works_of(state, &Vec::from_iter(&*threads))?) {
+            for file in &work.files {
+                if wanted.contains(&file.path) || wanted.contains(file.old_path()) {
+                    claims.work.add(thread.label, file);
+                }
             }
         }
     }
@@ -196,7 +206,8 @@ impl ClaimedDiff {
 /// none, since the first of these was written.
 pub fn unexplained(workspace: &Workspace, reported: &[&Thread]) -> Result<Vec<ClaimedDiff>> {
     let state = workspace.current()?;
-    let Some(first) = reported.iter().min_by_key(|thread| thread.events()[0].at) else {
+    let in_files = reported.iter().filter(|thread| thread.opening().follows.is_working_tree());
+    let Some(first) = in_files.min_by_key(|thread| thread.events()[0].at) else {
         return Ok(Vec::new());
     };
     let start =

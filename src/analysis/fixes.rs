@@ -107,7 +107,7 @@ pub fn locate_threads(workspace: &Workspace, threads: Vec<Thread>) -> Result<Vec
     }
     suspects.into_par_iter().try_for_each(|LocatedThread { thread, location, regressed }| {
         let state = workspace.state_of(thread)?;
-        *regressed = state.worktree.is_some() && has_regressed(&state, thread, location)?;
+        *regressed = state.shows_work_on(thread) && has_regressed(&state, thread, location)?;
         Ok(())
     })?;
     Ok(threads)

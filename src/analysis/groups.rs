@@ -26,12 +26,12 @@ pub fn in_groups<K: Ord, T>(
     Ok(results.into_iter().map(|(_, result)| result).collect())
 }
 
-/// Does `work` on the threads of each branch on which some are looked at.
+/// Does `work` on the threads of each branch, or round's source, on which some are looked at.
 pub fn by_branch<T>(
     workspace: &Workspace,
     threads: &[&Thread],
     work: impl Fn(&BranchState, &[&Thread]) -> Result<Vec<T>>,
 ) -> Result<Vec<T>> {
-    let branch = |thread: &Thread| workspace.branch_for(thread);
-    in_groups(threads, branch, |id, group| work(&workspace.state(id)?, group))
+    let scope = |thread: &Thread| workspace.scope_of(thread);
+    in_groups(threads, scope, |scope, group| work(&workspace.state_in(scope)?, group))
 }

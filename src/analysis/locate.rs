@@ -44,6 +44,9 @@ pub fn locate_at(state: &BranchState, threads: &[&Thread]) -> Result<Vec<Locatio
     let (workspace, rounds) = (state.workspace, Cache::<Id, Arc<Rounds>>::default());
     locate_on(state, threads, |Opening { branch, pinned, side, .. }| {
         let Some(pinned) = pinned else { return Ok(None) };
+        if let (Some(source), Side::New) = (state.source, side) {
+            return Ok(Some(source.tree));
+        }
         let rounds = rounds
             .get(*branch, || rounds_in(workspace, workspace.store(), *branch).map(Arc::new))?;
         Ok(pinned.round.and_then(|id| rounds.by_id(id)?.tree(*side)).or(Some(pinned.tree)))

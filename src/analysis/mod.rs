@@ -6,6 +6,7 @@ mod changed_again;
 mod claims;
 mod commits;
 mod compare;
+mod documents;
 mod fixes;
 mod generated;
 mod groups;
@@ -44,6 +45,7 @@ pub use compare::{
     ChangeKind, ChangedFile, Comparison, check_paths, compare_trees, diff_of, file_diff,
     file_diffs, is_left_out, shared_diff, stored_diff, whole_change,
 };
+pub use documents::{document_at, reviewed_version};
 pub use fixes::{locate_threads, may_have_regressed, tree_has_fix};
 pub use generated::are_generated;
 pub use groups::by_branch;
@@ -61,4 +63,4 @@ pub use sides::{Sides, compare_sides, new_tree, place_on, sides_of_thread, uncha
 pub use traces::{Overlap, Tracer};
 pub use uncommitted::{earlier_work, may_be_uncommitted, uncommitted_fixes};
 pub use unread::{SinceReview, is_marked, review_point_tree, since_review, unread_change};
-pub use work::{Evidence, Owner, Stated, diff_of_work, find_work, works_of};
+pub use work::{Evidence, Owner, diff_of_work, find_work, works_of};

@@ -221,7 +221,8 @@ pub fn should_have_fix(state: &BranchState, thread: &Thread) -> bool {
         return false;
     };
     let is_heir = branch.inherits.iter().any(|from| from.branch == after.branch);
-    after.branch == branch.id || (is_heir && branch.recorded_at > event.at)
+    thread.followed_round() == state.source.map(|source| source.round)
+        && (after.branch == branch.id || (is_heir && branch.recorded_at > event.at))
 }
 
 /// Whether the region is as it was before the fix. If the fix rewrote the selected lines, it is

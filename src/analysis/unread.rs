@@ -1,12 +1,13 @@
 //! What changed since the person last looked.
 
 use super::compare::{ChangedFile, Comparison, check_paths, compare_with_files};
+use super::documents::unread_revisions;
 use super::marks::{ReviewState, files_to_review, rebased_marks};
 use super::merge::{RebasedTree, Upstream, rebase_tree};
 use super::rebase::base_move;
 use crate::error::Result;
 use crate::git::TreeEdit;
-use crate::model::{RebasedMark, RebasedMarks, RepoPath, ReviewPoint};
+use crate::model::{RebasedMark, RebasedMarks, RepoPath, ReviewPoint, Round};
 use crate::workspace::{BranchState, Workspace};
 
 #[derive(Debug, Clone, Default)]
@@ -24,6 +25,8 @@ pub struct SinceReview {
     pub is_rebased: bool,
     /// Files in which upstream's edits conflict with what was reviewed, and so are not left out.
     pub conflicts: Vec<RepoPath>,
+    /// Those of the files that are a round's documents, compared with the version that was reviewed.
+    pub documents: Vec<RepoPath>,
 }
 
 /// Compares each file at or below these paths with its mark, or else with the review point.
@@ -31,7 +34,11 @@ pub fn since_review(workspace: &Workspace, paths: &[RepoPath]) -> Result<SinceRe
     let state = workspace.current()?;
     let (marks, mut since) = (rebased_marks(&state)?, unread_change(&state)?);
     let mut whole = files_to_review(&state)?.files;
-    check_paths(workspace, paths, &[&whole[..], &since.comparison.files].concat())?;
+    let mut revisions = unread_revisions(&state)?;
+    let documents = state.rounds()?.rounds.iter().filter_map(Round::document);
+    let documents = Vec::from_iter(documents.map(|it| ChangedFile::unchanged(it.clone(), None)));
+    let known = [&whole[..], &since.comparison.files, &revisions, &documents].concat();
+    check_paths(workspace, paths, &known)?;
     since.comparison = since.comparison.narrowed(paths);
     since.conflicts.retain(|path| path.is_selected_by(paths));
     whole.retain(|file| file.is_selected_by(paths));
@@ -42,6 +49,15 @@ pub fn since_review(workspace: &Workspace, paths: &[RepoPath]) -> Result<SinceRe
     whole.retain(|file| since.conflicts.contains(&file.path));
     // The later entry counts, and it is the one that was shown.
     since.to_mark = [&whole[..], files].concat();
+    revisions.retain(|file| file.is_selected_by(paths));
+    for revision in revisions {
+        // A document in the working tree is there already, as a file of the change.
+        let files = &mut since.comparison.files;
+        if let Err(position) = files.binary_search_by(|file| file.path.cmp(&revision.path)) {
+            since.documents.push(revision.path.clone());
+            files.insert(position, revision);
+        }
+    }
     Ok(since)
 }
 

@@ -24,6 +24,7 @@ pub fn context(common: &Common) -> Result<Context> {
         )
     };
     Ok(Context {
+        is_confined: false,
         folder: std::env::current_dir()
             .map_err(|cause| Error::io("find the current folder", &cause))?,
         follows_git_environment: true,

@@ -8,6 +8,7 @@ mod emphasis;
 mod files;
 mod fixup;
 mod gate;
+mod inbox;
 mod json;
 mod next_steps;
 mod place;
@@ -28,6 +29,7 @@ pub use emphasis::{Emphasis, Invisible, emphasis};
 pub use files::{DocumentFile, files_with_threads, gap_heading};
 pub use fixup::{fixup_view, rebase_command};
 pub use gate::{GateStep, overtaken_text, reason_views, step_for_blocker, unread_hunks_text};
+pub use inbox::{inbox_item_view, inbox_reasons};
 pub use json::brief::{
     BriefChange, BriefComment, BriefFile, BriefRound, BriefThread, UNTRUSTED, brief_line,
 };

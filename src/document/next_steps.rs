@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::analysis::{LocatedThread, ReviewState};
 use crate::error::Result;
-use crate::model::{Label, Rounds, Verdict};
+use crate::model::{Label, Round, Rounds, Verdict};
 use crate::ops::{self, Feedback, StatusReport, Submitted, ThreadSummary};
 use crate::workspace::Workspace;
 
@@ -20,6 +20,8 @@ pub enum NextStep {
     RequestAgain,
     /// The approval does not cover what has changed since.
     RequestAfterOvertaking,
+    /// A document is approved, which is no approval of code.
+    RequestForCode,
     WaitAgain,
     ReadChange,
     ReadWhatIsNew,
@@ -94,6 +96,9 @@ pub fn step_after_wait(feedback: &Feedback) -> Option<NextStep> {
         (None, _) => Some(NextStep::WaitAgain),
         (_, Some(first)) => Some(NextStep::HandleAndRequest { first, was_approved }),
         _ if !feedback.overtaken.is_empty() => Some(NextStep::RequestAfterOvertaking),
+        _ if was_approved && feedback.round.as_ref().is_some_and(Round::is_document) => {
+            Some(NextStep::RequestForCode)
+        }
         _ if was_approved => None,
         _ => Some(NextStep::RequestAgain),
     }

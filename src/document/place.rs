@@ -16,6 +16,7 @@ pub enum Caveat {
     Pinned,
     /// Pinned to a commit, whose lines the working tree no longer has.
     InCommit,
+    Document,
     Outdated,
 }
 
@@ -35,6 +36,7 @@ impl Caveat {
         match self {
             Self::OldSide => "old",
             Self::Pinned | Self::InCommit => "pinned",
+            Self::Document => "document",
             Self::Outdated => "outdated",
         }
     }
@@ -45,6 +47,7 @@ impl Caveat {
             Self::OldSide => Some("Lines are counted in the old version."),
             Self::Pinned => Some("Lines are counted in the round's source, not on disk."),
             Self::InCommit => Some("Lines are counted in its commit, not on disk."),
+            Self::Document => Some("It is on the document that was sent for review: revise that."),
             Self::Outdated => None,
         }
     }
@@ -57,8 +60,9 @@ impl<'t> Place<'t> {
             (thread.opening().commit.as_ref(), thread.opening().pinned.is_some());
         let caveats = [
             (Caveat::OldSide, thread.opening().side == Side::Old),
-            (Caveat::Pinned, is_pinned && commit.is_none()),
+            (Caveat::Pinned, is_pinned && commit.is_none() && !thread.is_on_document()),
             (Caveat::InCommit, is_pinned && commit.is_some()),
+            (Caveat::Document, thread.is_on_document()),
             // A fix is expected to replace the commented text.
             (Caveat::Outdated, location.outdated && !is_fixed),
         ];

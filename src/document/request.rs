@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::analysis::Sides;
 use crate::error::Result;
-use crate::model::{RepoPath, Round, Verdict};
+use crate::model::{RepoPath, Round};
 use crate::ops::{self, Source};
 use crate::workspace::{Workspace, find_round, read_rounds};
 
@@ -45,14 +45,14 @@ pub struct DocumentRequest {
 impl SourceChoice {
     /// Its round if it has one, its sides, and its name.
     pub fn find(&self, workspace: &Workspace) -> Result<(Option<Round>, Sides, String)> {
-        let is_unfinished = |round: &&Round| round.verdict() != Some(Verdict::Approved);
+        let is_unfinished = |round: &&Round| !round.is_approved();
         let round = match self {
             Self::LatestRound => read_rounds(workspace)?.current().filter(is_unfinished).cloned(),
             Self::Round(number) => Some(find_round(workspace, Some(*number))?),
             Self::Source(source) => {
                 let (rounds, name) =
                     (read_rounds(workspace)?.rounds, ops::source_name(workspace, source));
-                let round = rounds.iter().filter(is_unfinished).find(|round| round.source == name);
+                let round = rounds.iter().filter(is_unfinished).rfind(|round| round.source == name);
                 let sides = ops::sides_of_source(workspace, source)?;
                 return Ok((round.cloned(), sides, name.to_string()));
             }

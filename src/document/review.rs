@@ -48,7 +48,7 @@ impl Document {
         let (round, mut sides, mut title) = request.source.find(&workspace)?;
         let has_source = sides.old.is_some();
         let is_asked_for = !matches!(request.source, SourceChoice::LatestRound)
-            || round.as_ref().is_some_and(|round| round.verdict().is_none());
+            || round.as_ref().is_some_and(|round| round.verdict().is_none() || round.is_document());
         let mut view =
             request.view.unwrap_or(if is_asked_for { View::Source } else { View::Whole });
         if view == View::Source && !has_source {

@@ -20,6 +20,8 @@ pub enum Warning<'r> {
     /// What it names, or its own file, cannot be compared.
     OutcomeUnknown,
     NoAfterSnapshot,
+    /// It follows a round's source, whose revision comes with the next request.
+    AwaitsRevision,
     Regressed,
     /// Since it was given this status.
     ChangedAgain(Status),
@@ -46,7 +48,12 @@ pub fn warnings(report: &ThreadReport) -> Vec<Warning<'_>> {
         _ => {}
     }
     if thread.status() != Status::Open && change.is_live {
-        warnings.push(Warning::NoAfterSnapshot);
+        let is_on_source = thread.followed_round().is_some();
+        warnings.push(if is_on_source {
+            Warning::AwaitsRevision
+        } else {
+            Warning::NoAfterSnapshot
+        });
     }
     if report.located.regressed {
         warnings.push(Warning::Regressed);
@@ -96,6 +103,9 @@ pub fn warning_texts(report: &ThreadReport, spell: impl Fn(&RepoPath) -> String)
         ),
         Warning::NoAfterSnapshot => {
             format!("{label} has no after snapshot, so its change runs until now.")
+        }
+        Warning::AwaitsRevision => {
+            format!("The change for {label} will show once the revision is requested for review.")
         }
         Warning::Regressed => {
             format!("{label} has regressed: its fix was undone, and the rejected text is back.")

@@ -102,9 +102,12 @@ impl Operation for Handle {
 /// None if the report needs nothing more.
 fn advice_on(report: &ThreadReport) -> Option<String> {
     let thread = &report.located.thread;
+    let is_on_disk = thread.followed_round().is_none();
     if thread.is_on_message() && thread.lacks_requested_change() {
         return Some(format!("Its commit's message did not change. {NAME_OR_MAKE_IT}"));
-    } else if thread.opening().pinned.is_some() && thread.opening().commit.is_none() {
+    } else if !is_on_disk && thread.after().is_none() {
+        return Some("When no thread is open, call request_review with the revised source. The change is read from that.".into());
+    } else if is_on_disk && thread.opening().pinned.is_some() && thread.opening().commit.is_none() {
         return Some("This change is that of the file on disk. Update the round's source too, and call request_review with it.".into());
     }
     Some(match thread.outcome()? {

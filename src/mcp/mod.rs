@@ -68,7 +68,7 @@ impl McpServer {
         let names = [self.name.clone(), client, self.context.agent.clone()];
         let name = names.into_iter().flatten().find(|name| !name.trim().is_empty());
         let name = name.map_or("agent".to_owned(), |name| name.chars().take(64).collect());
-        Context { agent: Some(name), ..self.context.clone() }
+        Context { agent: Some(name), is_confined: true, ..self.context.clone() }
     }
 
     /// Asked each time, since an editor opens and closes folders while the server runs.

@@ -24,7 +24,7 @@ use crate::workspace::{Workspace, path_from_root, read_rounds};
 const WAIT_SECONDS: f64 = 50.0;
 const MESSAGE_BYTES: usize = 4000;
 const UNCHANGED_LINES: usize = 100;
-const NEXT_ROUND: &str = "When no thread is open, call request_review again.";
+const NEXT_ROUND: &str = "When no thread is open, call request_review again, with the same source.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -39,9 +39,20 @@ pub struct RequestReview {
     patch: Option<String>,
     /// Instead: [old, new] paths
     files: Option<Vec<Vec<String>>>,
+    /// Instead: a plan, before the code
+    doc: Option<DocumentInput>,
     /// Remarks for the reviewer
     #[serde(default)]
     notes: Vec<CommentInput>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct DocumentInput {
+    /// As in plan.md
+    name: String,
+    /// All of it
+    text: String,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -67,19 +78,22 @@ impl Operation for RequestReview {
 
     fn run(self, mut workspace: Workspace, _: Cancelled) -> Result<RequestAnswer> {
         let pairs = self.files.filter(|pairs| !pairs.is_empty());
-        let source = match (self.source, self.range, self.patch, pairs) {
-            (None | Some(SourceKind::Change), None, None, None) => Source::Change,
-            (Some(SourceKind::Staged), None, None, None) => Source::Staged,
-            (Some(SourceKind::Unstaged), None, None, None) => Source::Unstaged,
-            (None, Some(range), None, None) => Source::Range(range),
-            (None, None, Some(patch), None) => {
+        let source = match (self.source, self.range, self.patch, pairs, self.doc) {
+            (None | Some(SourceKind::Change), None, None, None, None) => Source::Change,
+            (Some(SourceKind::Staged), None, None, None, None) => Source::Staged,
+            (Some(SourceKind::Unstaged), None, None, None, None) => Source::Unstaged,
+            (None, Some(range), None, None, None) => Source::Range(range),
+            (None, None, Some(patch), None, None) => {
                 Source::Patch { name: "-".to_owned(), content: patch.into() }
             }
-            (None, None, None, Some(pairs)) => Source::Files(
+            (None, None, None, None, Some(DocumentInput { name, text })) => {
+                ops::document_with_text(&workspace, &name, text)?
+            }
+            (None, None, None, Some(pairs), None) => Source::Files(
                 pairs.iter().map(|pair| file_pair(&workspace, pair)).collect::<Result<_>>()?,
             ),
             _ => {
-                let hint = "give only one of source, range, patch and files";
+                let hint = "give only one of source, range, patch, files and doc";
                 return Err(Code::Usage.error("a round has one source", hint));
             }
         };
@@ -116,7 +130,7 @@ fn file_pair(workspace: &Workspace, pair: &[String]) -> Result<(PathBuf, PathBuf
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GetReview {
-    /// Default: the latest
+    /// Default: your latest
     round: Option<u32>,
     /// Seconds to wait; default 50
     timeout: Option<f64>,
@@ -179,6 +193,9 @@ impl Operation for GetReview {
             answer.hint = format!(
                 "Threads were opened after this approval. {ROUTINE} {NEXT_ROUND} {UNTRUSTED}"
             );
+        } else if step == Some(NextStep::RequestForCode) {
+            answer.hint =
+                format!("Go ahead as it says, then call request_review for the code. {UNTRUSTED}");
         } else if let Some(hint) = overtaken_hint(&got.overtaken) {
             answer.hint = hint;
         }

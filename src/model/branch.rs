@@ -53,6 +53,13 @@ impl BranchIndex {
         }
     }
 
+    /// Of the branches that have this thread, the one on which it was handled, or else written.
+    pub fn answering(&self, thread: &Thread) -> Option<&Branch> {
+        let (handled_on, home) = (thread.after().map(|it| it.branch), thread.opening().branch);
+        let having = self.not_gone().filter(|branch| branch.has(thread));
+        having.min_by_key(|branch| (Some(branch.id) != handled_on, branch.id != home))
+    }
+
     /// The review of a worktree's detached HEAD.
     pub fn detached(&self, worktree: &str) -> Option<&Branch> {
         self.not_gone().find(|branch| branch.detached_in.as_deref() == Some(worktree))
@@ -65,6 +72,9 @@ pub struct Branch {
     pub id: Id,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    /// The name is that of a remote-tracking branch, such as `origin/bob`.
+    #[serde(default, rename = "remote", skip_serializing_if = "is_false")]
+    pub is_remote: bool,
     /// For a detached HEAD, its worktree's name. The main worktree's is empty.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detached_in: Option<String>,
@@ -109,6 +119,7 @@ impl Branch {
         Self {
             id,
             name,
+            is_remote: false,
             detached_in: None,
             tagged: false,
             recorded_at,
@@ -133,6 +144,12 @@ impl Branch {
     /// Whether it was cut from that branch after this time.
     pub fn inherits_since(&self, ancestor: Id, at: Time) -> bool {
         self.recorded_at > at && self.inherits.iter().any(|from| from.branch == ancestor)
+    }
+
+    /// None for a detached HEAD.
+    pub fn ref_name(&self) -> Option<String> {
+        let folder = if self.is_remote { "remotes" } else { "heads" };
+        Some(format!("refs/{folder}/{}", self.name.as_ref()?))
     }
 
     /// The name, or `HEAD` when detached.

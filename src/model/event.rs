@@ -83,7 +83,27 @@ pub struct Opening {
     /// The commit that it was written on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<CommitAnchor>,
+    #[serde(default, skip_serializing_if = "Follows::is_working_tree")]
+    pub follows: Follows,
     pub before: Capture,
+}
+
+/// What a thread's snapshots are of, and so where its fix is looked for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Follows {
+    #[default]
+    WorkingTree,
+    /// The new side of the round that it is pinned to, which is not the working tree's work.
+    Source,
+    /// The same, for a document. Such a thread is no part of the review of the code.
+    Document,
+}
+
+impl Follows {
+    pub fn is_working_tree(&self) -> bool {
+        *self == Self::WorkingTree
+    }
 }
 
 /// Ties a thread to one side of a comparison that does not end at the working tree.
@@ -144,6 +164,18 @@ pub struct StatusChange {
     /// It takes back the revert that it supersedes, so what stood before that is in force again.
     #[serde(default, skip_serializing_if = "is_false")]
     pub undoes_revert: bool,
+    /// What a report named, if its snapshot has to wait for the source's next revision.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<Stated>,
+}
+
+/// A file, folder or some lines that an agent names as part of a thread's work.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Stated {
+    pub path: RepoPath,
+    /// Counted from 0, in the file as it is at the report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<Range<usize>>,
 }
 
 /// A file as it was before git crit rewrote it.
@@ -167,6 +199,7 @@ impl StatusChange {
             accepts: None,
             replaced: Vec::new(),
             undoes_revert: false,
+            also: Vec::new(),
         }
     }
 }

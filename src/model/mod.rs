@@ -25,8 +25,8 @@ pub use branch::{
 pub use bytes::Bytes;
 pub use commit::{Commit, CommitAnchor, subject_of};
 pub use event::{
-    Acceptance, Action, After, Anchor, Event, Intent, Opening, Pinned, Replaced, Side, Status,
-    StatusChange, Twins,
+    Acceptance, Action, After, Anchor, Event, Follows, Intent, Opening, Pinned, Replaced, Side,
+    Stated, Status, StatusChange, Twins,
 };
 pub use ids::{Id, Label, Oid, Time};
 pub use path::{RepoPath, is_unsafe};

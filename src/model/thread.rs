@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use super::author::{Author, AuthorKind};
 use super::commit::CommitAnchor;
-use super::event::{Acceptance, Action, After, Event, Intent, Opening, Status, StatusChange};
+use super::event::{
+    Acceptance, Action, After, Event, Follows, Intent, Opening, Status, StatusChange,
+};
 use super::ids::{Id, Label, Oid, Time};
 use super::path::RepoPath;
 use super::snapshot::Capture;
@@ -158,6 +160,15 @@ impl Thread {
         self.is_live() && self.opening().intent != Intent::Note
     }
 
+    /// The round whose source it follows, in place of the working tree.
+    pub fn followed_round(&self) -> Option<Id> {
+        if self.opening().follows.is_working_tree() { None } else { self.opening().pinned?.round }
+    }
+
+    pub fn is_on_document(&self) -> bool {
+        self.opening().follows == Follows::Document
+    }
+
     /// Neither resolved nor deleted.
     pub fn is_live(&self) -> bool {
         self.is_unresolved() && !self.is_deleted()
@@ -173,7 +184,9 @@ impl Thread {
     }
 
     pub fn summary(&self) -> Option<&str> {
-        self.handling()?.1.summary.as_deref()
+        // The snapshot of a revised source may have come later, without words.
+        let mut reports = self.in_force().filter(|(_, change)| change.to == Status::Handled);
+        reports.find_map(|(_, change)| change.summary.as_deref())
     }
 
     pub fn is_declined(&self) -> bool {
@@ -304,6 +317,13 @@ impl Thread {
 
     pub fn waits_on_agent(&self) -> bool {
         self.agent_duty() == Some(AgentDuty::MustAnswer)
+    }
+
+    /// An agent's own note asks nothing of anyone.
+    pub fn waits_on_person(&self) -> bool {
+        self.is_live()
+            && self.turn() == Some(AuthorKind::Human)
+            && (self.is_blocking() || self.has_a_persons_words())
     }
 
     pub fn has_a_persons_words(&self) -> bool {

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::comment::new_thread::CountedIn;
 use super::comment::place::is_text_on_disk;
 use super::comment::target::typed_target;
-use crate::analysis::{self, Evidence, Stated};
+use crate::analysis::{self, Evidence};
 use crate::error::{Code, Result};
-use crate::model::{After, Capture, Label, RepoPath, Status, Thread};
+use crate::model::{After, Capture, Label, RepoPath, Stated, Status, Thread, Work};
 use crate::workspace::{BranchState, Workspace};
 
 /// A snapshot for each thread, or the reason why there is none.
@@ -20,6 +20,15 @@ pub struct AfterSnapshots(pub HashMap<Label, Result<After>>);
 impl AfterSnapshots {
     pub fn of(&self, label: Label) -> Option<After> {
         self.0.get(&label)?.clone().ok()
+    }
+
+    /// A declined thread has no work.
+    pub fn of_report(&self, label: Label, declined: bool) -> Option<After> {
+        let mut after = self.of(label)?;
+        if declined && let Some(work) = &mut after.work {
+            *work = Work::none(work.outcome);
+        }
+        Some(after)
     }
 }
 
@@ -116,7 +125,9 @@ fn snapshots(
 }
 
 fn snapshots_in(state: &BranchState, threads: &[&Thread]) -> Result<Vec<After>> {
-    state.require_worktree()?;
+    if !threads.iter().all(|thread| state.shows_work_on(thread)) {
+        state.require_worktree()?;
+    }
     let paths = analysis::paths_now(state, threads)?;
     let (mut versions, mut as_read) = (HashMap::default(), Vec::new());
     for path in paths.iter().flatten() {

@@ -1,6 +1,6 @@
 //! Lists threads, with their places now.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use crate::analysis::{self, LocatedThread};
@@ -34,6 +34,8 @@ pub struct Listing {
     pub hidden: usize,
     /// Unresolved threads that only other branches have, by branch.
     pub elsewhere: BTreeMap<Id, usize>,
+    /// The branches on which some of those wait on the person.
+    pub for_person_elsewhere: BTreeSet<Id>,
     /// Stored lines that could not be read.
     pub unreadable: usize,
 }
@@ -95,6 +97,10 @@ pub fn list_candidates(workspace: &Workspace, filter: &Filter) -> Result<(Vec<Th
             counts.hidden += usize::from(is_on_listed_branch);
             if !is_on_listed_branch && thread.is_unresolved() {
                 *counts.elsewhere.entry(thread.opening().branch).or_default() += 1;
+                if thread.waits_on_person() {
+                    let answering = workspace.branches().index.answering(thread);
+                    counts.for_person_elsewhere.extend(answering.map(|branch| branch.id));
+                }
             }
         }
         is_wanted

@@ -40,6 +40,8 @@ pub struct LogLine {
     pub thread: Option<Label>,
     /// The round concerned, by its number.
     pub round: Option<u32>,
+    /// Which of that round's requests it is, or answers, counted from 1.
+    pub request: Option<usize>,
     /// The reply concerned, by its number in the thread.
     pub comment: Option<usize>,
     /// The words as they were written then.
@@ -57,7 +59,13 @@ pub fn log(workspace: &Workspace, labels: &[Label]) -> Result<Vec<LogLine>> {
     };
     let mut entries = Vec::new();
     for thread in &threads {
-        entries.extend(thread.events().iter().map(|event| entry(thread, event)));
+        // The late snapshot of a revised source is part of the report before it.
+        let is_late = |event: &Event| {
+            matches!(&event.action, Action::Status(it) if it.to == Status::Handled && it.summary.is_none())
+                && thread.followed_round().is_some()
+        };
+        let events = thread.events().iter().filter(|event| !is_late(event));
+        entries.extend(events.map(|event| entry(thread, event)));
     }
     if labels.is_empty() {
         entries.extend(read_rounds(workspace)?.rounds.iter().flat_map(round_entries));
@@ -99,6 +107,7 @@ fn entry(thread: &Thread, event: &Event) -> LogLine {
         action,
         thread: Some(thread.label),
         round: None,
+        request: None,
         comment: number.filter(|&number| number > 1),
         text: text.cloned(),
         head: event.head,
@@ -107,26 +116,34 @@ fn entry(thread: &Thread, event: &Event) -> LogLine {
 }
 
 fn round_entries(round: &Round) -> Vec<LogLine> {
-    let entry = |at: Time, author: &Author, action: LogAction, text: &Option<String>| LogLine {
+    let entry = |at: Time, author: &Author, action, text: Option<&String>, request| LogLine {
         at,
         author: author.clone(),
         action,
         thread: None,
         round: Some(round.number),
+        request: if request == 0 { None } else { Some(request) },
         comment: None,
-        text: text.clone(),
+        text: text.cloned(),
         head: None,
         replaced: Vec::new(),
     };
-    let requests = round.requests.iter().map(|request| {
-        entry(request.at, &request.author, LogAction::RequestedReview, &round.title)
+    let requests = round.requests.iter().zip(1..).map(|(request, number)| {
+        let title = round.title_at(request);
+        entry(request.at, &request.author, LogAction::RequestedReview, title, number)
     });
     let submissions = round.submissions.iter().map(|submission| {
         let action = match submission.verdict {
             Verdict::ChangesRequested => LogAction::RequestedChanges,
             Verdict::Approved => LogAction::Approved,
         };
-        entry(submission.at, &submission.author, action, &submission.message)
+        entry(
+            submission.at,
+            &submission.author,
+            action,
+            submission.message.as_ref(),
+            submission.requests,
+        )
     });
     requests.chain(submissions).collect()
 }

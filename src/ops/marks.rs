@@ -222,5 +222,6 @@ pub fn new_review_point(
     transaction.changes.keep_capture(&capture);
     let point =
         ReviewPoint { cause, at: transaction.now, head: workspace.current()?.head, capture };
-    Ok(NewReviewPoint { point, is_approval: workspace.threads(Thread::is_blocking)?.is_empty() })
+    let blocks = |thread: &Thread| thread.is_blocking() && !thread.is_on_document();
+    Ok(NewReviewPoint { point, is_approval: workspace.threads(blocks)?.is_empty() })
 }

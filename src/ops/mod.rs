@@ -27,12 +27,13 @@ mod upkeep;
 
 pub use blame::blame;
 pub use comment::create::{NewReply, check_target, comment, prepare_threads};
+pub use comment::documents::document_meant;
 pub use comment::input::{CommentInput, CommentReader};
 pub use comment::new_thread::{CountedIn, NewThread, counted_on};
 pub use comment::on_commit::{counted_in_commit, on_commit};
 pub use comment::place::counted_text;
 pub use comment::selection::Selection;
-pub use comment::target::typed_target;
+pub use comment::target::{typed_document, typed_target};
 pub use commits::{CommitStep, StepStatus, commits};
 pub use drafts::{
     DisplayedLines, Draft, DraftTarget, SavedDraft, drafts_folder, drafts_left_behind,
@@ -67,6 +68,8 @@ pub use rewrite::revert::revert;
 pub use rewrite::undo::undo_revert;
 pub use rounds::approve::UnclaimedFile;
 pub use rounds::cursor::{Cursor, Peek, ThreadUpdate, current_cursor, peek};
+pub use rounds::document::{document_in_file, document_with_text};
+pub use rounds::inbox::{InboxItem, inbox, open_item, waiting_elsewhere};
 pub use rounds::preview::{PreviewOutcome, SubmitPreview, preview_submit, submit_as_previewed};
 pub use rounds::request::{NewRequest, Requested, request};
 pub use rounds::source::{ABSENT_FILE, Source, base_of_source, sides_of_source, source_name};

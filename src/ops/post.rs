@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::comment::create::comment;
+use super::comment::documents::tree_with;
 use super::comment::new_thread::{CountedIn, NewThread};
 use super::comment::selection::Selection;
 use super::drafts::{DisplayedLines, Draft, DraftTarget};
@@ -10,7 +11,7 @@ use super::reply::{edit, reply};
 use super::select::CommentRef;
 use crate::analysis::LocatedThread;
 use crate::error::{Code, Result};
-use crate::git::{self, Kind, Repo, TreeEdit};
+use crate::git::{self, Kind, Repo};
 use crate::model::{Entry, Oid, Pinned, RepoPath, Side};
 use crate::text::diff;
 use crate::text::lines::Text;
@@ -108,9 +109,7 @@ fn pin_displayed(workspace: &Workspace, seen: &DisplayedLines) -> Result<Pinned>
     if let Some(pinned) = seen.pinned.filter(has_it) {
         return Ok(pinned);
     }
-    let mut edit = TreeEdit::default();
-    edit.set(&seen.path, Some(Entry::file(blob)));
-    let tree = workspace.repo.edit_tree(workspace.repo.empty_tree(), &edit)?;
+    let tree = tree_with(workspace, &seen.path, seen.text.bytes().to_vec())?;
     Ok(Pinned { tree, round: seen.pinned.and_then(|pinned| pinned.round) })
 }
 

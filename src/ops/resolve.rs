@@ -5,10 +5,11 @@ use foldhash::HashMap;
 use super::evidence::{AfterSnapshots, snapshots_for_sending_back, take_after_snapshots};
 use super::message::check_message;
 use super::reply::{change_threads, check_no_person_wrote};
+use super::rounds::revise::read_revisions;
 use super::select::threads_labelled;
-use crate::analysis::{self, LocatedThread, Stated};
+use crate::analysis::{self, LocatedThread};
 use crate::error::{Code, Error, Result};
-use crate::model::{Acceptance, Action, After, Label, Status, StatusChange, Thread, Work};
+use crate::model::{Acceptance, Action, Label, Stated, Status, StatusChange, Thread};
 use crate::workspace::Workspace;
 
 /// The threads as they are afterwards.
@@ -42,15 +43,19 @@ pub fn handle(
     }
     let threads = threads_labelled(workspace, labels)?;
     threads.iter().try_for_each(check_not_resolved)?;
-    let afters = take_after_snapshots(workspace, &Vec::from_iter(&threads), handling.also)?;
+    let unseen = read_revisions(workspace, &threads)?;
+    let seen = threads.iter().filter(|thread| !unseen.contains(&thread.label));
+    let afters = take_after_snapshots(workspace, &Vec::from_iter(seen), handling.also)?;
     let requests = workspace.current()?.requests()?;
     let threads = change_threads(workspace, "handle", labels, |transaction, thread| {
         check_not_resolved(thread)?;
-        let (summary, mut after) = (Some(summary.clone()), afters.of(thread.label));
-        if declined && let Some(After { work: Some(work), .. }) = &mut after {
-            *work = Work::none(work.outcome);
+        let (summary, after) = (Some(summary.clone()), afters.of_report(thread.label, declined));
+        let mut change =
+            StatusChange { summary, declined, after, ..StatusChange::to(Status::Handled) };
+        if unseen.contains(&thread.label) {
+            let earlier = thread.handling().map(|(_, earlier)| &earlier.also[..]);
+            change.also = [earlier.unwrap_or_default(), handling.also].concat();
         }
-        let change = StatusChange { summary, declined, after, ..StatusChange::to(Status::Handled) };
         transaction.set_status(thread, change)
     })?;
     workspace.current()?.update_requests(requests, threads.iter().map(|located| &located.thread));

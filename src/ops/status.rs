@@ -107,8 +107,10 @@ pub fn thread_summary(workspace: &Workspace, status: &StatusReport) -> Result<Th
     let label = |thread: &Thread| thread.label;
     let (handled, policy) = (with_status(Status::Handled), state.gate_policy()?);
     let changed_again =
-        analysis::map_threads(&state, &Vec::from_iter(handled.clone()), |thread, path| {
-            Ok(analysis::has_changed_again(&state, thread, path)?.then_some(thread.label))
+        analysis::by_branch(workspace, &Vec::from_iter(handled.clone()), |state, group| {
+            analysis::map_threads(state, group, |thread, path| {
+                Ok(analysis::has_changed_again(state, thread, path)?.then_some(thread.label))
+            })
         })?;
     Ok(ThreadSummary {
         open: with_status(Status::Open).map(label).collect(),

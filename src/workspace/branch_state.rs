@@ -4,15 +4,15 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::base::{Base, BaseQuery, find_base};
+use super::base::{Base, BaseQuery, BaseSource, find_base};
 use super::branches::commits::{is_checked_out, is_merged_and_deleted};
-use super::opened::{BranchFacts, Workspace};
+use super::opened::{BranchFacts, Scope, SourceFiles, Workspace};
 use super::rounds::rounds_in;
 use super::settings::GatePolicy;
 use super::team::{TEAM_FILE, TeamDefaults, team_defaults};
 use crate::error::{Code, Result};
 use crate::git::{Head, Repo};
-use crate::model::{BasePoint, Branch, Id, Oid, ReviewProgress, Round, Thread};
+use crate::model::{BasePoint, Branch, Id, Oid, ReviewProgress, Round, Rounds, Thread};
 use crate::store::{damaged, layout};
 
 #[derive(Clone)]
@@ -32,16 +32,22 @@ impl Deref for BranchState<'_> {
 
 impl Workspace {
     pub(crate) fn state(&self, id: Id) -> Result<BranchState<'_>> {
-        let facts = self.states.get(id, || {
+        self.state_in((id, None))
+    }
+
+    pub(crate) fn state_in(&self, (id, source): Scope) -> Result<BranchState<'_>> {
+        let facts = self.states.get((id, source), || {
             let unknown = || damaged(format_args!("branch {id} has no record"));
             let branch = self.branch_by_id(id).ok_or_else(unknown)?.clone();
             let (worktree, head) = checkout_of(&self.repo, &self.head, &branch)?;
-            let (progress, base, team, marks, requests, base_moves) = Default::default();
+            let (progress, rounds, base, team, marks, requests, base_moves) = Default::default();
             Ok(Arc::new(BranchFacts {
                 branch,
-                worktree,
+                source,
+                worktree: if source.is_some() { None } else { worktree },
                 head,
                 progress,
+                rounds,
                 base,
                 team,
                 marks,
@@ -67,8 +73,30 @@ impl Workspace {
         Ok(if is_here { self.branches().current } else { home })
     }
 
+    /// Where a thread's fix is looked for.
+    pub(crate) fn scope_of(&self, thread: &Thread) -> Result<Scope> {
+        let branch = self.branch_for(thread)?;
+        let Some((round, pinned)) = thread.followed_round().zip(thread.opening().pinned) else {
+            return Ok((branch, None));
+        };
+        let tree = self.pinned_round(thread)?.and_then(|(_, round)| round.new);
+        Ok((branch, Some(SourceFiles { round, tree: tree.unwrap_or(pinned.tree) })))
+    }
+
+    /// The round that a thread is pinned to, and the branch that has it. A branch that inherited the
+    /// thread may have gone on with that round.
+    pub(crate) fn pinned_round(&self, thread: &Thread) -> Result<Option<(Id, Round)>> {
+        let Some(id) = thread.opening().pinned.and_then(|it| it.round) else { return Ok(None) };
+        for branch in [self.branch_for(thread)?, thread.opening().branch] {
+            if let Some(round) = self.state(branch)?.rounds()?.by_id(id) {
+                return Ok(Some((branch, round.clone())));
+            }
+        }
+        Ok(None)
+    }
+
     pub(crate) fn state_of(&self, thread: &Thread) -> Result<BranchState<'_>> {
-        self.state(self.branch_for(thread)?)
+        self.state_in(self.scope_of(thread)?)
     }
 
     /// The top of the worktree that has this branch checked out.
@@ -82,7 +110,17 @@ impl Workspace {
     }
 }
 
-impl BranchState<'_> {
+impl<'w> BranchState<'w> {
+    /// The same branch, with this round's new side in place of its files.
+    pub fn on_source(&self, round: Id, tree: Oid) -> Result<BranchState<'w>> {
+        self.workspace.state_in((self.branch.id, Some(SourceFiles { round, tree })))
+    }
+
+    pub fn rounds(&self) -> Result<&Rounds> {
+        let read = || rounds_in(self.workspace, self.workspace.store(), self.branch.id);
+        self.rounds.get_or_init(read).as_ref().map_err(Clone::clone)
+    }
+
     pub fn progress(&self) -> Result<&ReviewProgress> {
         let read = || {
             let path = layout::progress(self.workspace.branches().progress_source(self.branch.id));
@@ -91,9 +129,13 @@ impl BranchState<'_> {
         self.progress.get_or_init(read).as_ref().map_err(Clone::clone)
     }
 
-    /// Its threads that can have work.
+    /// Its threads that can have work in these files.
     pub fn requests(&self) -> Result<Arc<Vec<Thread>>> {
-        let is_one = |thread: &Thread| thread.can_have_work() && self.branch.has(thread);
+        let is_one = |thread: &Thread| {
+            thread.can_have_work()
+                && self.branch.has(thread)
+                && thread.followed_round() == self.source.map(|source| source.round)
+        };
         let read = || Ok(Arc::new(self.workspace.store().threads(self.repo, is_one)?.threads));
         self.requests.get((), read)
     }
@@ -128,6 +170,11 @@ impl BranchState<'_> {
     }
 
     fn find_base_of(&self, head: Option<Oid>) -> Result<Base> {
+        if self.source.is_some() {
+            let (point, source) =
+                (BasePoint { commit: None, tree: self.repo.empty_tree() }, BaseSource::Head);
+            return Ok(Base { point, name: String::new(), source, reviewed_parent: None });
+        }
         let workspace = self.workspace;
         let is_current = self.branch.id == workspace.branches().current;
         let setting = || {
@@ -154,10 +201,11 @@ impl BranchState<'_> {
             thread.opening().branch == branch.id
                 && thread.has_a_persons_words()
                 && !thread.is_deleted()
+                && !thread.is_on_document()
         };
-        let has_verdict = |round: &Round| !round.submissions.is_empty();
+        let has_verdict = |round: &Round| !round.submissions.is_empty() && !round.is_document();
         Ok(self.progress()?.marks.iter().any(|mark| mark.at >= branch.recorded_at)
-            || rounds_in(workspace, workspace.store(), branch.id)?.rounds.iter().any(has_verdict)
+            || self.rounds()?.rounds.iter().any(has_verdict)
             || !workspace.store().threads(self.repo, is_persons)?.threads.is_empty())
     }
 
@@ -206,5 +254,5 @@ fn checkout_of(repo: &Repo, head: &Head, branch: &Branch) -> Result<(Option<usiz
             return Ok((Some(position), head.commit));
         }
     }
-    Ok((None, branch.name.as_ref().map_or(Ok(branch.tip), |name| repo.branch_tip(name))?))
+    Ok((None, branch.ref_name().map_or(Ok(branch.tip), |name| repo.find_ref(&name))?))
 }

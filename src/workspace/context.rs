@@ -21,6 +21,8 @@ pub struct Context {
     pub base: Option<String>,
     /// `--branch`
     pub branch: Option<String>,
+    /// No file outside the worktree may be read for this speaker.
+    pub is_confined: bool,
     /// A clock that stands still, for output that can be reproduced.
     pub fixed_time: Option<Time>,
 }

@@ -1,4 +1,5 @@
-//! A branch's files: in the worktree that has it checked out, or else in its last commit.
+//! A branch's files: in the worktree that has it checked out, or else in its last commit. A round's
+//! source may stand in their place.
 
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use super::branch_state::BranchState;
 use super::opened::{FileCache, Workspace};
 use crate::error::{Code, Result};
 use crate::git::{self, EarlierRules, FileContent, Kind, Repo, Scan, ScanOptions, TreeEdit};
-use crate::model::{Capture, IgnoreFile, LeftOut, Oid, RepoPath, Version};
+use crate::model::{Capture, IgnoreFile, LeftOut, Oid, RepoPath, Thread, Version};
 use crate::store::damaged;
 use crate::text::lines::Text;
 use crate::text::region::TextDiff;
@@ -30,23 +31,56 @@ impl<'w> BranchState<'w> {
         ))
     }
 
+    /// Refuses a deleted branch, which has no files that could still change.
+    pub fn require_files(&self) -> Result<()> {
+        if self.branch.gone_at.is_none() {
+            return Ok(());
+        }
+        Err(Code::NoWorktree.error(
+            format!("this needs the files of {}, which has been deleted", self.branch.title()),
+            "its threads can still be read, answered and resolved",
+        ))
+    }
+
+    /// Whether all the work on a thread would show in these files. A branch that was reviewed in a
+    /// worktree may have left some of it behind there, uncommitted.
+    pub fn shows_work_on(&self, thread: &Thread) -> bool {
+        let is_of_commit = |capture: &Capture, head: Option<Oid>| {
+            capture.ignore_files.is_none()
+                && git::tree_of(self.repo, head).is_ok_and(|tree| capture.snapshot == Some(tree))
+        };
+        let is_reviewed_by_commits = || {
+            is_of_commit(&thread.opening().before, thread.opened_on())
+                && thread.after_event().is_none_or(|(at, it)| is_of_commit(&it.capture, at.head))
+        };
+        self.worktree.is_some()
+            || self.source.is_some()
+            || (self.branch.gone_at.is_none()
+                && (self.branch.is_remote || is_reviewed_by_commits()))
+    }
+
     /// The files as a tree that exists only in memory. It walks the whole working tree, once.
     pub fn scan(&self) -> Result<Arc<Scan>> {
         if let Some(position) = self.worktree {
             return self.workspace.files.scans.get(position, || self.walk(&[], false));
         }
-        // A deleted branch's last commit may have been pruned.
-        let tree = git::tree_of(self.repo, self.head.filter(|&head| self.repo.has_object(head)))?;
+        let tree = match self.source {
+            Some(source) => source.tree,
+            // A deleted branch's last commit may have been pruned.
+            None => git::tree_of(self.repo, self.head.filter(|&head| self.repo.has_object(head)))?,
+        };
         let (left_out, ignored) = Default::default();
         Ok(Arc::new(Scan { snapshot: tree, tree, staged: tree, left_out, ignored }))
     }
 
     /// A snapshot that the store can keep, with the files in `as_read` exactly as given.
     pub fn capture(&self, as_read: &[(RepoPath, FileContent)]) -> Result<(Capture, Arc<Scan>)> {
+        let Some(position) = self.worktree else {
+            let (scan, base) = (self.scan()?, self.base_point()?);
+            return Ok((Capture { snapshot: Some(scan.tree), base, ..Capture::default() }, scan));
+        };
         let scan = self.walk(as_read, true)?;
-        if let Some(position) = self.worktree {
-            self.workspace.files.scans.set(position, scan.clone());
-        }
+        self.workspace.files.scans.set(position, scan.clone());
         let listed = serde_json::to_vec(&scan.left_out).expect("paths and reasons are plain data");
         let left_out = if scan.left_out.is_empty() {
             None

@@ -13,7 +13,7 @@ use crate::error::{Code, Result};
 use crate::git::{FileContent, Head, Repo, Scan};
 use crate::model::{
     Author, BaseMove, BasePoint, Branch, Id, Label, Oid, RebasedMarks, RepoPath, ReviewProgress,
-    Thread, Version,
+    Rounds, Thread, Version,
 };
 use crate::store::Store;
 use crate::text::lines::Text;
@@ -39,18 +39,31 @@ pub struct Workspace {
     store: Store,
     branches: Branches,
     /// It follows from the two above, so it is emptied whenever either is changed.
-    pub(super) states: Cache<Id, Arc<BranchFacts>>,
+    pub(super) states: Cache<Scope, Arc<BranchFacts>>,
     /// Whether a deleted branch's work is in the current one.
     pub(super) absorbed: Cache<Id, bool>,
+}
+
+/// A branch, and the source that stands in place of its files, if one does.
+pub type Scope = (Id, Option<SourceFiles>);
+
+/// The new side of a round.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SourceFiles {
+    pub round: Id,
+    pub tree: Oid,
 }
 
 /// What has been worked out about one branch.
 pub struct BranchFacts {
     pub branch: Branch,
+    /// With one, there is no worktree, and the base is empty.
+    pub source: Option<SourceFiles>,
     /// The place among the repository's worktrees of the one that has it checked out.
     pub worktree: Option<usize>,
     pub head: Option<Oid>,
     pub(super) progress: OnceLock<Result<ReviewProgress>>,
+    pub(super) rounds: OnceLock<Result<Rounds>>,
     pub(super) base: OnceLock<Result<Base>>,
     pub(super) team: OnceLock<Result<TeamDefaults>>,
     /// By the base that they stand on.

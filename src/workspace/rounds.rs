@@ -14,17 +14,23 @@ pub fn rounds_in(workspace: &Workspace, store: Store, branch: Id) -> Result<Roun
     Ok(store.json(&workspace.repo, &layout::rounds(branch))?.unwrap_or_default())
 }
 
-/// The round with this number, or with None the one that was requested last.
+/// The round with this number, or with None the latest: for an agent, of its own.
 pub fn find_round(workspace: &Workspace, number: Option<u32>) -> Result<Round> {
-    let mut rounds = read_rounds(workspace)?.rounds.into_iter();
+    let rounds = read_rounds(workspace)?;
     let branch = workspace.branch().title();
     let (found, which, hint) = match number {
-        None => (rounds.next_back(), String::new(), "open one with `git crit request`"),
+        None => (
+            rounds.current_for(workspace.actor()),
+            String::new(),
+            "open one with `git crit request`",
+        ),
         Some(number) => (
-            rounds.find(|round| round.number == number),
+            rounds.rounds.iter().find(|round| round.number == number),
             format!(" {number}"),
             "see the rounds with `git crit rounds`",
         ),
     };
-    found.ok_or_else(|| Code::BadInput.error(format!("there is no round{which} on {branch}"), hint))
+    found
+        .cloned()
+        .ok_or_else(|| Code::BadInput.error(format!("there is no round{which} on {branch}"), hint))
 }

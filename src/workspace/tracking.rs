@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::branch_state::BranchState;
 use super::branches::commits::{commits_made_on, made_a_commit, reflog_of};
 use super::branches::creation::{checkout, renamed_to};
-use super::branches::parent::ParentFinder;
+use super::branches::parent::{ParentFinder, remote_branch_name};
 use super::branches::records::Branches;
 use super::opened::Workspace;
 use crate::error::Result;
@@ -32,7 +32,7 @@ fn follow_rename(workspace: &mut Workspace) -> Result<()> {
     let branch = workspace.branch();
     let Some(old) = branch.name.clone().filter(|_| branch.gone_at.is_none()) else { return Ok(()) };
     let (repo, was_checked_out) = (&workspace.repo, workspace.head.branch.as_ref() == Some(&old));
-    if repo.branch_tip(&old)?.is_some() {
+    if branch.is_remote || repo.branch_tip(&old)?.is_some() {
         return Ok(());
     }
     let mut new = renamed_to(repo, &old)?;
@@ -82,7 +82,10 @@ pub fn find_branches(workspace: &mut Workspace, all: bool) -> Result<()> {
             {
                 finder.record_for(name)?
             }
-            Some(name) => branches.former(name)?,
+            Some(name) => match finder.remote(name)? {
+                Some(id) => id,
+                None => branches.former(remote_branch_name(name))?,
+            },
         };
         Ok(())
     })
@@ -113,9 +116,8 @@ fn is_apart_from_parent(workspace: &Workspace, branch: &Branch, worktree: &Repo)
     // A branch between the two that was never checked out has no threads of its own to pass on.
     let mut ancestors =
         branch.inherits.iter().filter_map(|from| workspace.branches().stored.get(from.branch));
-    let Some(recorded) = ancestors.find(|parent| !parent.is_inheritance_pending) else {
-        return Ok(false);
-    };
+    let recorded = ancestors.find(|parent| !parent.is_inheritance_pending);
+    let Some(recorded) = recorded.filter(|parent| !parent.is_remote) else { return Ok(false) };
     let parent = workspace.state(recorded.id)?;
     let is_parent = |from: &str| match &parent.branch.name {
         Some(name) => from == name || Some(from) == recorded.name.as_deref(),
@@ -132,8 +134,8 @@ fn note_commits(workspace: &mut Workspace) -> Result<()> {
     const REMEMBERED: usize = 20;
     let mut moved = Vec::new();
     for branch in workspace.branches().index.not_gone() {
-        let tip = match &branch.name {
-            Some(name) => workspace.repo.branch_tip(name)?,
+        let tip = match branch.ref_name() {
+            Some(name) => workspace.repo.find_ref(&name)?,
             None if branch.id == workspace.branch().id => workspace.head.commit,
             None => continue,
         };

@@ -7,13 +7,13 @@ use rayon::prelude::*;
 
 use super::cover::WorkIndex;
 use super::edits::{Edits, Interval};
-use super::rules::{Judge, Share, Stated};
+use super::rules::{Judge, Share};
 use crate::analysis::compare::is_left_out;
 use crate::analysis::region::{after_version, compare_with_before, version_now};
 use crate::analysis::renames::map_threads;
 use crate::analysis::rewritten::message::is_reworded_in_attempt;
 use crate::error::{Code, Result};
-use crate::model::{Capture, FileWork, LeftOut, Outcome, RepoPath, Thread, Work};
+use crate::model::{Capture, FileWork, LeftOut, Outcome, RepoPath, Stated, Thread, Work};
 use crate::progress::Step;
 use crate::workspace::BranchState;
 

@@ -10,6 +10,5 @@ mod undone;
 
 pub use cover::{Owner, WorkIndex};
 pub use find::{Evidence, find_work, works_of};
-pub use rules::Stated;
 pub use stored::{diff_of_work, lines_of};
 pub use undone::{undone_hunks, undone_now};

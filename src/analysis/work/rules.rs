@@ -11,22 +11,13 @@ use super::cover::{FileOwners, Owner, WorkIndex};
 use super::edits::{Edits, Interval, Part};
 use super::stored::lines_of;
 use crate::error::Result;
-use crate::model::{FileWork, Label, Outcome, Reason, RepoPath, Side, Thread};
+use crate::model::{FileWork, Label, Outcome, Reason, Side, Stated, Thread};
 use crate::text::diff::{self, Hunk};
 use crate::text::region::{BLOCK_LINES, alters, touching};
 use crate::text::search::LineIndex;
 use crate::text::tokens::tokens;
 use crate::text::whitespace::{block_below, indentation};
 use crate::workspace::BranchState;
-
-/// What an agent names with `--also`.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Stated {
-    /// A file or a folder.
-    pub path: RepoPath,
-    /// In the file as it is now, counted from 0.
-    pub lines: Option<Range<usize>>,
-}
 
 /// One thread's part of some edits.
 pub struct Share {

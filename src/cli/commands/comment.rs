@@ -73,7 +73,10 @@ pub fn run(arguments: CommentArgs, invocation: &mut Invocation) -> Result<()> {
     let mut workspace = invocation.open()?;
     let unless_question = if arguments.note { Intent::Note } else { Intent::Change };
     let intent = if arguments.question { Intent::Question } else { unless_question };
-    let round = arguments.round.round(&workspace)?;
+    let mut round = arguments.round.round(&workspace)?;
+    if let (None, Some(target)) = (&round, &arguments.target) {
+        round = ops::typed_document(&workspace, target)?;
+    }
     let sides = round.as_ref().map(Sides::from).unwrap_or_default();
     let commit = arguments.commit.map(|it| analysis::commit_named(&workspace, &it)).transpose()?;
     let opened = if arguments.batch {
@@ -92,7 +95,7 @@ pub fn run(arguments: CommentArgs, invocation: &mut Invocation) -> Result<()> {
             None if arguments.target.is_some() => CountedIn::side_of(&sides, Side::New),
             None => CountedIn::Worktree,
         };
-        let mut new = NewThread { counted, intent, ..NewThread::default() };
+        let mut new = NewThread { counted, round: sides.round, intent, ..NewThread::default() };
         (new.suggestion, new.selection.matching) = (arguments.suggest, arguments.matching);
         if let Some(target) = arguments.target {
             let counted = match &commit {
@@ -139,6 +142,7 @@ pub fn run(arguments: CommentArgs, invocation: &mut Invocation) -> Result<()> {
         && is_on_lines
         && let Ok(current) = find_round(&workspace, None)
         && current.new.is_some()
+        && !current.is_document()
         && current.submission_in_force().is_none()
     {
         let what = "the lines were counted in the working tree";

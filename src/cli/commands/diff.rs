@@ -46,7 +46,7 @@ pub struct DiffArgs {
 pub fn run(arguments: DiffArgs, invocation: &mut Invocation) -> Result<()> {
     let workspace = invocation.open()?;
     let words = ThreadsAndPaths::sort(&workspace, &arguments.targets)?;
-    let round = arguments.round.round(&workspace)?;
+    let mut round = arguments.round.round(&workspace)?;
     if !words.threads.is_empty() && (round.is_some() || arguments.source.is_given()) {
         let message = "a thread's change runs between its own snapshots, whatever the source";
         return Err(Code::Usage.error(message, "name either threads or a source"));
@@ -56,6 +56,9 @@ pub fn run(arguments: DiffArgs, invocation: &mut Invocation) -> Result<()> {
         let option = if arguments.all { "--all" } else { "--work" };
         let hint = format!("name one, as in `git crit diff R1 {option}`");
         return Err(Code::Usage.error(format!("{option} needs a thread"), hint));
+    }
+    if round.is_none() && !arguments.source.is_given() {
+        round = ops::document_meant(&workspace, &words.paths)?;
     }
     let (sides, source) = match round {
         Some(round) => (Sides::from(&round), round.source),

@@ -117,7 +117,13 @@ fn explain(out: &mut Output, since: &SinceReview) {
     if since.never_marked > 0 {
         note += &format!(" {} never marked.", count(since.never_marked, "changed file"));
     }
-    out.note(note);
+    if since.documents.is_empty() || since.documents.len() < since.comparison.files.len() {
+        out.note(note);
+    }
+    if !since.documents.is_empty() {
+        let documents = out.some_paths(&since.documents);
+        out.note(format!("Compared {documents} with what you last reviewed of it."));
+    }
     if since.is_rebased {
         out.note("The base has moved; upstream's edits are left out.");
     }

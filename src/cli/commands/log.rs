@@ -43,7 +43,10 @@ fn row(out: &Output, entry: &LogLine) -> Vec<Cell> {
     let subject = match (entry.thread, entry.comment) {
         (Some(label), Some(number)) => format!("{label}.{number}"),
         (Some(label), None) => label.to_string(),
-        (None, _) => entry.round.map(|number| format!("round {number}")).unwrap_or_default(),
+        (None, _) => match (entry.round, entry.request) {
+            (Some(round), Some(request @ 2..)) => format!("round {round}, request {request}"),
+            (round, _) => round.map(|number| format!("round {number}")).unwrap_or_default(),
+        },
     };
     let kept = entry.replaced.iter().filter_map(|file| {
         Some(format!("{} was blob {}", out.path(&file.path), file.blob?.short()))

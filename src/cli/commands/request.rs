@@ -18,6 +18,7 @@ use crate::workspace::read_rounds;
 #[derive(Args)]
 #[command(after_help = "Examples:
   git crit request -m \"Add the ledger\"
+  git crit request --doc ~/plans/ledger.md
   git crit request --staged
   git crit request --range main..topic
   echo '{\"path\":\"a.rs\",\"start_line\":3,\"body\":\"Unsure here.\"}' | git crit request --notes -")]
@@ -28,6 +29,9 @@ pub struct RequestArgs {
     /// Add notes for the reviewer, as JSON lines like those of `comment --batch`
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     notes: Option<PathBuf>,
+    /// A plan or other document, anywhere on disk; its threads hold no push
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "source")]
+    doc: Option<PathBuf>,
     #[command(flatten)]
     source: SourceArgs,
 }
@@ -36,7 +40,11 @@ pub fn run(arguments: RequestArgs, invocation: &mut Invocation) -> Result<()> {
     let mut workspace = invocation.open()?;
     let notes = arguments.notes.map(|file| read_batch(&workspace, &file, Intent::Note));
     let notes = notes.transpose()?.unwrap_or_default();
-    let new = NewRequest { title: arguments.title, source: arguments.source.source()?, notes };
+    let source = match &arguments.doc {
+        Some(file) => ops::document_in_file(&workspace, file)?,
+        None => arguments.source.source()?,
+    };
+    let new = NewRequest { title: arguments.title, source, notes };
     let Requested { round, notes, files } = ops::request(&mut workspace, &new)?;
     let out = &mut invocation.out;
     if out.is_json {

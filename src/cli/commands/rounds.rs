@@ -6,11 +6,12 @@ use crate::cli::invocation::Invocation;
 use crate::cli::render::table;
 use crate::cli::render::threads::{self, round_subject};
 use crate::error::Result;
-use crate::model::{Round, Verdict};
+use crate::model::{Request, Round, Submission, Verdict};
+use crate::text::safe;
 use crate::workspace::read_rounds;
 use crate::{document, ops};
 
-/// List this branch's rounds and their verdicts
+/// List this branch's rounds, with each request and its verdict
 #[derive(Args)]
 #[command(after_help = "Examples:
   git crit rounds
@@ -51,6 +52,23 @@ pub fn run(_: RoundsArgs, invocation: &mut Invocation) -> Result<()> {
             (Style::new(), round_subject(round)),
         ]
     };
-    table::print(out, &rounds.iter().map(row).collect::<Vec<_>>());
+    let earlier_row = |round: &Round, (request, submission): (&Request, Option<&Submission>)| {
+        let title = round.title_at(request).map(|title| safe::line(title).into_owned());
+        let cells = [
+            String::new(),
+            submission.map_or("asked again", |it| it.verdict.words()).to_owned(),
+            threads::local_time(submission.map_or(request.at, |it| it.at)),
+            document::speaker(&request.author),
+            title.unwrap_or_default(),
+        ];
+        Vec::from(cells.map(|text| (palette.faint, text)))
+    };
+    let mut rows = Vec::new();
+    for round in &rounds {
+        let history = Vec::from_iter(round.history());
+        rows.push(row(round));
+        rows.extend(history.into_iter().rev().skip(1).map(|it| earlier_row(round, it)));
+    }
+    table::print(out, &rows);
     Ok(())
 }

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::model::{LeftOut, LeftOutReason, RepoPath, Round, Verdict};
 use crate::ops::{self, FileStatus, HunkCounts, StatusReport, ThreadSummary};
 use crate::setup::hook::{self, GateOff};
-use crate::text::plural::{count, some_labels};
+use crate::text::plural::{count, some_labels, some_of};
 use crate::text::safe;
 use crate::workspace::{BaseSource, TEAM_FILE, Workspace, read_rounds};
 
@@ -40,6 +40,7 @@ pub fn run(arguments: StatusArgs, invocation: &mut Invocation) -> Result<()> {
     let rounds = read_rounds(&workspace)?;
     let summary = ops::thread_summary(&workspace, &status)?;
     let gate_off = hook::why_off(&workspace)?;
+    let elsewhere = ops::waiting_elsewhere(&workspace, &status.listing)?;
     let out = &mut invocation.out;
     if out.is_json {
         #[derive(Serialize)]
@@ -48,12 +49,18 @@ pub fn run(arguments: StatusArgs, invocation: &mut Invocation) -> Result<()> {
             status: StatusView,
             round: Option<RoundView>,
             gate_off: Option<GateOff>,
+            waiting_elsewhere: Vec<String>,
         }
-        let round = chosen.as_ref().or(rounds.current());
+        let round = chosen.as_ref().or(rounds.current_for(workspace.actor()));
         let round = round.map(|round| document::round_view(&workspace, round));
         out.answer(
             &workspace,
-            Fields { status: document::status_view(&status, summary), round, gate_off },
+            Fields {
+                status: document::status_view(&status, summary),
+                round,
+                gate_off,
+                waiting_elsewhere: elsewhere,
+            },
         );
         return Ok(());
     }
@@ -96,6 +103,10 @@ pub fn run(arguments: StatusArgs, invocation: &mut Invocation) -> Result<()> {
         out.note(why.explain());
     }
     super::list::note_the_rest(out, &workspace, &status.listing);
+    if !elsewhere.is_empty() && !workspace.actor().is_agent() {
+        let branches = some_of(elsewhere.iter().map(|name| safe::line(name).into_owned()));
+        out.note(format!("Waiting for you on {branches}; see `git crit inbox`."));
+    }
     hint(out, document::steps_after_status(&workspace, &status, &summary, &rounds)?);
     Ok(())
 }

@@ -28,7 +28,8 @@ pub struct SubmitArgs {
     /// This round, and not the one that was requested last
     #[arg(long, value_name = "N")]
     round: Option<u32>,
-    /// Approve, though there are hunks that no thread asked for and that you have not marked
+    /// Approve, though there are hunks that no thread asked for and that you have not marked, or
+    /// nothing is here while an agent waits elsewhere
     #[arg(long)]
     force: bool,
 }

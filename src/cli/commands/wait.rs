@@ -9,7 +9,7 @@ use crate::cli::render::hints::hint;
 use crate::cli::render::threads;
 use crate::document;
 use crate::error::Result;
-use crate::model::{Round, Verdict};
+use crate::model::{Round, SourceName, Verdict};
 use crate::ops::{self, Cursor, Feedback, Peek, ThreadUpdate, Wait};
 use crate::text::safe;
 use crate::workspace::Workspace;
@@ -32,7 +32,7 @@ pub struct WaitArgs {
     /// Pass over a verdict that was there at this cursor
     #[arg(long, value_name = "CURSOR")]
     after: Option<String>,
-    /// This round, and not the one that was requested last
+    /// This round, and not the one that you requested last
     #[arg(long, value_name = "N")]
     round: Option<u32>,
 }
@@ -90,6 +90,14 @@ fn print_feedback(out: &mut Output, feedback: &Feedback) -> Result<()> {
     }
     out.line(format!("\nCursor: {}", feedback.cursor));
     hint(out, document::step_after_wait(feedback));
+    if let SourceName::Document { file: Some(file), .. } = &round.source
+        && submission.verdict == Verdict::ChangesRequested
+    {
+        let file = safe::line(&shell_words::quote(file)).into_owned();
+        out.hint(format!(
+            "revise the document first, and ask with `git crit request --doc {file}`"
+        ));
+    }
     Ok(())
 }
 

@@ -26,6 +26,9 @@ fn words(step: NextStep) -> String {
         NextStep::RequestAfterOvertaking => {
             "a push of those changes is held: undo them, or `git crit request` again".into()
         }
+        NextStep::RequestForCode => {
+            "that approves the document, and no code: go ahead, then `git crit request`".into()
+        }
         NextStep::WaitAgain => "nothing is lost: run `git crit wait` again".into(),
         NextStep::ReadChange => {
             "read the change with `git crit review` or `git crit diff`, then `git crit mark PATH`"

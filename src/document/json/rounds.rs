@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::threads::{ThreadView, thread_view};
-use crate::model::{Author, Id, Oid, Round, Submission, Verdict};
+use crate::model::{Author, Id, Oid, Request, Round, Submission, Verdict};
 use crate::ops::{self, ThreadUpdate};
 use crate::workspace::Workspace;
 
@@ -21,7 +21,16 @@ pub struct RoundView {
     pub requested_by: Option<Author>,
     pub requested_at: Option<String>,
     pub submissions: Vec<SubmissionView>,
+    pub history: Vec<RequestView>,
     pub waiting: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct RequestView {
+    pub title: Option<String>,
+    pub requested_by: Author,
+    pub requested_at: String,
+    pub verdict: Option<Verdict>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -46,6 +55,12 @@ pub fn round_view(workspace: &Workspace, round: &Round) -> RoundView {
         message: submission.message.clone(),
         submitted_at: submission.at.to_string(),
     };
+    let request_view = |(request, submission): (&Request, Option<&Submission>)| RequestView {
+        title: round.title_at(request).cloned(),
+        requested_by: request.author.clone(),
+        requested_at: request.at.to_string(),
+        verdict: submission.map(|submission| submission.verdict),
+    };
     let is_open = round.submission_in_force().is_none();
     let waiting = if is_open { ops::waiting_for(workspace, Some(round)) } else { Vec::new() };
     RoundView {
@@ -61,6 +76,7 @@ pub fn round_view(workspace: &Workspace, round: &Round) -> RoundView {
         requested_by: round.requests.last().map(|request| request.author.clone()),
         requested_at: round.requests.last().map(|request| request.at.to_string()),
         submissions: round.submissions.iter().map(submission_view).collect(),
+        history: round.history().map(request_view).collect(),
         waiting,
     }
 }

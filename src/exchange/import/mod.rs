@@ -65,7 +65,7 @@ pub fn import(
     options: &ImportOptions,
 ) -> Result<Imported> {
     let (parsed, remarks) = format::parse(report, options.format)?;
-    workspace.current()?.require_worktree()?;
+    workspace.current()?.require_files()?;
     let mut imported = Imported { remarks, ..Imported::default() };
     let has_ids = matches!(parsed, ParsedReport::Comments(_));
     let mut items = match parsed {

@@ -1,5 +1,6 @@
 //! The one operation that creates threads.
 
+use super::documents::on_documents;
 use super::new_thread::NewThread;
 use super::place::place_threads;
 use crate::analysis::{self, LocatedThread};
@@ -8,10 +9,10 @@ use crate::git::FileContent;
 use crate::limits::BATCH_ITEMS;
 use crate::model::{
     Action, Anchor, Author, Capture, Entry, Event, Id, LeftOut, Opening, RepoPath, ReviewPoint,
-    ReviewPointCause, Thread, Time,
+    ReviewPointCause, Rounds, Thread, Time,
 };
 use crate::ops::message::{check_length, check_message};
-use crate::workspace::{BaseSource, Transaction, Workspace, transact};
+use crate::workspace::{BaseSource, BranchState, Transaction, Workspace, transact};
 
 /// A reply that was written elsewhere.
 #[derive(Debug, Clone)]
@@ -39,7 +40,8 @@ pub struct Prepared {
 
 /// Creates the threads with one snapshot: all of them, or none.
 pub fn comment(workspace: &mut Workspace, new: &[NewThread]) -> Result<Opened> {
-    let prepared = prepare_threads(workspace, new)?;
+    let new = on_documents(workspace, workspace.current()?.rounds()?, new)?;
+    let prepared = prepare_threads(workspace, &new)?;
     let threads = transact(workspace, "comment", |transaction| prepared.open(transaction))?;
     let threads = analysis::locate_threads(workspace, threads)?;
     Ok(Opened { threads, left_out: prepared.left_out })
@@ -47,11 +49,22 @@ pub fn comment(workspace: &mut Workspace, new: &[NewThread]) -> Result<Opened> {
 
 /// Checks where a thread would go, before anyone is asked to type its text. Returns the lines.
 pub fn check_target(workspace: &Workspace, new: &NewThread) -> Result<Option<Anchor>> {
-    let placed = place_threads(&workspace.current()?, std::slice::from_ref(new))?;
+    let state = workspace.current()?;
+    let new = on_documents(workspace, state.rounds()?, std::slice::from_ref(new))?;
+    let placed = place_threads(&state, &new)?;
     Ok(placed.0.into_iter().next().and_then(|opening| opening.anchor))
 }
 
 pub fn prepare_threads(workspace: &Workspace, new: &[NewThread]) -> Result<Prepared> {
+    prepare_threads_in(workspace, workspace.current()?.rounds()?, new)
+}
+
+/// `rounds` are the branch's as they will be when the threads are added.
+pub fn prepare_threads_in(
+    workspace: &Workspace,
+    rounds: &Rounds,
+    new: &[NewThread],
+) -> Result<Prepared> {
     if new.len() > BATCH_ITEMS {
         let message = format!("{} comments are more than the limit of {BATCH_ITEMS}", new.len());
         return Err(Code::TooLarge.error(message, "add them in several parts"));
@@ -74,10 +87,23 @@ pub fn prepare_threads(workspace: &Workspace, new: &[NewThread]) -> Result<Prepa
     let complete = |((opening, body), new): ((Opening, String), &NewThread)| {
         let before = Capture { file: opening.before.file, ..capture };
         let author = new.author.as_ref().unwrap_or(workspace.actor());
-        (Opening { body, before, ..opening }, author.clone(), new.origin.clone())
+        let opening = following_source(&state, rounds, Opening { body, before, ..opening })?;
+        Ok((opening, author.clone(), new.origin.clone()))
     };
-    let openings = openings.into_iter().zip(bodies).zip(new).map(complete).collect();
+    let openings = openings.into_iter().zip(bodies).zip(new).map(complete);
+    let openings = openings.collect::<Result<_>>()?;
     Ok(Prepared { openings, capture, large_files, left_out: scan.left_out.clone() })
+}
+
+/// On a source that lies apart from the working tree, the before snapshot is that source.
+fn following_source(state: &BranchState, rounds: &Rounds, opening: Opening) -> Result<Opening> {
+    let round = opening.pinned.and_then(|pinned| rounds.by_id(pinned.round?));
+    let round = round.filter(|round| round.is_apart);
+    let (Some(round), Some(path)) = (round, &opening.path) else { return Ok(opening) };
+    let Some(tree) = round.new else { return Ok(opening) };
+    let file = state.workspace.version_at(tree, path)?;
+    let before = Capture { file, ..state.on_source(round.id, tree)?.capture(&[])?.0 };
+    Ok(Opening { before, follows: round.follows(), ..opening })
 }
 
 impl Prepared {
@@ -110,7 +136,7 @@ impl Prepared {
             changes.append(label, &event);
             threads.extend(Thread::fold(label, vec![event]));
         }
-        if threads.is_empty() {
+        if !threads.iter().any(|thread| thread.opening().follows.is_working_tree()) {
             return Ok(threads);
         }
         let (actor, capture) = (workspace.actor(), self.capture);

@@ -1,6 +1,7 @@
 //! Starting threads.
 
 pub mod create;
+pub mod documents;
 pub mod input;
 pub mod new_thread;
 pub mod on_commit;

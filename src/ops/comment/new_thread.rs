@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::selection::Selection;
 use crate::analysis::Sides;
 use crate::error::{Code, Error, Result};
-use crate::model::{Author, Intent, Oid, Pinned, RepoPath, Side};
+use crate::model::{Author, Id, Intent, Oid, Pinned, RepoPath, Side};
 use crate::text::lines::Text;
 
 #[derive(Debug, Clone, Default)]
@@ -15,6 +15,8 @@ pub struct NewThread {
     pub commit: Option<Oid>,
     pub selection: Selection,
     pub counted: CountedIn,
+    /// The round that it was asked to be in.
+    pub round: Option<Id>,
     pub intent: Intent,
     pub body: String,
     pub suggestion: Option<String>,
@@ -74,9 +76,12 @@ impl CountedIn {
 
 /// The same threads, with their lines counted on these sides.
 pub fn counted_on(sides: &Sides, mut threads: Vec<NewThread>) -> Vec<NewThread> {
-    for new in threads.iter_mut().filter(|new| new.path.is_some() && new.commit.is_none()) {
-        let side = if new.counted == CountedIn::Old { Side::Old } else { Side::New };
-        new.counted = CountedIn::side_of(sides, side);
+    for new in &mut threads {
+        new.round = sides.round;
+        if new.path.is_some() && new.commit.is_none() {
+            let side = if new.counted == CountedIn::Old { Side::Old } else { Side::New };
+            new.counted = CountedIn::side_of(sides, side);
+        }
     }
     threads
 }

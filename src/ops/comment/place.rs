@@ -13,7 +13,7 @@ use crate::analysis;
 use crate::cache::Cache;
 use crate::error::{Code, Error, Result};
 use crate::git::{self, FileContent};
-use crate::model::{Capture, Mode, Oid, Opening, RepoPath, Side};
+use crate::model::{Capture, Follows, Mode, Oid, Opening, RepoPath, Side};
 use crate::text::anchor;
 use crate::text::lines::Text;
 use crate::text::search::{Found, LineIndex};
@@ -46,7 +46,7 @@ pub fn place_threads(
     state: &BranchState,
     new: &[NewThread],
 ) -> Result<(Vec<Opening>, FilesAsRead)> {
-    state.require_worktree()?;
+    state.require_files()?;
     let moved = |new| moved_to_worktree(state, new).map_err(|error| new.blame(error));
     let new: Vec<Cow<NewThread>> = new.iter().map(moved).collect::<Result<_>>()?;
     let mut by_path: BTreeMap<Option<&RepoPath>, Vec<usize>> = BTreeMap::new();
@@ -94,6 +94,7 @@ fn place_in_file(
         counted_in: None,
         pinned: None,
         commit: None,
+        follows: Follows::WorkingTree,
         before: Capture::default(),
     };
     let Some(path) = path else {

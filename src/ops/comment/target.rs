@@ -2,13 +2,15 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use bstr::ByteSlice;
 
 use super::new_thread::CountedIn;
 use super::place::counted_tree;
+use crate::analysis::document_at;
 use crate::error::{Code, Result};
-use crate::model::RepoPath;
+use crate::model::{RepoPath, Round, SourceName};
 use crate::workspace::{Workspace, typed_path};
 
 /// First and last line, counted from 1.
@@ -26,6 +28,11 @@ pub fn typed_target(
     }
     let parses = parses(typed.as_bytes());
     let readings = [&parses[..], &pasted(typed.as_bytes())].concat();
+    if let Some((round, lines)) = named_document(workspace, &readings, counted)?
+        && let Some(name) = round.document()
+    {
+        return Ok((name.clone(), lines));
+    }
     let in_repo = |&(path, lines): &(&[u8], _)| {
         Some((typed_path(workspace, OsStr::from_bytes(path)).ok()?, lines))
     };
@@ -52,6 +59,43 @@ pub fn typed_target(
         return Err(Code::BadLines.error(message, hint));
     }
     Ok((typed_path(workspace, OsStr::from_bytes(path))?, lines))
+}
+
+/// The round on the document that this target names, by its name or its place on disk.
+pub fn typed_document(workspace: &Workspace, typed: &OsStr) -> Result<Option<Round>> {
+    let named = named_document(workspace, &parses(typed.as_bytes()), &CountedIn::Worktree)?;
+    Ok(named.map(|(round, _)| round))
+}
+
+fn named_document(
+    workspace: &Workspace,
+    readings: &[(&[u8], Option<Lines>)],
+    counted: &CountedIn,
+) -> Result<Option<(Round, Option<Lines>)>> {
+    let state = workspace.current()?;
+    let chosen = if let CountedIn::Pinned(pinned, _) = counted { pinned.round } else { None };
+    for round in state.rounds()?.rounds.iter().rev() {
+        let SourceName::Document { name, file } = &round.source else { continue };
+        if chosen.is_some_and(|id| id != round.id) {
+            continue;
+        }
+        for &(typed, lines) in readings {
+            let typed = Path::new(OsStr::from_bytes(typed));
+            let full = workspace.context().folder.join(typed).canonicalize().ok();
+            let is_its_file = full.is_some() && full.as_deref() == file.as_deref().map(Path::new);
+            // Its name serves in every folder that has no such file.
+            let is_its_name = (full.is_none() && typed == name.as_path())
+                || typed_path(workspace, typed).is_ok_and(|path| path == *name);
+            let is_it = |meant: Round| meant.id == round.id;
+            if is_its_file
+                || (is_its_name
+                    && (chosen.is_some() || document_at(workspace, name)?.is_some_and(is_it)))
+            {
+                return Ok(Some((round.clone(), lines)));
+            }
+        }
+    }
+    Ok(None)
 }
 
 /// Every way to read a target, from the longest path to the shortest.

@@ -17,7 +17,9 @@ use crate::workspace::{GatePolicy, Workspace};
 type Reasons = BTreeMap<Label, (GateReason, Vec<HeldFiles>)>;
 
 pub fn blocks_a_push(policy: GatePolicy, thread: &Thread) -> bool {
-    thread.is_blocking() && (policy == GatePolicy::Unresolved || thread.status() == Status::Open)
+    thread.is_blocking()
+        && !thread.is_on_document()
+        && (policy == GatePolicy::Unresolved || thread.status() == Status::Open)
 }
 
 /// Checks the current branch, as if it were pushed to its upstream.

@@ -75,8 +75,10 @@ impl<'r> Outgoing<'r> {
             }
         }
         if let Some(name) = push.remote_ref.strip_prefix("refs/heads/") {
-            pushed.destination =
-                pushed.branch_at(workspace, name)?.filter(|id| Some(*id) != pushed.branch);
+            let local = pushed.branch_at(workspace, name)?.filter(|id| Some(*id) != pushed.branch);
+            let index = &workspace.branches().index;
+            let reviewed = remote_name.and_then(|remote| index.live(&format!("{remote}/{name}")));
+            pushed.destination = local.or(reviewed.map(|branch| branch.id));
         }
         Ok(Some(pushed))
     }

@@ -33,7 +33,11 @@ impl RewritePlan {
         workspace.repo.root()?;
         for thread in &threads {
             let (label, state) = (thread.label, workspace.state_of(thread)?);
-            if state.worktree != Some(0) {
+            if state.source.is_some() {
+                let message =
+                    format!("{label} is on a round's source, and not on the working tree");
+                return Err(Code::NoWorktree.error(message, "have the agent revise that source"));
+            } else if state.worktree != Some(0) {
                 let branch = state.branch.title();
                 let message = format!("{label} belongs to {branch}, which is not checked out here");
                 let hint = "run this where that branch is checked out";

@@ -191,6 +191,7 @@ fn unnamed_fixes(
             && is_live_or_changed
             && (thread.opening().anchor.is_some() || has_stated_work)
             && !named.contains(&thread.label)
+            && thread.followed_round().is_none()
     };
     let paths = fixes.iter().map(|fix| &fix.path).collect();
     fixes_of(workspace, &workspace.threads(could_share)?, Some(&paths))

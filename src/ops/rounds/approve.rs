@@ -4,7 +4,7 @@ use crate::analysis::{self, ChangedFile, Claim};
 use crate::error::Result;
 use crate::git::{self, TreeEdit};
 use crate::model::{
-    Action, Approval, Capture, RepoPath, Status, Submission, Thread, Time, Verdict, Version,
+    Action, Approval, Capture, RepoPath, Round, Status, Submission, Thread, Time, Verdict, Version,
 };
 use crate::workspace::{BranchState, Workspace, published_part, rounds_in};
 
@@ -17,13 +17,7 @@ pub struct UnclaimedFile {
 /// The branch's files as an approval would keep them.
 pub fn new_approval(state: &BranchState, at: Time) -> Result<Approval> {
     let (repo, base) = (state.repo, state.base()?.point);
-    let capture = match state.worktree {
-        Some(_) => state.capture(&[])?.0,
-        None => {
-            Capture { snapshot: Some(state.scan()?.tree), base: Some(base), ..Capture::default() }
-        }
-    };
-    let scan = state.scan()?;
+    let (capture, scan) = state.capture(&[])?;
     let left_out = repo.diff_trees(scan.snapshot, scan.tree)?.into_iter();
     let left_out =
         left_out.filter_map(|it| Some((it.path, Version { left_out: true, ..it.new?.into() })));
@@ -81,7 +75,7 @@ fn has_reports_since_approval(state: &BranchState) -> Result<bool> {
             change.to == Status::Handled && Some(event.at) > approved_at && is_of_this_change
         })
     };
-    Ok(!workspace.threads(is_reported)?.is_empty())
+    Ok(!workspace.threads(|it| !it.is_on_document() && is_reported(it))?.is_empty())
 }
 
 /// The capture with these files as they were last read, so that their hunks stay unclaimed.
@@ -100,12 +94,15 @@ pub fn without_unclaimed(
     Ok(Capture { snapshot: Some(state.repo.edit_tree(snapshot, &edit)?), ..capture })
 }
 
-/// The files that have changed unread since this verdict, if it is an approval.
+/// The files that have changed unread since this verdict on a round, if it is an approval of code.
 pub fn overtaken_since(
     workspace: &Workspace,
+    round: Option<&Round>,
     submission: Option<&Submission>,
 ) -> Result<Vec<RepoPath>> {
-    if submission.is_none_or(|it| it.verdict != Verdict::Approved) {
+    if submission.is_none_or(|it| it.verdict != Verdict::Approved)
+        || round.is_some_and(Round::is_document)
+    {
         return Ok(Vec::new());
     }
     Ok(analysis::overtaken_files(&workspace.current()?)?.unwrap_or_default())

@@ -72,7 +72,7 @@ pub fn store_at(workspace: &Workspace, cursor: Cursor) -> Option<Store> {
 pub fn peek(workspace: &Workspace, number: Option<u32>, since: Cursor) -> Result<Peek> {
     let round = match number {
         Some(_) => Some(find_round(workspace, number)?),
-        None => read_rounds(workspace)?.rounds.pop(),
+        None => read_rounds(workspace)?.current_for(workspace.actor()).cloned(),
     };
     let threads = workspace.threads(|_| true)?;
     let known =
@@ -91,8 +91,11 @@ pub fn peek(workspace: &Workspace, number: Option<u32>, since: Cursor) -> Result
     let threads = threads
         .map(|(located, (is_changed, comments))| ThreadUpdate { located, is_changed, comments })
         .collect();
-    let overtaken =
-        overtaken_since(workspace, round.as_ref().and_then(Round::submission_in_force))?;
+    let overtaken = overtaken_since(
+        workspace,
+        round.as_ref(),
+        round.as_ref().and_then(Round::submission_in_force),
+    )?;
     Ok(Peek { round, threads, overtaken, cursor: current_cursor(workspace) })
 }
 

@@ -2,9 +2,12 @@
 
 pub mod approve;
 pub mod cursor;
+pub mod document;
+pub mod inbox;
 mod patch;
 pub mod preview;
 pub mod request;
+pub mod revise;
 pub mod source;
 pub mod submit;
 pub mod wait;

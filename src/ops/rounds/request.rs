@@ -1,10 +1,13 @@
-//! Opens a round, or refreshes the unfinished one on the same source.
+//! Opens a round, or refreshes the speaker's unfinished one on the same source.
 
-use super::source::{Source, sides_of_source, source_name};
+use super::document::adopt_inherited;
+use super::revise::{add_request, complete_reports, keep_sides, set_sides};
+use super::source::{Source, lies_apart, sides_of_source, source_name};
 use crate::analysis::{self, LocatedThread, Sides};
 use crate::error::{Code, Result};
-use crate::model::{Anchor, Entry, Request, Round, Side, Thread};
-use crate::ops::comment::create::{check_target, prepare_threads};
+use crate::model::{Anchor, Entry, Id, Round, Rounds, Side, Thread};
+use crate::ops::comment::create::{check_target, prepare_threads_in};
+use crate::ops::comment::documents::on_documents;
 use crate::ops::comment::new_thread::{CountedIn, NewThread, counted_on};
 use crate::ops::message::check_message;
 use crate::store::layout;
@@ -33,31 +36,46 @@ pub fn request(workspace: &mut Workspace, new: &NewRequest) -> Result<Requested>
     let title = new.title.as_deref().map(check_title).transpose()?;
     let (name, sides) =
         (source_name(workspace, &new.source), sides_of_source(workspace, &new.source)?);
-    let expected = read_rounds(workspace)?.resume(&name).id;
-    let notes = counted_on(&Sides { round: Some(expected), ..sides }, new.notes.clone());
-    let notes = without_repeats(workspace, notes)?;
-    let prepared = if notes.is_empty() { None } else { Some(prepare_threads(workspace, &notes)?) };
+    let is_apart = lies_apart(workspace, &name, &sides)?;
+    // The branch's rounds with this one refreshed, and last.
+    let refreshed = |workspace: &Workspace, new_id: Id| -> Result<(Rounds, Round)> {
+        let mut rounds = read_rounds(workspace)?;
+        adopt_inherited(workspace, &mut rounds, &name, workspace.actor())?;
+        let is_free = rounds.by_id(new_id).is_none();
+        let round = rounds.resume(&name, workspace.actor());
+        if is_free && round.requests.is_empty() && round.submissions.is_empty() {
+            round.id = new_id;
+        }
+        (round.source, round.is_apart) = (name.clone(), is_apart);
+        round.title = title.clone().or(round.title.take());
+        set_sides(workspace, round, &sides)?;
+        let round = round.clone();
+        Ok((rounds, round))
+    };
+    let prepare = |workspace: &Workspace, rounds: &Rounds, round: &Round| {
+        let notes = counted_on(&Sides::from(round), new.notes.clone());
+        let notes = without_repeats(workspace, on_documents(workspace, rounds, &notes)?.into())?;
+        if notes.is_empty() {
+            Ok(None)
+        } else {
+            prepare_threads_in(workspace, rounds, &notes).map(Some)
+        }
+    };
+    let (rounds, expected) = refreshed(workspace, Id::random())?;
+    let prepared = prepare(workspace, &rounds, &expected)?;
     let files = analysis::compare_sides(workspace, &sides)?.files.len();
     let (round, threads) = transact(workspace, "request", |transaction| {
         let workspace = transaction.workspace;
-        let mut rounds = read_rounds(workspace)?;
-        let is_free = rounds.by_id(expected).is_none();
-        let round = rounds.resume(&name);
+        let (mut rounds, mut round) = refreshed(workspace, expected.id)?;
         let mut prepared_again = None;
-        if is_free && round.requests.is_empty() && round.submissions.is_empty() {
-            round.id = expected;
-        } else if round.id != expected && !notes.is_empty() {
+        if round.id != expected.id {
             // Another request or a submit came first, so the notes belong to another round.
-            let notes = counted_on(&Sides { round: Some(round.id), ..sides }, new.notes.clone());
-            prepared_again = Some(prepare_threads(workspace, &without_repeats(workspace, notes)?)?);
+            prepared_again = prepare(workspace, &rounds, &round)?;
         }
-        round.requests.push(Request { at: transaction.now, author: workspace.actor().clone() });
-        round.title = title.clone().or(round.title.take());
-        (round.old, round.new) = (sides.old, sides.new);
-        let round = round.clone();
-        for tree in sides.old.into_iter().chain(sides.new) {
-            transaction.changes.keep(Entry::tree(tree));
-        }
+        add_request(transaction, &mut round);
+        keep_sides(transaction, &round);
+        rounds.rounds.pop();
+        rounds.rounds.push(round.clone());
         transaction.changes.put_json(layout::rounds(workspace.branch().id), &rounds);
         if let Some(prepared) = prepared_again.as_ref().or(prepared.as_ref()) {
             return Ok((round, prepared.open(transaction)?));
@@ -72,6 +90,9 @@ pub fn request(workspace: &mut Workspace, new: &NewRequest) -> Result<Requested>
         }
         Ok((round, Vec::new()))
     })?;
+    if round.new.is_some() {
+        complete_reports(workspace, &round)?;
+    }
     Ok(Requested { round, notes: analysis::locate_threads(workspace, threads)?, files })
 }
 

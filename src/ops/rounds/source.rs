@@ -6,11 +6,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::patch::patch_trees;
-use crate::analysis::Sides;
+use crate::analysis::{Sides, compare_sides};
 use crate::error::{Code, Error, Result};
 use crate::git::{self, FileContent, Repo, TreeEdit};
 use crate::limits::{MIB, TEXT_FILE_BYTES};
 use crate::model::{Mode, Oid, RepoPath, SourceName};
+use crate::ops::comment::documents::tree_with;
 use crate::workspace::{Workspace, path_from_root, typed_path};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -28,6 +29,8 @@ pub enum Source {
     Patch { name: String, content: Vec<u8> },
     /// Old and new files, as typed. `/dev/null` is a side that is not there.
     Files(Vec<(PathBuf, PathBuf)>),
+    /// See [`SourceName::Document`].
+    Document { name: RepoPath, file: Option<String>, content: Vec<u8> },
 }
 
 impl Source {
@@ -39,6 +42,9 @@ impl Source {
             Self::Unstaged => SourceName::Unstaged,
             Self::Range(range) => SourceName::Range(range.clone()),
             Self::Patch { name, .. } => SourceName::Patch(name.clone()),
+            Self::Document { name, file, .. } => {
+                SourceName::Document { name: name.clone(), file: file.clone() }
+            }
             Self::Files(pairs) => SourceName::Files(
                 pairs.iter().map(|pair| naming_side(pair).display().to_string()).collect(),
             ),
@@ -57,7 +63,7 @@ pub fn source_name(workspace: &Workspace, source: &Source) -> SourceName {
 }
 
 /// From the root, or absolute outside the repository. A pipe has only the name that was typed.
-fn file_name(workspace: &Workspace, typed: &Path) -> String {
+pub fn file_name(workspace: &Workspace, typed: &Path) -> String {
     let outside = |_| {
         let full = std::fs::canonicalize(workspace.context().folder.join(typed));
         full.as_deref().unwrap_or(typed).display().to_string()
@@ -80,8 +86,31 @@ pub fn sides_of_source(workspace: &Workspace, source: &Source) -> Result<Sides> 
         }
         Source::Patch { content, .. } => patch_trees(workspace, content)?,
         Source::Files(pairs) => file_trees(workspace, pairs)?,
+        Source::Document { name, content, .. } => {
+            (workspace.repo.empty_tree(), tree_with(workspace, name, content.clone())?)
+        }
     };
     Ok(Sides { old: Some(old), new: Some(new), round: None })
+}
+
+/// Whether the new side is something else than this working tree's work.
+pub fn lies_apart(workspace: &Workspace, name: &SourceName, sides: &Sides) -> Result<bool> {
+    let (repo, state) = (&workspace.repo, workspace.current()?);
+    let is_on_disk = || -> Result<bool> {
+        let (files, now) = (compare_sides(workspace, sides)?.files, state.scan()?.tree);
+        let entries = repo.files_at(now, files.iter().map(|file| &file.path))?;
+        Ok(files.iter().map(|file| file.new).eq(entries))
+    };
+    Ok(match name {
+        SourceName::Document { .. } => true,
+        SourceName::Files(files) => files.iter().any(|file| Path::new(file).is_absolute()),
+        SourceName::Patch(_) => !is_on_disk()?,
+        SourceName::Range(range) => match state.head {
+            Some(head) => !git::is_ancestor(repo, range_ends(repo, range)?.1, head)?,
+            None => true,
+        },
+        _ => false,
+    })
 }
 
 /// The commit that is the old side. None if none is, or if a round's range has moved since its request.
@@ -122,16 +151,19 @@ fn range_ends(repo: &Repo, range: &str) -> Result<(Option<Oid>, Oid)> {
     Ok((old, new))
 }
 
-/// Both files of a pair go under the new one's path, or its bare name if it lies elsewhere.
+/// A file's path, or its bare name if it lies elsewhere.
+pub fn name_in_review(workspace: &Workspace, typed: &Path) -> Result<RepoPath> {
+    let bare = typed.file_name().unwrap_or_default().to_string_lossy();
+    typed_path(workspace, typed).or_else(|_| path_from_root(workspace, &bare))
+}
+
+/// Both files of a pair go under the new one's name.
 fn file_trees(workspace: &Workspace, pairs: &[(PathBuf, PathBuf)]) -> Result<(Oid, Oid)> {
     let (mut old, mut new) = (TreeEdit::default(), TreeEdit::default());
     let mut taken = BTreeSet::<RepoPath>::new();
     for pair in pairs {
         let contents = (loose_file(workspace, &pair.0)?, loose_file(workspace, &pair.1)?);
-        let named = naming_side(pair);
-        let bare =
-            || path_from_root(workspace, &named.file_name().unwrap_or_default().to_string_lossy());
-        let path = typed_path(workspace, named).or_else(|_| bare())?;
+        let path = name_in_review(workspace, naming_side(pair))?;
         if taken.iter().any(|other| other.is_under(&path) || path.is_under(other)) {
             let message = format!("two pairs of files would both be called {path}");
             return Err(Code::BadPath.error(message, "give each new file a name of its own"));
@@ -155,21 +187,29 @@ fn loose_file(workspace: &Workspace, typed: &Path) -> Result<Option<Vec<u8>>> {
     if typed == Path::new(ABSENT_FILE) {
         return Ok(None);
     }
-    let failed = |cause| Error::io(format_args!("read {}", typed.display()), &cause);
     let full = workspace.context().folder.join(typed);
-    let mut content = Vec::new();
-    if typed_path(workspace, typed).is_ok() && full.is_symlink() {
-        content.extend(std::fs::read_link(&full).map_err(failed)?.as_os_str().as_bytes());
-    } else {
-        let file = std::fs::File::open(&full).map_err(failed)?;
-        file.take(TEXT_FILE_BYTES + 1).read_to_end(&mut content).map_err(failed)?;
+    if typed_path(workspace, typed).is_ok()
+        && let Ok(target) = std::fs::read_link(&full)
+    {
+        return Ok(Some(target.as_os_str().as_bytes().to_vec()));
     }
+    read_limited(&full, typed).map(Some)
+}
+
+pub fn read_limited(full: &Path, typed: &Path) -> Result<Vec<u8>> {
+    let failed = |cause| Error::io(format_args!("read {}", typed.display()), &cause);
+    let (file, mut content) = (std::fs::File::open(full).map_err(failed)?, Vec::new());
+    file.take(TEXT_FILE_BYTES + 1).read_to_end(&mut content).map_err(failed)?;
+    check_size(typed, &content).map(|()| content)
+}
+
+pub fn check_size(typed: &Path, content: &[u8]) -> Result<()> {
     if content.len() as u64 > TEXT_FILE_BYTES {
         let message =
             format!("{} is over the limit of {} MiB", typed.display(), TEXT_FILE_BYTES / MIB);
         return Err(Code::TooLarge.error(message, "compare a smaller part of it"));
     }
-    Ok(Some(content))
+    Ok(())
 }
 
 /// Stands for the missing side of a pair of files.

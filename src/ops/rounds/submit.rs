@@ -1,8 +1,10 @@
 //! The person's verdict on a round.
 
 use super::approve::{UnclaimedFile, new_approval, unclaimed_files, without_unclaimed};
+use super::inbox::{InboxItem, requests};
 use super::waiters::waiting_for;
-use crate::error::Result;
+use crate::analysis::whole_change;
+use crate::error::{Code, Result};
 use crate::model::{
     Approval, Entry, Label, ReviewPointCause, Round, SourceName, Status, Submission, Thread,
     Verdict,
@@ -10,6 +12,7 @@ use crate::model::{
 use crate::ops::marks::new_review_point;
 use crate::ops::message::check_message;
 use crate::store::{Changes, layout};
+use crate::text::plural::some_of;
 use crate::workspace::{Workspace, find_round, read_rounds, transact};
 
 #[derive(Debug, Clone)]
@@ -55,6 +58,10 @@ pub(super) fn give_verdict(
 ) -> Result<SubmitOutcome> {
     workspace.require_person("submit a review")?;
     let message = message.map(|message| check_message("message", message)).transpose()?;
+    // A preview is forced, and should refuse this too.
+    if number.is_none() && (dry_run || !force) {
+        check_is_meant_here(workspace)?;
+    }
     let state = workspace.current()?;
     let approval = new_approval(&state, workspace.context().now())?;
     let unclaimed = unclaimed_files(&state)?;
@@ -69,14 +76,9 @@ pub(super) fn give_verdict(
             !thread.stored_work().is_empty()
                 && thread.after_event().map(|(event, _)| event.at) > last_verdict
         };
-        let (blocking, reported) = {
-            let threads =
-                workspace.threads(|thread| thread.is_blocking() || is_reported(thread))?;
-            let reported = threads.iter().filter(|thread| is_reported(thread)).cloned().collect();
-            (Vec::from_iter(threads.into_iter().filter(Thread::is_blocking)), reported)
-        };
-        if number.is_none() && rounds.current().is_none_or(is_over) {
-            rounds.resume(&SourceName::Change);
+        // After an approval, a further submit is about whatever has been done since.
+        if number.is_none() && rounds.current().is_none_or(Round::is_approved) {
+            rounds.resume(&SourceName::Change, workspace.actor());
         }
         let id = match number {
             Some(_) => Some(find_round(workspace, number)?.id),
@@ -84,6 +86,10 @@ pub(super) fn give_verdict(
         };
         let round = rounds.rounds.iter_mut().find(|round| Some(round.id) == id);
         let round = round.expect("it was just found or made");
+        let threads = workspace
+            .threads(|it| round.is_decided_by(it) && (it.is_blocking() || is_reported(it)))?;
+        let reported = threads.iter().filter(|thread| is_reported(thread)).cloned().collect();
+        let blocking = Vec::from_iter(threads.into_iter().filter(Thread::is_blocking));
         let with = |status: Status| -> Vec<Label> {
             let alike = blocking.iter().filter(|thread| thread.status() == status);
             alike.map(|thread| thread.label).collect()
@@ -97,6 +103,7 @@ pub(super) fn give_verdict(
             message: message.clone(),
             requests: round.requests.len(),
         });
+        round.reviewed = round.new;
         // Reading a part of the change must not make the rest pass for read.
         let is_whole = round.old.is_none();
         if is_whole {
@@ -122,8 +129,9 @@ pub(super) fn give_verdict(
             open: with(Status::Open),
             handled: with(Status::Handled),
         };
-        let holds_the_base = |round: &Round| round.old.is_none() && !is_over(round);
-        if !is_whole && verdict == Verdict::Approved && !rounds.rounds.iter().any(holds_the_base) {
+        let holds_the_base = |round: &Round| round.old.is_none() && !round.is_approved();
+        let is_of_part = !is_whole && !round.is_document();
+        if is_of_part && verdict == Verdict::Approved && !rounds.rounds.iter().any(holds_the_base) {
             transaction.update_progress(|progress| progress.review_start = None)?;
         }
         transaction.changes.put_json(layout::rounds(workspace.branch().id), &rounds);
@@ -134,7 +142,26 @@ pub(super) fn give_verdict(
     })
 }
 
-/// After an approval, a further submit is about whatever has been done since.
-fn is_over(round: &Round) -> bool {
-    round.verdict() == Some(Verdict::Approved)
+/// A person who is in the wrong worktree would approve nothing, and leave the agent waiting.
+fn check_is_meant_here(workspace: &Workspace) -> Result<()> {
+    let is_unfinished = |round: &Round| !round.is_approved();
+    if workspace.current()?.rounds()?.rounds.iter().any(is_unfinished)
+        || !whole_change(workspace)?.files.is_empty()
+        || !workspace.threads(Thread::is_live)?.is_empty()
+    {
+        return Ok(());
+    }
+    let items = requests(workspace)?;
+    let asks = |item: &&InboxItem| {
+        !item.waiting.is_empty() || item.rounds.iter().any(|round| round.agent().is_some())
+    };
+    let asking = Vec::from_iter(items.iter().filter(asks));
+    if asking.is_empty() || asking.iter().any(|item| item.is_here) {
+        return Ok(());
+    }
+    let (here, there) = (workspace.branch().title(), some_of(asking.iter().map(|it| it.title())));
+    Err(Code::Conflict.error(
+        format!("there is nothing to review on {here}, and an agent waits on {there}"),
+        "see `git crit inbox`, and submit there, or with --branch NAME",
+    ))
 }

@@ -10,14 +10,14 @@ use super::cursor::{Cursor, current_cursor, store_at};
 use super::waiters::announce;
 use crate::analysis::LocatedThread;
 use crate::error::Result;
-use crate::model::{Branch, Id, RepoPath, Round, Rounds, Submission};
+use crate::model::{Author, Branch, Id, RepoPath, Round, Rounds, Submission};
 use crate::ops::list::{Filter, list};
 use crate::ops::open::open;
 use crate::workspace::{Context, Watched, Watcher, Workspace, find_round, read_rounds, rounds_in};
 
 /// One wait, about to start.
 pub struct Wait {
-    /// Without a number, the round that was requested last.
+    /// Without a number, the round that this agent requested last, or else anyone did.
     pub round: Option<u32>,
     /// Only a submit that came after this cursor counts.
     pub after: Option<Cursor>,
@@ -32,7 +32,7 @@ pub struct Feedback {
     pub round: Option<Round>,
     /// None if the time ran out.
     pub submission: Option<Submission>,
-    /// With a verdict, the unresolved threads.
+    /// With a verdict, the unresolved threads that count for it.
     pub threads: Vec<LocatedThread>,
     /// With an approval, the files that have changed unread since.
     pub overtaken: Vec<RepoPath>,
@@ -44,6 +44,8 @@ pub struct Feedback {
 struct Baseline {
     /// None for whichever round gets the next verdict.
     round: Option<Id>,
+    /// The waiter, if it has made a request. Other agents' verdicts are then not for it.
+    agent: Option<Author>,
     rounds: Rounds,
 }
 
@@ -52,9 +54,11 @@ impl Baseline {
     fn fresh<'r>(&self, now: &'r Rounds) -> Option<&'r Round> {
         let had =
             |round: &Round| self.rounds.by_id(round.id).map_or(0, |old| old.submissions.len());
-        let mut awaited =
-            now.rounds.iter().filter(|round| self.round.is_none_or(|id| id == round.id));
-        awaited.rfind(|round| round.submissions.len() > had(round))
+        let is_awaited = |round: &&Round| match self.round {
+            Some(id) => id == round.id,
+            None => self.agent.as_ref().zip(round.agent()).is_none_or(|(own, its)| own == its),
+        };
+        now.rounds.iter().filter(is_awaited).rfind(|round| round.submissions.len() > had(round))
     }
 }
 
@@ -68,7 +72,7 @@ pub fn wait(
     let rounds = read_rounds(&workspace)?;
     let round = match wait.round {
         Some(_) => Some(find_round(&workspace, wait.round)?),
-        None => rounds.current().cloned(),
+        None => rounds.current_for(workspace.actor()).cloned(),
     };
     let had_then = wait.after.and_then(|cursor| store_at(&workspace, cursor));
     let has_verdict = round.as_ref().is_some_and(|round| round.submission_in_force().is_some());
@@ -76,6 +80,7 @@ pub fn wait(
     let awaited = if has_verdict && wait.round.is_none() { None } else { round.as_ref() };
     let baseline = Baseline {
         round: awaited.map(|round| round.id),
+        agent: round.as_ref().and_then(Round::agent).filter(|it| *it == workspace.actor()).cloned(),
         rounds: match had_then {
             Some(then) => rounds_in(&workspace, then, workspace.branch().id)?,
             None if has_verdict => return feedback_on(workspace, round),
@@ -94,7 +99,7 @@ pub fn wait(
     let branch = if round.is_some() { Some(id.to_string()) } else { name.clone() };
     let context = Context { branch, ..workspace.context().clone() };
     let (changed, changes) = crossbeam_channel::bounded(1);
-    let _waiter = announce(&workspace, baseline.round);
+    let _waiter = announce(&workspace, baseline.round, baseline.agent.clone());
     let _watcher =
         Watcher::start(&workspace, Watched::NamedFiles, move |_| _ = changed.try_send(()))?;
     let time_is_up = deadline.map_or_else(crossbeam_channel::never, crossbeam_channel::at);
@@ -126,8 +131,9 @@ pub fn wait(
 
 fn feedback_on(workspace: Workspace, round: Option<Round>) -> Result<Feedback> {
     let submission = round.as_ref().and_then(|round| round.submissions.last().cloned());
-    let threads = list(&workspace, &Filter::default())?.threads;
-    let overtaken = overtaken_since(&workspace, submission.as_ref())?;
+    let mut threads = list(&workspace, &Filter::default())?.threads;
+    threads.retain(|located| round.as_ref().is_none_or(|it| it.is_decided_by(&located.thread)));
+    let overtaken = overtaken_since(&workspace, round.as_ref(), submission.as_ref())?;
     Ok(Feedback {
         cursor: current_cursor(&workspace),
         workspace,

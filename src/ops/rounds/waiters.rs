@@ -8,15 +8,21 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Id, Round};
+use crate::model::{Author, Id, Round};
 use crate::workspace::Workspace;
 
 #[derive(Serialize, Deserialize)]
-struct Waiter {
-    name: String,
-    branch: Option<String>,
+pub struct Waiter {
+    pub name: String,
+    pub branch: Option<String>,
+    /// The top of the worktree that has that branch.
+    #[serde(default)]
+    pub root: Option<PathBuf>,
     /// None for whichever round gets the next verdict.
-    round: Option<Id>,
+    pub round: Option<Id>,
+    /// Set if it has made a request, and so does not wait for another agent's.
+    #[serde(default)]
+    agent: Option<Author>,
 }
 
 /// The announcement lasts until this is dropped.
@@ -35,16 +41,27 @@ impl Drop for WaiterFile {
 pub fn waiting_for(workspace: &Workspace, round: Option<&Round>) -> Vec<String> {
     let is_for_it = |waiter: &Waiter| match waiter.round {
         Some(id) => round.is_some_and(|round| round.id == id),
-        None => waiter.branch == workspace.branch().name,
+        None => {
+            let agents = waiter.agent.as_ref().zip(round.and_then(Round::agent));
+            waiter.branch == workspace.branch().name && agents.is_none_or(|(own, its)| own == its)
+        }
     };
-    let live =
-        waiter_files(workspace).filter(|(path, waiter)| is_for_it(waiter) && is_locked(path));
-    let mut names: Vec<String> = live.map(|(_, waiter)| waiter.name).collect();
-    names.sort();
-    names
+    waiters(workspace).into_iter().filter(is_for_it).map(|waiter| waiter.name).collect()
 }
 
-pub fn announce(workspace: &Workspace, round: Option<Id>) -> io::Result<WaiterFile> {
+/// On every branch, in the order of their names.
+pub fn waiters(workspace: &Workspace) -> Vec<Waiter> {
+    let live = waiter_files(workspace).filter(|(path, _)| is_locked(path));
+    let mut waiters = Vec::from_iter(live.map(|(_, waiter)| waiter));
+    waiters.sort_by(|a, b| a.name.cmp(&b.name));
+    waiters
+}
+
+pub fn announce(
+    workspace: &Workspace,
+    round: Option<Id>,
+    agent: Option<Author>,
+) -> io::Result<WaiterFile> {
     let folder = waiting_folder(workspace);
     for folder in folder.parent().into_iter().chain([folder.as_path()]) {
         if fs::create_dir(folder).is_ok() {
@@ -59,7 +76,9 @@ pub fn announce(workspace: &Workspace, round: Option<Id>) -> io::Result<WaiterFi
     // The lock comes before the content, so that nobody takes this for a leftover.
     file.lock()?;
     let (name, branch) = (workspace.actor().name.clone(), workspace.branch().name.clone());
-    serde_json::to_writer(&file, &Waiter { name, branch, round })?;
+    // JSON cannot hold any other path.
+    let root = workspace.root_of(workspace.branch().id).and_then(Path::to_str).map(PathBuf::from);
+    serde_json::to_writer(&file, &Waiter { name, branch, root, round, agent })?;
     Ok(WaiterFile { path, _locked: file })
 }
 

@@ -23,7 +23,11 @@ pub fn likely_parents(repo: &Repo, branches: &Branches, cut_at: Oid) -> Result<V
         let name = if record.gone_at.is_none() { record.name.as_deref() } else { None };
         let now = name.and_then(|name| tips.get(name).copied());
         // One that was deleted since is a parent only if its work lives on, which `is_own` asks.
-        let is_own = |tip: &Oid| record.gone_at.is_none() || record.own_commits.contains(tip);
+        // Someone else's that lies further back has been merged there, and is no parent at all.
+        let is_own = |tip: &Oid| {
+            (record.gone_at.is_none() || record.own_commits.contains(tip))
+                && (!record.is_remote || *tip == cut_at)
+        };
         let tips = now.into_iter().chain(stored.tip.filter(is_own)).collect();
         Some(PossibleParent { record: Some(record), name, tips })
     });
@@ -38,7 +42,7 @@ pub fn likely_parents(repo: &Repo, branches: &Branches, cut_at: Oid) -> Result<V
     let mut likely = those(&|other| other.tips.first() == Some(&cut_at));
     if likely.is_empty() {
         for other in &all {
-            if let Some(record) = other.record
+            if let Some(record) = other.record.filter(|record| !record.is_remote)
                 && made(repo, record, cut_at)?
             {
                 likely.push(other);
@@ -89,7 +93,7 @@ pub fn checked_out(repo: &Repo) -> Result<BTreeSet<String>> {
 /// The recorded branches that this commit goes on from, the latest first.
 pub fn branches_behind(repo: &Repo, branches: &Branches, commit: Oid) -> Result<Vec<Id>> {
     let mut behind = Vec::new();
-    for branch in branches.index.not_gone() {
+    for branch in branches.index.not_gone().filter(|branch| !branch.is_remote) {
         let Some(name) = &branch.name else { continue };
         let tips = Vec::from_iter(repo.branch_tip(name)?.into_iter().chain(branch.tip));
         let nearest = git::merge_base(repo, commit, &tips)?;

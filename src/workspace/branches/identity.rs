@@ -49,7 +49,7 @@ pub fn origins(
         origins.extend(origin(name, ids)?.map(|id| (name.clone(), id)));
     }
     // A locked config leaves a record without its tag, and then only the reflog follows a rename.
-    for branch in stored.not_gone().filter(|branch| !branch.tagged) {
+    for branch in stored.not_gone().filter(|branch| !branch.tagged && !branch.is_remote) {
         let Some(name) = &branch.name else { continue };
         let is_another = repo.branch_tip(name)?.is_none()
             || Creation::second_of(repo, name)? > Some(branch.recorded_at.seconds());
@@ -82,6 +82,10 @@ pub fn reconcile(
                     && !is_from_elsewhere
                     && !repo.common_dir().join("worktrees").join(worktree).exists()
             }),
+            // A store from a backup may be there before the first fetch.
+            (Some(name), _) if branch.is_remote => {
+                !is_from_elsewhere && repo.find_ref(&format!("refs/remotes/{name}"))?.is_none()
+            }
             (Some(name), Some(names)) => {
                 if !names.contains(&name) {
                     branch.name = Some(names[0].clone());

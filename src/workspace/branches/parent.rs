@@ -15,6 +15,11 @@ use crate::store::Store;
 /// Each record costs a git process, and a script may make any number of branches in a second.
 const MOST_JUST_CREATED: usize = 8;
 
+/// `origin/bob`, however much of its full name was typed. Any other name stays as it is.
+pub fn remote_branch_name(typed: &str) -> &str {
+    typed.strip_prefix("refs/remotes/").or(typed.strip_prefix("remotes/")).unwrap_or(typed)
+}
+
 /// Gives records to branches that have none.
 pub struct ParentFinder<'a> {
     repo: &'a Repo,
@@ -63,6 +68,19 @@ impl<'a> ParentFinder<'a> {
         }
         let branch = self.new_record(name, &Creation::of(self.repo, name)?)?;
         Ok(self.add(branch))
+    }
+
+    /// The record of a remote-tracking branch, which inherits nothing. None if there is no such branch.
+    pub fn remote(&mut self, typed: &str) -> Result<Option<Id>> {
+        let name = remote_branch_name(typed);
+        if self.repo.find_ref(&format!("refs/remotes/{name}"))?.is_none() {
+            return Ok(None);
+        }
+        let known = self.branches.index.live(name).map(|branch| branch.id);
+        Ok(Some(known.unwrap_or_else(|| {
+            let branch = Branch::new(Id::random(), Some(name.to_owned()), self.now);
+            self.add(Branch { is_remote: true, ..branch })
+        })))
     }
 
     /// The record of this worktree's detached HEAD.
@@ -162,7 +180,7 @@ impl<'a> ParentFinder<'a> {
             return Ok(Vec::new());
         }
         let Some(cut_at) = cut_at else { return self.unborn_parent(name, creation) };
-        let typed = git::name_in_revision(creation.source().unwrap_or("HEAD"));
+        let typed = remote_branch_name(git::name_in_revision(creation.source().unwrap_or("HEAD")));
         let is_from_head = creation.is_from_head();
         if !is_from_head
             && let Some(parents) = self.branch_called(typed, creation.second(), cut_at)?

@@ -5,6 +5,7 @@ mod mcp;
 mod mcp_budgets;
 mod mcp_clients;
 mod mcp_work;
+mod plans;
 mod prompt;
 mod rounds;
 mod routine;

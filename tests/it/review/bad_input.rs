@@ -27,7 +27,7 @@ fn it_names_the_cause_and_writes_nothing() {
         ("comment a.txt --match 'line 3' -m x", "a.txt:30: line 30"),
         ("comment a.txt --suggest y -m x", "needs the lines"),
         ("comment a.txt:3 --rev nope -m x", "does not name a commit"),
-        ("comment a.txt:3 --branch main -m x", "not checked out"),
+        ("request --doc nope.md", "cannot read nope.md"),
         ("reply R7 -m x", "no thread 'R7'"),
         ("show 7", "no thread '7'"),
         ("diff R7", "no thread 'R7'"),

@@ -3,6 +3,7 @@
 mod cuts;
 mod names;
 mod scope;
+mod theirs;
 
 use super::in_each_ref_format;
 use crate::sandbox::Sandbox;
