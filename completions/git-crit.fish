@@ -941,3 +941,5 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand uninstall; and __fish_
 complete -c git-crit -n "__fish_git_crit_using_subcommand import" -f -a "(__git_crit_paths)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand export" -f -a "(__git_crit_paths)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand gc" -f -a "(__git_crit_threads)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -f -a "(__git_crit_paths)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -f -a "(__git_crit_paths)"

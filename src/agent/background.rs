@@ -9,6 +9,7 @@ use super::command::{AgentCommand, SET_AN_AGENT, agent_command};
 use super::preset::Task;
 use super::prompt::{prompt_for, threads_to_send};
 use crate::error::{Code, Error, Result};
+use crate::model::Label;
 use crate::workspace::Workspace;
 
 pub struct RunningAgent {
@@ -18,8 +19,19 @@ pub struct RunningAgent {
 }
 
 /// The prompt for the open threads, and how many there are.
-pub fn prompt_for_open_threads(workspace: &Workspace) -> Result<(String, usize)> {
-    let threads = threads_to_send(workspace, &[])?;
+pub fn prompt_for_open_threads(
+    workspace: &Workspace,
+    only: Option<Label>,
+) -> Result<(String, usize)> {
+    let mut threads = threads_to_send(workspace, &[])?;
+    if let Some(label) = only {
+        threads.retain(|located| located.thread.label == label);
+        if threads.is_empty() {
+            return Err(
+                Code::Usage.error(format!("{label} asks nothing of an agent"), "reply to it first")
+            );
+        }
+    }
     if threads.is_empty() {
         return Err(Code::Usage.error("no thread is open", "write a comment first"));
     }

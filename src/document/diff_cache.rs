@@ -24,9 +24,14 @@ pub struct DiffCache(Mutex<Compared>);
 
 #[derive(Default)]
 struct Compared {
-    /// Every file that has been compared. Only the large ones keep their diff.
-    files: HashMap<DiffKey, Option<Arc<FileDiff>>>,
+    files: HashMap<DiffKey, ComparedFile>,
     bytes: u64,
+}
+
+struct ComparedFile {
+    line_counts: (usize, usize),
+    /// Only a large file keeps it.
+    diff: Option<Arc<FileDiff>>,
 }
 
 fn key(file: &DocumentFile) -> DiffKey {
@@ -41,7 +46,7 @@ fn size(diff: &FileDiff) -> u64 {
 impl DiffCache {
     /// None for a file that is on neither side.
     pub fn of(&self, document: &Document, file: &DocumentFile) -> Result<Option<Arc<FileDiff>>> {
-        if let Some(Some(diff)) = locked(&self.0).files.get(&key(file)) {
+        if let Some(ComparedFile { diff: Some(diff), .. }) = locked(&self.0).files.get(&key(file)) {
             return Ok(Some(diff.clone()));
         }
         let Some(diff) = file.diff(&document.workspace)?.map(Arc::new) else { return Ok(None) };
@@ -52,23 +57,38 @@ impl DiffCache {
                 && known.bytes + size <= KEPT_BYTES
                 && !git::is_filtered(&document.workspace.repo, &file.change.path);
             known.bytes += if is_kept { size } else { 0 };
-            known.files.insert(key(file), is_kept.then(|| diff.clone()));
+            let line_counts = diff.line_counts();
+            known.files.insert(
+                key(file),
+                ComparedFile { line_counts, diff: is_kept.then(|| diff.clone()) },
+            );
         }
         Ok(Some(diff))
     }
 
-    /// Forgets what the sheet no longer shows, and compares its new files until told to stop.
-    pub fn prepare(&self, document: &Document, should_stop: impl Fn() -> bool) {
+    /// Forgets what the document no longer shows, and compares its new files until told to stop.
+    /// If it gets to the end, it returns how many lines they add and remove.
+    pub fn prepare(
+        &self,
+        document: &Document,
+        should_stop: impl Fn() -> bool,
+    ) -> Option<(usize, usize)> {
         let shown: HashSet<DiffKey> = document.files.iter().map(key).collect();
         let mut known = locked(&self.0);
         known.files.retain(|key, _| shown.contains(key));
-        known.bytes = known.files.values().flatten().map(|diff| size(diff)).sum();
+        known.bytes = known.files.values().flat_map(|file| &file.diff).map(|diff| size(diff)).sum();
         drop(known);
-        for file in document.files.iter().take_while(|_| !should_stop()) {
-            if !file.is_generated && !locked(&self.0).files.contains_key(&key(file)) {
-                // A failure is shown in the file's place, when it comes into view.
-                let _ = self.of(document, file);
+        let (mut added, mut removed) = (0, 0);
+        for file in &document.files {
+            if should_stop() {
+                return None;
             }
+            let known = locked(&self.0).files.get(&key(file)).map(|known| known.line_counts);
+            // A failure is shown in the file's place, when it comes into view.
+            let counts = known.or_else(|| Some(self.of(document, file).ok()??.line_counts()));
+            let (more, fewer) = counts.unwrap_or_default();
+            (added, removed) = (added + more, removed + fewer);
         }
+        Some((added, removed))
     }
 }

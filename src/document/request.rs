@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use crate::analysis::Sides;
+use super::files::DocumentFile;
+use crate::analysis::{ReviewState, Sides};
 use crate::error::Result;
 use crate::model::{RepoPath, Round};
 use crate::ops::{self, Source};
@@ -40,6 +41,31 @@ pub struct DocumentRequest {
     pub with_resolved: bool,
     /// Files to show whether or not they changed.
     pub opened: BTreeSet<RepoPath>,
+    pub only: FileFilter,
+}
+
+/// Which files are shown. It narrows what is read, and never what a verdict is about.
+#[derive(Debug, Clone, Default)]
+pub struct FileFilter {
+    /// Those at or below these. With none, all.
+    pub paths: Vec<RepoPath>,
+    /// A path must have each of these words, in any case, and none that starts with `!`.
+    pub words: String,
+    pub hides_reviewed: bool,
+}
+
+impl FileFilter {
+    pub fn takes(&self, file: &DocumentFile) -> bool {
+        let has =
+            |word: &str| file.change.path.to_text().to_lowercase().contains(&word.to_lowercase());
+        let fits = |word: &str| match word.strip_prefix('!') {
+            Some(unwanted) => unwanted.is_empty() || !has(unwanted),
+            None => has(word),
+        };
+        file.change.is_selected_by(&self.paths)
+            && self.words.split_whitespace().all(fits)
+            && !(self.hides_reviewed && file.review == Some(ReviewState::Reviewed))
+    }
 }
 
 impl SourceChoice {

@@ -15,6 +15,7 @@ use crate::error::{Code, Result};
 use crate::model::{Label, LeftOut, RepoPath, Round, Side};
 use crate::ops::{self, Filter, StatusReport};
 use crate::text::patch::FileDiff;
+use crate::text::plural::count;
 use crate::workspace::Workspace;
 
 const CONFLICT_NOTE: &str =
@@ -28,6 +29,8 @@ pub struct Document {
     pub title: String,
     /// In the order of their paths.
     pub files: Vec<DocumentFile>,
+    /// How many more the request's filter has left out.
+    pub hidden: usize,
     /// In the order of their labels.
     pub threads: Vec<LocatedThread>,
     pub left_out: Vec<LeftOut>,
@@ -96,11 +99,21 @@ impl Document {
             more.extend(paths_of(&threads));
         }
         add_threads(&workspace, &sides, &mut files, &threads, more)?;
+        let unfiltered = files.len();
+        files.retain(|file| {
+            let path = &file.change.path;
+            path.is_root() || request.opened.contains(path) || request.only.takes(file)
+        });
+        let hidden = unfiltered - files.len();
+        if files.is_empty() {
+            add_threads(&workspace, &sides, &mut files, &[], [RepoPath::default()].into())?;
+        }
         Ok(Self {
             workspace,
             view,
             title,
             files,
+            hidden,
             threads,
             left_out,
             claims,
@@ -160,7 +173,12 @@ impl Document {
         }
         let mut notes = Vec::new();
         if self.files.iter().all(|file| file.review.is_none()) {
-            notes.push(self.view.when_empty().to_owned());
+            notes.push(match self.hidden {
+                0 => self.view.when_empty().to_owned(),
+                hidden => {
+                    format!("The filter hides {}, and leaves no change.", count(hidden, "file"))
+                }
+            });
         }
         notes.extend(
             self.left_out.chunks(1).filter_map(|item| left_out_text(item, RepoPath::to_string)),
@@ -208,6 +226,7 @@ impl Serialize for Document {
             "view": self.view,
             "title": self.title,
             "files": self.files,
+            "hidden": self.hidden,
             "threads": threads.collect::<Vec<_>>(),
             "left_out": left_out_views(&self.left_out),
             "round": self.round.as_ref().map(|round| round_view(&self.workspace, round)),

@@ -1,17 +1,21 @@
 //! The threads as an editor needs them: by file, and in text that may not be saved yet.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::comment::new_thread::CountedIn;
 use super::comment::place::counted_text;
+use super::drafts::DisplayedLines;
 use super::list::{Filter, list};
 use super::report::region_reports;
 use super::resolve::{Handling, handle};
 use super::select::stored_threads;
 use crate::analysis::{self, LocatedThread};
-use crate::error::Result;
+use crate::error::{Code, Result};
+use crate::git;
 use crate::model::{Label, RepoPath, Side, Status, Thread};
+use crate::text::diff;
 use crate::text::lines::Text;
 use crate::workspace::Workspace;
 
@@ -94,4 +98,25 @@ pub fn handle_applied(workspace: &mut Workspace, labels: &[Label]) -> Result<()>
         handle(workspace, &applied, &Handling { summary, ..Handling::default() })?;
     }
     Ok(())
+}
+
+/// The file to open, and from 1 the line that stands in it now where these lines were seen.
+pub fn place_on_disk(
+    workspace: &Workspace,
+    path: &RepoPath,
+    seen: Option<&DisplayedLines>,
+) -> Result<(PathBuf, usize)> {
+    if workspace.current()?.worktree != Some(0) {
+        let message = format!("{} is not checked out here", workspace.branch().title());
+        return Err(Code::NoWorktree.error(message, "check it out to edit its files"));
+    }
+    let on_disk = if path.is_root() { None } else { git::disk_file(&workspace.repo, path)? };
+    let Some(on_disk) = on_disk else {
+        let message = "the working tree has no such file to edit";
+        return Err(Code::BadPath.error(message, "go to a file that it has"));
+    };
+    let line = seen.zip(on_disk.text).map_or(0, |(seen, now)| {
+        diff::follow_line(&diff::content_hunks(&seen.text, &now), seen.lines.start)
+    });
+    Ok((workspace.repo.root()?.join(path.as_path()), line + 1))
 }

@@ -38,7 +38,9 @@ pub use commits::{CommitStep, StepStatus, commits};
 pub use drafts::{
     DisplayedLines, Draft, DraftTarget, SavedDraft, drafts_folder, drafts_left_behind,
 };
-pub use editor::{follow_into, handle_applied, in_working_tree, threads_by_file, unpin};
+pub use editor::{
+    follow_into, handle_applied, in_working_tree, place_on_disk, threads_by_file, unpin,
+};
 pub use evidence::{
     AfterSnapshots, snapshots_for_sending_back, statements_from_root, take_after_snapshots,
     typed_statement,
@@ -66,7 +68,8 @@ pub use rewrite::apply::{apply, suggested_edits};
 pub use rewrite::plan::Rewritten;
 pub use rewrite::revert::revert;
 pub use rewrite::undo::undo_revert;
-pub use rounds::approve::UnclaimedFile;
+pub use rounds::approve::{UnclaimedFile, unclaimed_files};
+pub use rounds::arguments::range_and_paths;
 pub use rounds::cursor::{Cursor, Peek, ThreadUpdate, current_cursor, peek};
 pub use rounds::document::{document_in_file, document_with_text};
 pub use rounds::inbox::{InboxItem, inbox, open_item, waiting_elsewhere};

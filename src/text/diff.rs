@@ -140,3 +140,11 @@ pub fn in_endings_of(model: &Text, other: &Arc<Text>) -> Arc<Text> {
     }
     if converted > 1 { Arc::new(Text::new(bytes)) } else { other.clone() }
 }
+
+/// The line that stands where this one stood: as far into its replacement as it was into its hunk.
+pub fn follow_line(hunks: &[Hunk], line: usize) -> usize {
+    let now = follow(hunks, line..line + 1);
+    let into_hunk = hunks.iter().find(|hunk| hunk.old.contains(&line));
+    let offset = into_hunk.map_or(0, |hunk| line - hunk.old.start);
+    now.start + offset.min(now.len().saturating_sub(1))
+}

@@ -4,6 +4,7 @@ pub mod anchor;
 mod binary_patch;
 pub mod blocks;
 pub mod diff;
+pub mod editors;
 pub mod json_rpc;
 pub mod lines;
 pub mod links;

@@ -183,7 +183,7 @@ mod tests {
         };
         assert_eq!(
             rows("\tlet a = self.long_name.other_name;"),
-            ["\tlet a = self.", "long_name.", "other_name;"]
+            ["\tlet a = ", "self.long_name.", "other_name;"]
         );
         assert_eq!(rows("да достопримечательность"), ["да ", "достопримечательност", "ь"]);
     }

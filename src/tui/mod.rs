@@ -1,6 +1,7 @@
 //! The full-screen reviewer. One thread answers keys and draws; all else reaches it as an update.
 
 mod app;
+mod attention;
 mod card;
 mod composer;
 mod draw;
@@ -8,6 +9,7 @@ mod files;
 mod glyphs;
 mod input;
 mod keys;
+mod markdown;
 mod page;
 mod pane;
 mod picker;
@@ -31,6 +33,8 @@ use self::app::{App, TerminalRequest};
 use self::update::Update;
 use crate::document::{Document, DocumentRequest};
 use crate::error::{Code, Error, Result};
+use crate::ops;
+use crate::text::editors::at_line;
 use crate::text::plural::count;
 use crate::workspace::Workspace;
 
@@ -94,7 +98,8 @@ impl Screen {
         let (mut typed, mut was_away) = (VecDeque::new(), false);
         loop {
             self.app.after_frame();
-            let is_busy = self.app.search.is_some();
+            let is_busy =
+                self.app.search.is_some() || self.app.count_matches(|| !self.updates.is_empty());
             let first = if is_busy { None } else { self.updates.recv().ok() };
             for update in first.into_iter().chain(self.updates.try_iter()) {
                 match update {
@@ -127,6 +132,12 @@ impl Screen {
                     read_more_keys();
                 }
             }
+            if std::mem::take(&mut self.app.attention.should_ring) {
+                self.terminal.ring()?;
+            }
+            if let Some(title) = &self.app.attention.title {
+                self.terminal.set_title(title)?;
+            }
             self.terminal.draw(|frame| draw::screen(frame, &mut self.app))?;
         }
     }
@@ -141,13 +152,35 @@ impl Screen {
                 rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)
             })??,
             TerminalRequest::Editor => {
-                let editor = self.app.pane.document.workspace.git_program("GIT_EDITOR");
-                let edit = |file: &Path| {
-                    (self.options.run_editor)(&editor?.unwrap_or_else(|| "vi".to_owned()), file)
-                };
+                let editor = self.editor();
+                let edit = |file: &Path| (self.options.run_editor)(&editor?, file);
                 self.terminal.lend(|| self.app.edit_draft(edit))?;
             }
+            TerminalRequest::EditFile => self.edit_file()?,
         }
-        Ok(request == TerminalRequest::Editor)
+        Ok(matches!(request, TerminalRequest::Editor | TerminalRequest::EditFile))
+    }
+
+    fn edit_file(&mut self) -> io::Result<()> {
+        let pane = &self.app.pane;
+        let (path, seen) = (&pane.file().change.path, pane.nearest_line());
+        let place = ops::place_on_disk(&pane.document.workspace, path, seen.as_ref());
+        match place.and_then(|(file, line)| Ok(at_line(&self.editor()?, &file, line))) {
+            Ok((editor, file)) => {
+                if let Err(error) =
+                    self.terminal.lend(|| (self.options.run_editor)(&editor, &file))?
+                {
+                    let hint = "choose another with `git config core.editor`".to_owned();
+                    self.app.show_outcome(Err(Error { hint, ..error }));
+                }
+            }
+            Err(error) => self.app.show_outcome(Err(error)),
+        }
+        Ok(())
+    }
+
+    fn editor(&self) -> Result<String> {
+        let editor = self.app.pane.document.workspace.git_program("GIT_EDITOR")?;
+        Ok(editor.unwrap_or_else(|| "vi".to_owned()))
     }
 }

@@ -1,5 +1,8 @@
 //! A list that narrows as one types: of threads, or of all the files.
 
+use std::cmp::Reverse;
+
+use frizbee::{Config, Matcher};
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
 
 use super::keys::{self, Direction, KeyAction};
@@ -38,6 +41,20 @@ pub struct Picker {
 pub fn file_candidates(paths: Vec<RepoPath>) -> Vec<PickerEntry> {
     let text = |path: &RepoPath| path.to_string().to_lowercase();
     paths.into_iter().map(|path| (text(&path), Destination::File(path))).collect()
+}
+
+/// Positions among the paths. Those with the last word in their name come first.
+fn fuzzy_matches(query: &str, paths: &[&str]) -> Vec<usize> {
+    const LONGEST_QUERY: usize = 200;
+    let query = &query[..query.floor_char_boundary(LONGEST_QUERY)];
+    let mut found = Matcher::from_query(query, &Config::default()).match_list(paths);
+    let last_word = query.split_whitespace().next_back().unwrap_or_default();
+    found.sort_by_cached_key(|found| {
+        let path = paths[found.index as usize];
+        let is_in_name = path.rsplit('/').next().is_some_and(|name| name.contains(last_word));
+        (!is_in_name, Reverse(found.score), path.len())
+    });
+    found.iter().map(|found| found.index as usize).collect()
 }
 
 /// Changes a one-line field, and says whether the key was one for that.
@@ -92,21 +109,17 @@ impl Picker {
         }
     }
 
-    /// Keeps what has every word of the query. Files with the last word in their name come first.
+    /// Threads must have every word of the query. Files need only its letters, and the best come first.
     pub fn narrow(&mut self) {
         let query = self.query.to_lowercase();
-        let words: Vec<&str> = query.split_whitespace().collect();
-        let (mut first, mut rest) = (Vec::new(), Vec::new());
-        for (position, (text, _)) in self.candidates.iter().flatten().enumerate() {
-            if words.iter().all(|word| text.contains(word)) {
-                let name = text.rsplit('/').next().unwrap_or_default();
-                let is_first =
-                    self.tab.is_some() || words.last().is_none_or(|it| name.contains(it));
-                if is_first { &mut first } else { &mut rest }.push(position);
-            }
-        }
-        first.extend(rest);
-        (self.matches, self.cursor) = (first, 0);
+        let texts = self.candidates.iter().flatten().map(|(text, _)| text.as_str());
+        self.cursor = 0;
+        self.matches = if self.tab.is_some() || query.trim().is_empty() {
+            let has_all = |text: &str| query.split_whitespace().all(|word| text.contains(word));
+            texts.enumerate().filter(|(_, text)| has_all(text)).map(|(at, _)| at).collect()
+        } else {
+            fuzzy_matches(&query, &Vec::from_iter(texts))
+        };
     }
 
     pub fn choice(&self, row: usize) -> Option<&Destination> {

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, Stdout, Write};
 use std::mem::ManuallyDrop;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ratatui::Frame;
@@ -13,14 +14,22 @@ use ratatui::crossterm::terminal::{
 };
 use ratatui::crossterm::{cursor, execute, queue};
 
+use super::glyphs::fit;
 use super::syntax::THREAD_NAME;
+use crate::cache::locked;
 
 /// Presses, drags and the wheel. Crossterm's own command adds every movement, which would wake us.
 const MOUSE_ON: &str = "\x1b[?1002h\x1b[?1006h";
 const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1002l";
 const ASK_FOR_BACKGROUND: &str = "\x1b]11;?\x1b\\";
 
+const SAVE_TITLE: &str = "\x1b[22;2t";
+/// A terminal that cannot save a title is left with none, and so shows its own.
+const RESTORE_TITLE: &str = "\x1b]2;\x07\x1b[23;2t";
+
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+/// The title that the window has been given, if any.
+static TITLE: Mutex<Option<String>> = Mutex::new(None);
 
 /// The whole terminal, until this is dropped or any thread panics.
 /// Ratatui's own clean-up is left out: it panics when the terminal has closed.
@@ -47,6 +56,21 @@ impl Terminal {
     /// Asks without waiting: the answer arrives among the keys, if the terminal gives one.
     pub fn ask_for_background(&mut self) -> io::Result<()> {
         self.0.backend_mut().write_all(ASK_FOR_BACKGROUND.as_bytes())
+    }
+
+    /// It goes out with the next frame.
+    pub fn ring(&mut self) -> io::Result<()> {
+        self.0.backend_mut().write_all(b"\x07")
+    }
+
+    /// It goes out with the next frame.
+    pub fn set_title(&mut self, title: &str) -> io::Result<()> {
+        let earlier = locked(&TITLE).replace(title.to_owned());
+        if earlier.as_deref() == Some(title) {
+            return Ok(());
+        }
+        let save = if earlier.is_none() { SAVE_TITLE } else { "" };
+        write!(self.0.backend_mut(), "{save}\x1b]2;{}\x07", fit(title, 200))
     }
 
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
@@ -87,7 +111,8 @@ fn take_over() -> io::Result<()> {
 fn give_back() {
     if IS_TAKEN.swap(false, Ordering::SeqCst) {
         // If the terminal has closed, there is nothing to restore.
-        let _ = write!(io::stdout(), "{MOUSE_OFF}");
+        let title = if locked(&TITLE).take().is_some() { RESTORE_TITLE } else { "" };
+        let _ = write!(io::stdout(), "{MOUSE_OFF}{title}");
         let _ = queue!(io::stdout(), EndSynchronizedUpdate, DisableBracketedPaste);
         let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
         let _ = terminal::disable_raw_mode();

@@ -93,6 +93,11 @@ impl Theme {
         }
     }
 
+    /// Code among a comment's words.
+    pub fn code(&self) -> Style {
+        self.kind
+    }
+
     pub fn token(&self, token: SyntaxToken) -> Style {
         match token {
             SyntaxToken::Plain => Style::new(),

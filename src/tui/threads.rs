@@ -6,6 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::glyphs::{fit, hanging_indent, plain, prose, wrap};
+use super::markdown;
 use super::theme::Theme;
 use crate::analysis::LocatedThread;
 use crate::document::{self, Caveat, MessageKind, Place, ThreadState};
@@ -101,7 +102,7 @@ pub fn conversation(
             let comma = if did.is_empty() { "" } else { ", " };
             let detail = format!("{did}{comma}{}", age(message.at, now));
             rows.push(byline(message.author, detail, theme));
-            rows.extend(prose(message.body, width).into_iter().map(Line::from));
+            rows.extend(markdown::rows(message.body, width, theme));
         } else if message.body.is_empty() {
             rows.push(Span::styled(message.suggestion_title(), theme.alarm).into());
         } else {

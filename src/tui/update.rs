@@ -8,7 +8,7 @@ use super::page::CardPage;
 use super::question::Question;
 use super::{picker, syntax};
 use crate::agent::RunningAgent;
-use crate::document::Document;
+use crate::document::{Document, Turn};
 use crate::error::{Error, Result};
 use crate::model::Label;
 use crate::ops::{PreviewOutcome, Rewritten, SavedDraft};
@@ -18,9 +18,11 @@ pub enum Update {
     Signal(i32),
     /// With how many requests the worker had had by then.
     Loaded {
-        document: Result<Arc<Document>>,
+        loaded: Result<(Arc<Document>, Result<Turn>)>,
         requests: u64,
     },
+    /// The lines added and removed in all the files of the latest document.
+    Totals((usize, usize)),
     /// How something went, for the status line.
     Outcome(Result<String>),
     NotPosted(Box<SavedDraft>, Error),

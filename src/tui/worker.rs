@@ -7,7 +7,7 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::pane::DiffPane;
 use super::update::Update;
-use crate::document::{DiffCache, Document, DocumentRequest};
+use crate::document::{DiffCache, Document, DocumentRequest, Turn};
 use crate::error::Result;
 use crate::workspace::{Watched, Watcher, Workspace, open_again};
 
@@ -71,15 +71,17 @@ fn serve(
     (jobs, queue): (Sender<Job>, Receiver<Job>),
     updates: &Sender<Update>,
 ) {
-    let failures = updates.clone();
+    let (failures, changes) = (updates.clone(), jobs.clone());
     let watcher = Watcher::start(&latest.workspace, Watched::WorkingTree, move |change| {
         if let Err(error) = change {
             let _ = failures.send(Update::Outcome(Err(error)));
         }
-        let _ = jobs.send(Job::NoticeChange);
+        let _ = changes.send(Job::NoticeChange);
     });
     if let Err(error) = &watcher {
         let _ = updates.send(Update::Outcome(Err(error.clone())));
+        // A watcher would have asked for the first reload, which brings the turn and the totals.
+        let _ = jobs.send(Job::NoticeChange);
     }
 
     let (mut requests, mut rest) = (0, PAUSE);
@@ -102,12 +104,15 @@ fn serve(
         let document = open_again(&latest.workspace)
             .and_then(|workspace| Document::of(workspace, &wanted))
             .map(Arc::new);
+        let loaded = document.clone().map(|document| (document.clone(), Turn::of(&document)));
         // Files that never stop changing get at most half of a processor's time.
         rest = started.elapsed().max(PAUSE);
-        let _ = updates.send(Update::Loaded { document: document.clone(), requests });
+        let _ = updates.send(Update::Loaded { loaded, requests });
         if let Ok(document) = document {
             latest = document;
-            diffs.prepare(&latest, || !queue.is_empty());
+            if let Some(totals) = diffs.prepare(&latest, || !queue.is_empty()) {
+                let _ = updates.send(Update::Totals(totals));
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 use std::io::IsTerminal;
+use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueHint};
 
 use super::prompt::copy_text;
 use crate::cli::environment::variable;
@@ -8,11 +9,11 @@ use crate::cli::invocation::Invocation;
 use crate::cli::message::run_editor;
 use crate::cli::pager;
 use crate::cli::source::{RoundArg, SourceArgs};
-use crate::document::{DocumentRequest, SourceChoice, View};
+use crate::document::{DocumentRequest, FileFilter, SourceChoice, View};
 use crate::error::{Code, Result};
-use crate::tui;
 use crate::tui::theme::{Background, Colors};
 use crate::workspace::Workspace;
+use crate::{ops, tui};
 
 /// Read the change and comment on it, full screen
 ///
@@ -20,9 +21,15 @@ use crate::workspace::Workspace;
 /// for a review of a range, a patch or the staged changes, the screen opens on that.
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  git crit review\n  git crit review --since-review\n  git crit review --range HEAD~3.."
+    after_help = "Examples:\n  git crit review\n  git crit review --since-review\n  git crit review HEAD~3.. src/"
 )]
 pub struct ReviewArgs {
+    /// Commits as for --range, and then the files and folders to keep to
+    #[arg(value_name = "RANGE|PATH", value_hint = ValueHint::AnyPath)]
+    targets: Vec<PathBuf>,
+    /// Files and folders, whatever they look like
+    #[arg(last = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    paths: Vec<PathBuf>,
     /// Start with what changed since you last looked
     #[arg(long)]
     since_review: bool,
@@ -43,7 +50,15 @@ pub fn run(arguments: ReviewArgs, invocation: &mut Invocation) -> Result<()> {
         let hint = "read the change with `git crit diff`, and the threads with `git crit list`";
         return Err(Code::Usage.error(format!("`git crit review` {lack}"), hint));
     }
-    let source = match arguments.round.round(&workspace)? {
+    let (range, paths) = ops::range_and_paths(&workspace, &arguments.targets, &arguments.paths)?;
+    let round = arguments.round.round(&workspace)?;
+    if range.is_some() && (round.is_some() || arguments.source.is_given()) {
+        return Err(
+            Code::Usage.error("two things to review were named", "name the range or the option")
+        );
+    }
+    let source = match round {
+        _ if let Some(range) = range => SourceChoice::Source(range),
         Some(round) => SourceChoice::Round(round.number),
         None if arguments.source.is_given() => SourceChoice::Source(arguments.source.source()?),
         None => SourceChoice::LatestRound,
@@ -60,7 +75,12 @@ pub fn run(arguments: ReviewArgs, invocation: &mut Invocation) -> Result<()> {
     };
     let background = background(&workspace)?;
     let options = tui::ScreenOptions { colors, background, run_editor, copy: copy_text };
-    tui::run(workspace, DocumentRequest { view, source, ..DocumentRequest::default() }, options)
+    let only = FileFilter { paths, ..FileFilter::default() };
+    tui::run(
+        workspace,
+        DocumentRequest { view, source, only, ..DocumentRequest::default() },
+        options,
+    )
 }
 
 fn background(workspace: &Workspace) -> Result<Option<Background>> {

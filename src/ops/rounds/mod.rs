@@ -1,6 +1,7 @@
 //! Rounds: an agent requests a review and waits, and the person submits one. See docs/agents.md.
 
 pub mod approve;
+pub mod arguments;
 pub mod cursor;
 pub mod document;
 pub mod inbox;

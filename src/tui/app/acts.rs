@@ -135,6 +135,7 @@ impl App {
                 });
             }
             KeyAction::Revert => question::before_revert(self, label),
+            KeyAction::SendOne => self.send(Some(label)),
             KeyAction::Apply => {
                 let done = format!("Applied the suggestion of {label}.");
                 self.write(move |workspace| ops::apply(workspace, &[label], false).map(|_| done));
@@ -199,20 +200,20 @@ impl App {
 
     pub fn copy(&mut self) {
         self.worker.run(|workspace| {
-            match workspace.and_then(|workspace| agent::prompt_for_open_threads(&workspace)) {
+            match workspace.and_then(|workspace| agent::prompt_for_open_threads(&workspace, None)) {
                 Ok((text, threads)) => Update::Prompt(text, threads),
                 Err(error) => Update::Outcome(Err(error)),
             }
         });
     }
 
-    pub fn send(&mut self) {
+    pub fn send(&mut self, only: Option<Label>) {
         if let Some(name) = &self.working {
             return self.say(format!("{name} is still working."));
         }
         self.working = Some("The agent".to_owned());
-        let start = |workspace: Workspace| {
-            let (prompt, threads) = agent::prompt_for_open_threads(&workspace)?;
+        let start = move |workspace: Workspace| {
+            let (prompt, threads) = agent::prompt_for_open_threads(&workspace, only)?;
             Ok((agent::start_agent(&workspace, &prompt)?, threads))
         };
         self.worker.run(move |opened| Update::AgentStarted(Box::new(opened.and_then(start))));

@@ -148,7 +148,11 @@ impl App {
                 self.say(format!("That is over the limit of {limit} KiB, and was not pasted."));
             }
             (Some(composer), _) => composer.paste(text),
-            (None, Focus::Search) => self.query.0.push_str(line),
+            (None, Focus::Search) => self.query.edit(|text| text.push_str(line)),
+            (None, Focus::Filter) => {
+                self.wanted.only.words.push_str(line);
+                self.load_wanted();
+            }
             (None, Focus::Picker(picker)) => {
                 picker.query.push_str(line);
                 picker.narrow();

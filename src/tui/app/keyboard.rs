@@ -2,7 +2,7 @@
 
 use ratatui::crossterm::event::KeyEvent;
 
-use super::{App, Focus, TerminalRequest, question};
+use super::{App, Focus, TerminalRequest, counts, question};
 use crate::document::View;
 use crate::model::Side;
 use crate::tui::keys::Direction::{self, Back, Forward};
@@ -11,7 +11,7 @@ use crate::tui::page::CardStop;
 use crate::tui::pane::RowPosition;
 use crate::tui::pane::section::ScreenRow;
 use crate::tui::picker::{Destination, Picker, TABS, file_candidates, type_into};
-use crate::tui::search::Search;
+use crate::tui::search::{Query, Search};
 use crate::tui::update::Update;
 
 impl App {
@@ -25,9 +25,15 @@ impl App {
         self.to_confirm.take_if(|(pending, _)| action != Some(*pending));
         match (&self.focus, action) {
             (Focus::Search, _) => self.key_in_search(&key),
+            (Focus::Filter, _) => self.key_in_filter(&key),
             (Focus::Picker(_), _) => self.key_in_picker(&key),
-            (_, Some(action)) => self.act(action),
-            (_, None) => {}
+            _ => {
+                if !counts::key(self, &key)
+                    && let Some(action) = action
+                {
+                    self.act(action);
+                }
+            }
         }
     }
 
@@ -47,10 +53,12 @@ impl App {
             (_, Help) => self.focus = Focus::Help { top: 0 },
             (_, Submit) => question::before_submit(self),
             (_, Undo) => question::undo_revert(self),
-            (_, Send) => self.send(),
+            (_, Send) => self.send(None),
             (_, Copy) => self.copy(),
             (_, Threads) => self.list_threads(),
-            (_, Reply | Resolve | Revert | Apply | Edit | Delete) => self.act_on_thread(action),
+            (_, Reply | Resolve | Revert | Apply | Edit | Delete | SendOne) => {
+                self.act_on_thread(action)
+            }
             (Focus::Card(_), _) => self.act_in_card(action),
             (Focus::Files, _) => self.act_in_files(action),
             _ => self.act_in_diff(action),
@@ -100,10 +108,10 @@ impl App {
                 self.say("This view has no threads.")
             }
             Search => {
-                self.query.0.clear();
+                self.query = Query::default();
                 self.focus = Focus::Search;
             }
-            Match(direction) => self.search(direction),
+            Match(direction) => self.search(direction, 1),
             SwitchFocus => (self.focus, pane.selected_from) = (Focus::Files, None),
             Enter => match &pane.section(file).rows[row] {
                 ScreenRow::Header => pane.fold(file, !pane.is_folded(file)),
@@ -121,6 +129,13 @@ impl App {
                 self.spawn_read(|document| {
                     Update::Files(document.all_files().map(file_candidates))
                 });
+            }
+            EditFile => self.request = Some(TerminalRequest::EditFile),
+            Filter => self.focus = Focus::Filter,
+            HideTicked => {
+                self.wanted.only.hides_reviewed ^= true;
+                self.wanted.opened.clear();
+                self.load_wanted();
             }
             Blame => self.blame(),
             NextView => self.next_view(),
@@ -182,16 +197,27 @@ impl App {
         match keys::name(key).as_str() {
             "Enter" => {
                 self.focus = Focus::Diff;
-                self.search(Forward);
+                self.search(Forward, 1);
             }
             "Esc" | "^C" => (self.focus, self.query) = (Focus::Diff, Default::default()),
-            "Backspace" if self.query.0.is_empty() => self.focus = Focus::Diff,
-            _ => _ = type_into(&mut self.query.0, key),
+            "Backspace" if self.query.text.is_empty() => self.focus = Focus::Diff,
+            _ => self.query.edit(|text| _ = type_into(text, key)),
         }
     }
 
-    fn search(&mut self, direction: Direction) {
-        self.search = (!self.query.0.is_empty()).then(|| Search::new(direction));
+    /// The files narrow as the words are typed.
+    fn key_in_filter(&mut self, key: &KeyEvent) {
+        match keys::name(key).as_str() {
+            "Enter" => return self.focus = Focus::Diff,
+            "Esc" | "^C" => (self.focus, self.wanted.only.words) = (Focus::Diff, String::new()),
+            _ => _ = type_into(&mut self.wanted.only.words, key),
+        }
+        self.wanted.opened.clear();
+        self.load_wanted();
+    }
+
+    pub fn search(&mut self, direction: Direction, times: usize) {
+        self.search = (!self.query.text.is_empty()).then(|| Search::new(direction, times));
         self.resume_search();
     }
 

@@ -1,6 +1,7 @@
 //! The state of the screen, and what each update does to it.
 
 mod acts;
+mod counts;
 mod drafting;
 mod keyboard;
 mod mouse;
@@ -13,6 +14,7 @@ use ratatui::crossterm::event::{Event, KeyEventKind};
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
+use super::attention::Attention;
 use super::card::Card;
 use super::composer::Composer;
 use super::files::FileList;
@@ -27,12 +29,10 @@ use super::syntax::Highlights;
 use super::theme::{Background, Colors, Theme};
 use super::update::Update;
 use super::worker::Worker;
-use crate::analysis::LocatedThread;
-use crate::document::{Document, DocumentRequest, View};
+use crate::document::{AgentNews, Document, DocumentRequest, Turn, news};
 use crate::error::Result;
-use crate::model::{Label, Round, Status};
+use crate::model::{Label, Status};
 use crate::ops::{self, Rewritten, SavedDraft};
-use crate::text::plural::count;
 
 /// From this width of the terminal the file list is always there.
 const WIDE_ENOUGH_FOR_FILES: u16 = 100;
@@ -46,6 +46,7 @@ pub enum TerminalRequest {
     Repaint,
     Suspend,
     Editor,
+    EditFile,
 }
 
 /// What has the keys, unless the comment box is open.
@@ -53,6 +54,7 @@ pub enum Focus {
     Diff,
     Files,
     Search,
+    Filter,
     Picker(Picker),
     Card(Box<Card>),
     Help { top: usize },
@@ -80,6 +82,12 @@ pub struct App {
     /// Drafts that are not in the box, oldest first.
     pub drafts: Vec<SavedDraft>,
     pub query: Query,
+    /// What has been typed of a number before a key.
+    pub count: String,
+    pub turn: Turn,
+    pub attention: Attention,
+    /// The lines added and removed in this view, once they have been counted.
+    pub totals: Option<(usize, usize)>,
     /// It stays above the key hints until the next key.
     pub notice: Option<Result<String>>,
     /// The agent that was started from here, while it runs.
@@ -87,7 +95,7 @@ pub struct App {
     pub highlights: Highlights,
     pub areas: Areas,
     pub request: Option<TerminalRequest>,
-    wanted: DocumentRequest,
+    pub wanted: DocumentRequest,
     worker: Worker,
     updates: Sender<Update>,
     pub search: Option<Search>,
@@ -122,6 +130,10 @@ impl App {
         files.rebuild(&document);
         let mut app = Self {
             drafts: ops::drafts_left_behind(&document.workspace),
+            turn: Turn::of_threads(&document),
+            attention: Attention::default(),
+            totals: None,
+            count: String::new(),
             pane: DiffPane::new(Arc::new(document), theme),
             files,
             focus: Focus::Diff,
@@ -272,8 +284,16 @@ impl App {
     pub fn update(&mut self, update: Update) {
         match (update, &mut self.focus) {
             (Update::Loaded { requests, .. }, _) if requests < self.worker.requests => {}
-            (Update::Loaded { document: Ok(document), .. }, _) => self.reload(document),
-            (Update::Loaded { document: Err(error), .. }, _) => self.show_outcome(Err(error)),
+            (Update::Loaded { loaded: Ok((document, turn)), .. }, _) => {
+                self.turn = turn.unwrap_or_else(|error| {
+                    self.notice = Some(Err(error));
+                    Turn::of_threads(&document)
+                });
+                self.attention.follow(&self.turn, &document);
+                self.reload(document);
+            }
+            (Update::Loaded { loaded: Err(error), .. }, _) => self.show_outcome(Err(error)),
+            (Update::Totals(totals), _) => self.totals = Some(totals),
             (Update::Files(Err(error)), _) => self.show_outcome(Err(error)),
             (Update::Outcome(outcome), _) => self.show_outcome(outcome),
             (Update::NotPosted(draft, error), _) => self.take_back(*draft, error),
@@ -301,10 +321,13 @@ impl App {
     }
 
     fn reload(&mut self, document: Arc<Document>) {
-        if let Some(news) = news(&self.pane.document, &document)
+        if let Some(AgentNews { mut text, is_in_source }) = news(&self.pane.document, &document)
             && !matches!(self.notice, Some(Err(_)))
         {
-            self.say(news);
+            if is_in_source {
+                text += &format!(" {} goes there.", key_for(KeyAction::NextView));
+            }
+            self.say(text);
         }
         self.decided.clear();
         self.pane.reload(document.clone());
@@ -362,10 +385,17 @@ impl App {
         let Some(search) = &mut self.search else { return };
         match search.resume(&self.query, &mut self.pane) {
             SearchOutcome::Unfinished => return,
-            SearchOutcome::NotFound => self.say(format!("'{}' is not in this view.", self.query.0)),
+            SearchOutcome::NotFound => {
+                self.say(format!("'{}' is not in this view.", self.query.text))
+            }
             SearchOutcome::Found => {}
         }
         self.search = None;
+    }
+
+    /// For while no key waits. Says whether it did anything.
+    pub fn count_matches(&mut self, should_stop: impl Fn() -> bool) -> bool {
+        !matches!(self.focus, Focus::Search) && self.query.count_in(&self.pane, should_stop)
     }
 
     /// The threads that wait for the person's verdict.
@@ -374,34 +404,4 @@ impl App {
         let handled = threads.filter(|thread| thread.status() == Status::Handled);
         handled.map(|thread| thread.label).filter(|label| !self.decided.contains(label)).collect()
     }
-}
-
-/// What an agent has done between two documents.
-fn news(before: &Document, now: &Document) -> Option<String> {
-    let requests = |round: &Round| (round.id, round.requests.len());
-    if let Some(round) = &now.round
-        && before.round.as_ref().map(requests) != Some(requests(round))
-        && round.verdict().is_none()
-        && let Some(request) = round.requests.last()
-    {
-        let mut news = format!("{} asks for a review of {}.", request.author.name, round.source);
-        if now.has_source && now.view != View::Source {
-            news += &format!(" {} goes there.", key_for(KeyAction::NextView));
-        }
-        return Some(news);
-    }
-    let is_news = |located: &&LocatedThread| {
-        let (thread, known) = (&located.thread, before.thread(located.thread.label));
-        thread.is_unresolved()
-            && known.is_none_or(|known| known.thread.events().len() < thread.events().len())
-            && thread.events().last().is_some_and(|event| event.author.is_agent())
-    };
-    let changed: Vec<&LocatedThread> = now.threads.iter().filter(is_news).collect();
-    let thread = &changed.last()?.thread;
-    let (name, label) = (&thread.events().last()?.author.name, thread.label);
-    let did = if thread.status() == Status::Handled { "handled" } else { "wrote in" };
-    Some(match changed.len() - 1 {
-        0 => format!("{name} {did} {label}."),
-        more => format!("{name} {did} {label}, and {} changed.", count(more, "more thread")),
-    })
 }

@@ -54,7 +54,7 @@ impl App {
                     self.act(KeyAction::Line(direction));
                 }
             }
-            Focus::Search => {}
+            Focus::Search | Focus::Filter => {}
         }
     }
 

@@ -9,12 +9,13 @@ use ratatui::widgets::{Clear, Widget};
 
 use super::geometry::{both_ends, cells, indented, row_of};
 use crate::document::View;
-use crate::model::Status;
+use crate::model::{AuthorKind, Status};
 use crate::text::plural::count;
 use crate::tui::app::{App, Focus};
 use crate::tui::glyphs::{fit, fit_path, prose};
 use crate::tui::keys::{Direction, KeyAction, key_for};
 use crate::tui::pane::section::ScreenRow;
+use crate::tui::question::Question;
 use crate::tui::theme::Theme;
 
 const MOST_NOTICE_ROWS: usize = 4;
@@ -22,21 +23,7 @@ const MOST_NOTICE_ROWS: usize = 4;
 pub fn title(buffer: &mut Buffer, app: &App) {
     let (pane, area) = (&app.pane, app.areas.title);
     let (document, theme) = (&pane.document, &pane.theme);
-    let with = |status| document.threads.iter().filter(|it| it.thread.status() == status).count();
-    let (open, handled) = (with(Status::Open), with(Status::Handled));
-    let drafts = app.drafts_here().count();
-    let (reviewed, all) = pane.progress(0..document.files.len());
-    let progress_style = if reviewed == all { theme.good } else { theme.strong };
-    let facts = [
-        app.working.as_ref().map(|name| (format!("{} is working", fit(name, 20)), theme.agent)),
-        (drafts > 0).then(|| (count(drafts, "draft"), theme.alarm)),
-        (open > 0).then(|| (format!("{open} open"), theme.accent)),
-        (handled > 0).then(|| (format!("{handled} handled"), theme.waiting)),
-        Some((format!("{reviewed}/{all} reviewed"), progress_style)),
-    ];
     let spaced = |(text, style): (String, Style)| Span::styled(format!(" {text} "), style);
-    let right: Line<'_> = facts.into_iter().flatten().map(spaced).collect();
-
     let shows_round = document.has_source == (document.view == View::Source);
     let round = if shows_round { document.round.as_ref() } else { None };
     let view = match (document.view, round) {
@@ -51,9 +38,50 @@ pub fn title(buffer: &mut Buffer, app: &App) {
         Some(title) => format!(" {} · {title}", document.title),
         None => format!(" {}", document.title),
     };
+    let right = facts(app, usize::from(area.width).saturating_sub(left.width()));
     let room = usize::from(area.width).saturating_sub(left.width() + right.width());
     left.push_span(fit(&about, room));
     both_ends(buffer, area, &left, &right);
+}
+
+/// Whose turn it is and how the review stands. Where room is short, the highest ranks give way.
+fn facts(app: &App, room: usize) -> Line<'static> {
+    let (pane, turn, theme) = (&app.pane, &app.turn, &app.pane.theme);
+    let mut facts = Vec::new();
+    let mut add = |rank: usize, text: &str, style: Style| {
+        facts.push((rank, Span::styled(format!(" {} ", fit(text, 30)), style)))
+    };
+    if let Some(name) = &app.working {
+        add(2, &format!("{} is working", fit(name, 19)), theme.agent);
+    } else if let Some(name) = turn.name() {
+        let is_yours = turn.whose == Some(AuthorKind::Human);
+        add(7, name, if is_yours { theme.waiting.reversed().bold() } else { theme.agent });
+    }
+    for (rank, demand) in (3..).zip(turn.demands()) {
+        add(rank, &demand, theme.waiting);
+    }
+    let (drafts, hidden) = (app.drafts_here().count(), pane.document.hidden);
+    if drafts > 0 {
+        add(8, &count(drafts, "draft"), theme.alarm);
+    }
+    if !turn.open.is_empty() {
+        add(9, &format!("{} open", turn.open.len()), theme.accent);
+    }
+    if hidden > 0 {
+        add(1, &format!("{hidden} hidden"), theme.strong);
+    }
+    let (reviewed, all) = pane.progress(0..pane.document.files.len());
+    add(
+        0,
+        &format!("{reviewed}/{all} reviewed"),
+        if reviewed == all { theme.good } else { theme.strong },
+    );
+    for rank in (1..=9).rev() {
+        if facts.iter().map(|(_, fact)| fact.width()).sum::<usize>() > room {
+            facts.retain(|(own, _)| *own != rank);
+        }
+    }
+    facts.into_iter().map(|(_, fact)| fact).collect()
 }
 
 /// Keys and what they do, as many as fit.
@@ -74,8 +102,14 @@ pub fn hints(hints: &[(&str, &str)], room: usize, theme: &Theme) -> Line<'static
 pub fn status(frame: &mut Frame<'_>, app: &App) {
     let (area, theme) = (app.areas.status, &app.pane.theme);
     let room = usize::from(area.width);
-    if let Focus::Search = app.focus {
-        let typed = Line::from(format!("/{}", fit_path(&app.query.0, room - 2)));
+    let prompt = match app.focus {
+        Focus::Search => Some(("/", &app.query.text)),
+        Focus::Filter => Some(("Only paths with: ", &app.wanted.only.words)),
+        _ if !app.count.is_empty() => Some(("", &app.count)),
+        _ => None,
+    };
+    if let Some((lead, text)) = prompt {
+        let typed = Line::from(format!("{lead}{}", fit_path(text, room - lead.len() - 1)));
         frame.set_cursor_position((area.x + cells(typed.width()), area.y));
         return frame.render_widget(typed, area);
     }
@@ -83,13 +117,23 @@ pub fn status(frame: &mut Frame<'_>, app: &App) {
         || app.question.is_some()
         || matches!(app.focus, Focus::Picker(_) | Focus::Help { .. });
     if !has_own_hints {
-        let help = hints(&[(key_for(KeyAction::Help), "help")], room, theme);
+        let mut help = hints(&[(key_for(KeyAction::Help), "help")], room, theme);
+        if let Some(rows) = app.query.counted.as_ref().filter(|rows| !rows.is_empty()) {
+            let counter = match rows.binary_search(&app.pane.cursor) {
+                Ok(position) => format!(" match {} of {} ", position + 1, rows.len()),
+                Err(_) => format!(" {} matching ", rows.len()),
+            };
+            help.spans.insert(0, Span::styled(counter, theme.found));
+        }
         let keys = keys_here(app).into_iter().map(|(action, what)| (key_for(action), what));
-        let keys = hints(&Vec::from_iter(keys), room - help.width(), theme);
+        let keys = hints(&Vec::from_iter(keys), room.saturating_sub(help.width()), theme);
         both_ends(frame.buffer_mut(), area, &keys, &help);
     }
     let (text, style) = match &app.notice {
         _ if app.search.is_some() => ("Searching…".to_owned(), theme.faint),
+        _ if matches!(app.question, Some(Question::Awaited)) => {
+            ("Checking…".to_owned(), theme.faint)
+        }
         Some(Ok(text)) => (text.clone(), theme.strong),
         Some(Err(error)) => (format!("error: {error}\nhint: {}", error.hint), theme.alarm),
         None => return,
@@ -119,6 +163,7 @@ fn keys_here(app: &App) -> Vec<(KeyAction, &'static str)> {
         if thread.is_some_and(|thread| thread.opening().suggestion.is_some()) {
             keys.push((Apply, "apply"));
         }
+        keys.push((SendOne, "send"));
         keys
     };
     let section = pane.section(pane.cursor.file);
@@ -140,7 +185,7 @@ fn keys_here(app: &App) -> Vec<(KeyAction, &'static str)> {
             return [on_thread(label), vec![next, hunk, (Enter, "go to it"), close]].concat();
         }
         (Focus::Files, _) => {
-            vec![(Mark, "tick"), (Enter, "open"), (Tree, "tree or flat")]
+            vec![(Mark, "tick"), (Enter, "open"), (Filter, "filter"), (HideTicked, "hide ticked")]
         }
         _ if pane.selected_from.is_some() => {
             return vec![(Comment, "comment"), (Suggest, "suggest"), (Escape, "cancel")];
@@ -159,7 +204,8 @@ fn keys_here(app: &App) -> Vec<(KeyAction, &'static str)> {
     if !app.handled().is_empty() {
         keys.push((Handled, "handled"));
     }
+    keys.push((Submit, "submit"));
     keys.push((SwitchFocus, if matches!(app.focus, Focus::Files) { "diff" } else { "files" }));
-    keys.extend([(NextView, "view"), (Submit, "submit"), (Threads, "threads"), (Quit, "quit")]);
+    keys.extend([(NextView, "view"), (Threads, "threads"), (Quit, "quit")]);
     keys
 }

@@ -7,7 +7,8 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 
 use super::code::CodePainter;
-use super::diff::{gap, line_counts, name_bar};
+use super::diff::{gap, name_bar};
+use super::files::line_counts;
 use super::geometry::{cells, indented, row_of};
 use super::panels::{composer, composer_height, frame_of};
 use crate::text::patch::FileDiff;
@@ -104,5 +105,11 @@ fn header(buffer: &mut Buffer, area: Rect, diff: &FileDiff, theme: &Theme) {
         _ if diff.old_path() == diff.path() => Span::default(),
         _ => Span::styled(format!("renamed from {}", diff.old_path()), theme.agent),
     };
-    name_bar(buffer, area, (" ", diff.path(), detail), &line_counts(diff, theme), theme);
+    name_bar(
+        buffer,
+        area,
+        (" ", diff.path(), detail),
+        &line_counts(diff.line_counts(), theme),
+        theme,
+    );
 }

@@ -90,10 +90,7 @@ impl CodePainter<'_> {
         let texts = [diff.old_text(), diff.new_text()];
         let emphasis = document::emphasis(&diff.hunks, texts, side, piece.line);
         let Emphasis { words, invisible } = emphasis.unwrap_or_default();
-        // A match may reach in from the rows above and below.
-        let reach = self.query.0.len();
-        let near = piece.bytes.start.saturating_sub(reach)..line.len().min(piece.bytes.end + reach);
-        let found = self.query.find_in(&line[near.clone()]);
+        let found = self.query.find_near(line, &piece.bytes);
         let file = if theme.has_color { diff.side(side) } else { None };
         let edition = self.section.editions[usize::from(!is_old)];
         let runs = file.map_or(&[][..], |file| self.highlights.of(file, edition, piece.line));
@@ -122,7 +119,7 @@ impl CodePainter<'_> {
             if is_changed {
                 style = style.patch(if is_old { theme.removed_word } else { theme.added_word });
             }
-            if found.iter().any(|found| found.contains(&(at - near.start))) {
+            if found.iter().any(|found| found.contains(&at)) {
                 style = style.patch(theme.found);
             }
             if x.saturating_add(cells(glyph.width)) > area.right() {

@@ -9,12 +9,12 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 
 use super::code::CodePainter;
+use super::files::{self, line_counts};
 use super::geometry::{both_ends, cells, indented, row_of};
-use super::{files, panels};
+use super::panels;
 use crate::analysis::{ChangeKind, ReviewState};
 use crate::document;
 use crate::model::RepoPath;
-use crate::text::patch::FileDiff;
 use crate::text::plural::count;
 use crate::tui::app::{App, Focus};
 use crate::tui::files::name_of;
@@ -98,7 +98,7 @@ pub fn pane(frame: &mut Frame<'_>, app: &mut App) {
 fn show_matches(buffer: &mut Buffer, area: Rect, line: &Line<'_>, query: &Query, theme: &Theme) {
     let text = line.to_string();
     let columns = |bytes: Range<usize>| text.get(bytes).map_or(0, glyphs::width);
-    for found in query.find_in(text.as_bytes()) {
+    for found in query.find_near(text.as_bytes(), &(0..text.len())) {
         let start = indented(area, columns(0..found.start));
         let width = cells(columns(found)).min(start.width);
         buffer.set_style(Rect { width, ..start }, theme.found);
@@ -117,7 +117,12 @@ fn header(buffer: &mut Buffer, area: Rect, pane: &DiffPane, position: usize) {
         _ => {}
     }
     if !is_folded && let Some(diff) = &pane.section(position).diff {
-        facts.extend(line_counts(diff, theme));
+        facts.extend(line_counts(diff.line_counts(), theme));
+    }
+    let root = usize::from(pane.document.files[0].change.path.is_root());
+    if position >= root && pane.document.files.len() > root + 1 {
+        let place = format!(" {}/{} ", position + 1 - root, pane.document.files.len() - root);
+        facts.push_span(Span::styled(place, theme.faint));
     }
     let detail = match (&change.renamed_from, change.kind()) {
         _ if change.path.is_root() => String::new(),
@@ -131,18 +136,6 @@ fn header(buffer: &mut Buffer, area: Rect, pane: &DiffPane, position: usize) {
     let detail = Span::styled(detail, files::kind(change, theme).style);
     let sign = if is_folded { " ▸ " } else { " ▾ " };
     name_bar(buffer, area, (sign, &change.path, detail), &facts, theme);
-}
-
-pub fn line_counts(diff: &FileDiff, theme: &Theme) -> Line<'static> {
-    let ((added, removed), mut counts) = (diff.line_counts(), Line::default());
-    if added > 0 {
-        counts.push_span(Span::styled(format!(" +{added} "), theme.good));
-    }
-    if removed > 0 {
-        let space = if added > 0 { "" } else { " " };
-        counts.push_span(Span::styled(format!("{space}-{removed} "), theme.alarm));
-    }
-    counts
 }
 
 /// A file's name between a sign and a detail, with facts at the other end.

@@ -1,7 +1,7 @@
 //! The file list.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Widget};
@@ -22,6 +22,15 @@ pub fn list(buffer: &mut Buffer, app: &mut App) {
         return;
     }
     edge.render(app.areas.files, buffer);
+    let [area, foot] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(area);
+    if let Some(totals) = app.totals {
+        both_ends(
+            buffer,
+            foot,
+            &Span::styled(" In all", theme.faint).into(),
+            &line_counts(totals, theme),
+        );
+    }
     files.top = scrolled(files.top, files.cursor, area.height.into(), files.items.len());
     for (row, item) in files.items[files.top..].iter().take(area.height.into()).enumerate() {
         let (line, is_current) = (row_of(area, row), files.top + row == files.cursor);
@@ -34,6 +43,18 @@ pub fn list(buffer: &mut Buffer, app: &mut App) {
             buffer.set_string(line.x, line.y, "▌", theme.accent);
         }
     }
+}
+
+pub fn line_counts((added, removed): (usize, usize), theme: &Theme) -> Line<'static> {
+    let mut counts = Line::default();
+    if added > 0 {
+        counts.push_span(Span::styled(format!(" +{added} "), theme.good));
+    }
+    if removed > 0 {
+        let space = if added > 0 { "" } else { " " };
+        counts.push_span(Span::styled(format!("{space}-{removed} "), theme.alarm));
+    }
+    counts
 }
 
 /// The letter that `git status` would give.

@@ -49,6 +49,7 @@ impl DiffPane {
         let height = self.screen_row(self.cursor).unwrap_or(self.height / 3);
         change(self);
         self.sections.get_mut().clear();
+        self.layouts += 1;
         let mut place = self.find(&cursor);
         if keeps_line_visible
             && cursor.is_on_code
@@ -115,10 +116,7 @@ impl DiffPane {
     /// The line of a file that stands where this line of an earlier text stood.
     fn follow(&self, earlier: &Text, side: Side, line: usize, file: usize) -> Option<usize> {
         let hunks = diff::content_hunks(earlier, self.section(file).diff.as_ref()?.text(side));
-        let now = diff::follow(&hunks, line..line + 1);
-        let into_hunk = hunks.iter().find(|hunk| hunk.old.contains(&line));
-        let offset = into_hunk.map_or(0, |hunk| line - hunk.old.start);
-        Some(now.start + offset.min(now.len().saturating_sub(1)))
+        Some(diff::follow_line(&hunks, line))
     }
 
     /// The row that shows this byte of a line, or else the last one before it.
@@ -128,6 +126,24 @@ impl DiffPane {
             _ => row.piece(side).is_some_and(|it| (it.line, it.bytes.start) <= (line, byte)),
         };
         self.section(file).rows.iter().rposition(is_reached).unwrap_or(0)
+    }
+
+    /// Goes to this line of the cursor's file, counted from 0, or else to its last. Says whether it has any.
+    pub fn jump_to_line(&mut self, line: usize) -> bool {
+        let file = self.cursor.file;
+        self.fold(file, false);
+        let Some(diff) = self.section(file).diff.clone().filter(|it| !it.is_binary()) else {
+            return false;
+        };
+        let side = if diff.new.is_some() { Side::New } else { Side::Old };
+        let Some(last) = diff.text(side).len().checked_sub(1) else { return false };
+        let line = line.min(last);
+        if self.section(file).rows[self.row_of(file, side, line, 0)].is_gap() {
+            self.rearrange(|pane| pane.reveal(file, Some(diff.with_context(&(line..line + 1)))));
+        }
+        self.side = side;
+        self.jump_to(RowPosition { file, row: self.row_of(file, side, line, 0) });
+        true
     }
 
     /// Selects what stands now where these lines stood, if their file is in this view.

@@ -58,6 +58,8 @@ pub struct DiffPane {
     folds: HashMap<RepoPath, (Option<ReviewState>, bool)>,
     expanded: HashMap<RepoPath, Expanded>,
     pub diffs: Arc<DiffCache>,
+    /// Goes up whenever rows may have moved.
+    pub layouts: u64,
     sections: RefCell<HashMap<usize, Rc<Section>>>,
 }
 
@@ -78,6 +80,7 @@ impl DiffPane {
             folds: HashMap::default(),
             expanded: HashMap::default(),
             diffs: Arc::default(),
+            layouts: 0,
             sections: RefCell::default(),
         }
     }
@@ -89,11 +92,12 @@ impl DiffPane {
                 |file: usize| (self.top.file..self.top.file + self.height).contains(&file);
             sections.retain(|&file, _| is_near(file) || file == self.cursor.file);
         }
-        sections.entry(position).or_insert_with(|| Rc::new(self.lay_out(position))).clone()
+        let lay_out = || Rc::new(self.lay_out(position, self.is_folded(position)));
+        sections.entry(position).or_insert_with(lay_out).clone()
     }
 
-    fn lay_out(&self, position: usize) -> Section {
-        let (file, is_folded) = (&self.document.files[position], self.is_folded(position));
+    pub fn lay_out(&self, position: usize, is_folded: bool) -> Section {
+        let file = &self.document.files[position];
         let diff = if is_folded && file.threads.is_empty() {
             Ok(None)
         } else {
@@ -191,6 +195,7 @@ impl DiffPane {
         ranges.extend(lines);
         self.expanded.insert(path, Expanded::Lines(text, ranges));
         self.sections.get_mut().remove(&position);
+        self.layouts += 1;
     }
 
     /// Opens the gap under the cursor from each end that has code beside it.
@@ -258,7 +263,26 @@ impl DiffPane {
 
     /// The selected lines, with the text that they are part of.
     pub fn displayed_lines(&self) -> Option<DisplayedLines> {
-        let ((side, lines), change) = (self.selected_lines()?, &self.file().change);
+        let (side, lines) = self.selected_lines()?;
+        self.displayed(side, lines)
+    }
+
+    /// The cursor's line. Off the code, the line that a thread is under, or else the next changed one.
+    pub fn nearest_line(&self) -> Option<DisplayedLines> {
+        let section = self.section(self.cursor.file);
+        let (above, below) = section.rows.split_at(self.cursor.row);
+        let row = match &below[0] {
+            ScreenRow::Code { .. } => return self.displayed_lines(),
+            ScreenRow::Gap(lines) => return self.displayed(Side::New, lines.clone()),
+            ScreenRow::Thread { .. } => above.iter().rfind(|row| row.label().is_none()),
+            _ => below.iter().find(|row| row.is_changed()),
+        }?;
+        let on = |side| row.piece(side).and_then(|it| self.displayed(side, it.line..it.line + 1));
+        on(Side::New).or_else(|| on(Side::Old))
+    }
+
+    fn displayed(&self, side: Side, lines: Range<usize>) -> Option<DisplayedLines> {
+        let change = &self.file().change;
         let diff = self.section(self.cursor.file).diff.clone()?;
         Some(DisplayedLines {
             path: change.path.clone(),

@@ -24,7 +24,7 @@ use crate::error::Result;
 pub enum Watched {
     /// Only the files that [`Watcher::follow`] is given.
     NamedFiles,
-    /// The index, and every file that git does not ignore: a build in `target/` wakes nothing.
+    /// The index, who is waiting, and every file that git does not ignore: a build in `target/` wakes nothing.
     WorkingTree,
 }
 
@@ -85,7 +85,7 @@ impl Watcher {
         let inside = ["crit", "refs", "reftable"].map(|name| common_dir.join(name));
         watches.folders.add(watches.git_folders.clone().into_iter().chain(inside))?;
         if tree.is_some() {
-            watches.folders.add([git_dir.join("logs")])?;
+            watches.folders.add([git_dir.join("logs"), common_dir.join("crit/waiting")])?;
         }
         let watches = Arc::new(Mutex::new(watches));
         let alive = Arc::downgrade(&watches);
@@ -163,8 +163,9 @@ impl Watches {
                 || self.named.contains(path);
         }
         if matter {
-            // It may just have been made.
-            self.folders.add([self.our_folder.clone()])?;
+            // They may just have been made.
+            let waiters = tree.is_some().then(|| self.our_folder.join("waiting"));
+            self.folders.add([self.our_folder.clone()].into_iter().chain(waiters))?;
         }
         Ok(tree.map_or(Ok(false), |tree| tree.has_changed(&events, &mut self.folders))? || matter)
     }

@@ -98,7 +98,11 @@ fn the_editor_takes_the_draft_and_gives_it_back() {
     let repo = two_files().env("GIT_EDITOR", "echo Type here; read word; echo \"$word\" >>");
     let mut screen = repo.screen("");
     screen.keys("]jcStart\x07").writes("Type here");
-    screen.keys("typed there\n").sees("│ typed there").keys("\r").sees("Saved R1");
+    screen.keys("typed there\n").sees("│ typed there");
+    // A command's progress line would start after a second.
+    std::thread::sleep(std::time::Duration::from_millis(1200));
+    screen.keys("\r").sees("Saved R1");
+    assert!(!String::from_utf8_lossy(&screen.output).contains("Working"));
     assert_eq!(gist(&repo, "R1")[4], "Start\ntyped there");
 }
 

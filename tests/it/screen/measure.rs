@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::sandbox::Sandbox;
+use super::pty::Pty;
+use crate::sandbox::{BINARY, Sandbox};
 
 const FILES: usize = 2000;
 const LINES: usize = 300;
@@ -36,7 +37,10 @@ fn key_latency_and_peak_memory() {
     println!("{}", repo.git("diff --shortstat").trim());
 
     let started = Instant::now();
-    let mut screen = repo.screen_sized("", 200, 50);
+    let mut command = repo.std_command(BINARY);
+    command.arg("review");
+    let mut screen = Pty::start(command, 200, 50);
+    screen.sees(" reviewed");
     println!(
         "first screen: {:.0?}\n\nkey          presses   median      p99    worst",
         started.elapsed()

@@ -2,6 +2,7 @@
 
 mod asking;
 mod commenting;
+mod finding;
 mod manners;
 mod measure;
 mod picture;
@@ -9,6 +10,7 @@ mod pty;
 mod reading;
 mod stepping;
 mod threads;
+mod turns;
 
 use crate::sandbox::{Sandbox, numbered};
 

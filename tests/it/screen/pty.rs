@@ -33,7 +33,7 @@ fn cells(count: u16) -> NonZeroU16 {
 }
 
 impl Sandbox {
-    /// `git crit review` at 80x24 without colours, once it has drawn its first frame.
+    /// `git crit review` at 80x24 without colours, once it has drawn all that it opens with.
     pub fn screen(&self, arguments: &str) -> Pty {
         self.env("NO_COLOR", "1").screen_sized(arguments, 80, 24)
     }
@@ -42,7 +42,8 @@ impl Sandbox {
         let mut command = self.std_command(BINARY);
         command.arg("review").args(shell_words::split(arguments).unwrap());
         let mut screen = Pty::start(command, columns, rows);
-        screen.sees(" reviewed");
+        // The window gets its title once it is known whose turn it is.
+        screen.until("a title", |screen| screen.title().is_some());
         screen
     }
 }
@@ -144,6 +145,12 @@ impl Pty {
     #[track_caller]
     pub fn is_on(&mut self, text: &str) -> &mut Self {
         self.until(&format!("the cursor on {text}"), |screen| screen.cursor_row().1.contains(text))
+    }
+
+    /// The window's title as of the last frame that the emulator was shown.
+    pub fn title(&self) -> Option<String> {
+        let output = String::from_utf8_lossy(&self.output[..self.parsed]);
+        Some(output.rsplit_once("\x1b]2;")?.1.split('\x07').next()?.to_owned())
     }
 
     pub fn screen(&self) -> &vt100::Screen {

@@ -9,7 +9,7 @@ fn the_layout_follows_the_width_and_the_cursor_stays() {
     repo.crit("comment src/b.txt:2 -m 'Why French?'");
     let mut screen = repo.screen("");
     assert_snapshot!("narrow", screen.keys("]j").is_on("line thirty").text());
-    assert_snapshot!("wide", screen.resize(180, 22).sees("M b.txt").is_on("line thirty").text());
+    assert_snapshot!("wide", screen.resize(180, 22).sees("In all").is_on("line thirty").text());
     screen.keys("|").until("one column", |screen| !screen.cursor_row().1.contains("line 30"));
     screen.resize(20, 5).sees("Too small").keys("jk?qc\x18").resize(80, 24).is_on("line thirty");
     assert_snapshot!("help", screen.keys("?").sees("Keys").text());
@@ -20,7 +20,7 @@ fn ticks_are_marks_and_go_stale() {
     let repo = two_files();
     repo.write("deep/er/still/c.txt", "c\n");
     let mut screen = repo.screen("");
-    screen.keys("\tj").is_on("src/").keys(" ").sees("2/3 reviewed");
+    screen.keys("\tj").is_on("src/").keys(" ").sees("2/3 reviewed").sees("In all");
     assert_snapshot!("ticked_folder", screen.text());
     screen.quit();
     assert_eq!(repo.json("status")["files"][2]["review"], "reviewed");
@@ -181,7 +181,7 @@ fn random_keys_break_nothing() {
     repo.write("long.txt", "漢x ".repeat(900));
     repo.crit("comment src/a.txt:30 --old -m Old");
     repo.crit("comment -m Everything");
-    let keys: Vec<&str> = "j j j k k \x04 \x15 \x06 \x02 g G h l ] [ J K ( ) n \t \r\x18 m z Z | f F v w c\x18 s\x18 /e\r t\r b \x1b[<0;40;6M \x1b[<32;40;12M \x1b[<65;50;9M \x1b[<64;50;9M \x1b[<0;9;3M"
+    let keys: Vec<&str> = "j j j k k \x04 \x15 \x06 \x02 g G h l ] [ J K ( ) n 3 :9\r T &a\r &\x03 \t \r\x18 m z Z | f F v w c\x18 s\x18 /e\r t\r b \x1b[<0;40;6M \x1b[<32;40;12M \x1b[<65;50;9M \x1b[<64;50;9M \x1b[<0;9;3M"
         .split(' ')
         .collect();
     let (mut screen, mut random) = (repo.screen(""), fastrand::Rng::with_seed(6));
