@@ -1,7 +1,7 @@
 //! What changed since the person last looked.
 
 use super::compare::{ChangedFile, Comparison, check_paths, compare_with_files};
-use super::documents::unread_revisions;
+use super::documents::{document_at, unread_revisions};
 use super::marks::{ReviewState, files_to_review, rebased_marks};
 use super::merge::{RebasedTree, Upstream, rebase_tree};
 use super::rebase::base_move;
@@ -51,12 +51,20 @@ pub fn since_review(workspace: &Workspace, paths: &[RepoPath]) -> Result<SinceRe
     since.to_mark = [&whole[..], files].concat();
     revisions.retain(|file| file.is_selected_by(paths));
     for revision in revisions {
-        // A document in the working tree is there already, as a file of the change.
-        let files = &mut since.comparison.files;
-        if let Err(position) = files.binary_search_by(|file| file.path.cmp(&revision.path)) {
-            since.documents.push(revision.path.clone());
-            files.insert(position, revision);
+        let (files, path) = (&mut since.comparison.files, revision.path.clone());
+        match files.binary_search_by(|file| file.path.cmp(&path)) {
+            Err(position) => files.insert(position, revision),
+            // It is a file of the change too, of which the person has read more than the base has.
+            Ok(position)
+                if since.review_point.is_none()
+                    && !marks.contains_key(&path)
+                    && document_at(workspace, &path).is_ok_and(|it| it.is_some()) =>
+            {
+                files[position].old = revision.old;
+            }
+            Ok(_) => continue,
         }
+        since.documents.push(path);
     }
     Ok(since)
 }

@@ -65,7 +65,7 @@ pub fn steps_after_status(
         steps.push(NextStep::ReadWhatIsNew);
     } else if has(ReviewState::Unreviewed) || has(ReviewState::Partial) {
         steps.push(NextStep::ReadChange);
-    } else if waiting.is_some() && open.is_none() {
+    } else if waiting.is_some() && open.is_none() && workspace.current()?.worktree.is_some() {
         steps.push(NextStep::Send);
     }
     steps.extend(ops::snapshots_slowing_fetch(workspace)?.map(NextStep::Gc));

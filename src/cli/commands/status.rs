@@ -107,7 +107,12 @@ pub fn run(arguments: StatusArgs, invocation: &mut Invocation) -> Result<()> {
         let branches = some_of(elsewhere.iter().map(|name| safe::line(name).into_owned()));
         out.note(format!("Waiting for you on {branches}; see `git crit inbox`."));
     }
-    hint(out, document::steps_after_status(&workspace, &status, &summary, &rounds)?);
+    let steps = document::steps_after_status(&workspace, &status, &summary, &rounds)?;
+    let other_branch = if steps.is_empty() { None } else { workspace.context().branch.as_ref() };
+    hint(out, steps);
+    if let Some(branch) = other_branch {
+        out.hint(format!("give each of those `--branch {}`", safe::line(branch)));
+    }
     Ok(())
 }
 

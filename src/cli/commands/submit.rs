@@ -73,7 +73,12 @@ pub fn run(arguments: SubmitArgs, invocation: &mut Invocation) -> Result<()> {
     if let Some(text) = document::stated_text(&submitted.reported, |path| out.path(path)) {
         out.note(text);
     }
-    hint(out, document::step_after_submit(&submitted));
+    if workspace.branch().is_remote {
+        let branch = safe::line(workspace.branch().title());
+        out.hint(format!("to pass it on, `git crit export --format github --branch {branch}`"));
+    } else {
+        hint(out, document::step_after_submit(&submitted));
+    }
     for other in read_rounds(&workspace)?.open() {
         out.hint(format!("round {0} is open too: `git crit diff --round {0}`, then `git crit submit --round {0}`", other.number));
     }

@@ -71,7 +71,7 @@ impl Branches {
         self.index.branches.iter().rfind(is_it).map(|branch| branch.id).ok_or_else(|| {
             Code::UnknownBranch.error(
                 format!("there is no branch '{name}', and no review of a deleted one"),
-                "see the branches that have threads with `git crit list --all-branches`",
+                "name a remote's branch as in origin/NAME; `git crit list --all-branches` has those with threads",
             )
         })
     }

@@ -1,5 +1,8 @@
 //! Documents, and other sources that are answered by revising them.
 
+use serde_json::json;
+
+use super::client::Client;
 use super::each;
 use crate::sandbox::{Sandbox, numbered};
 
@@ -86,8 +89,8 @@ fn a_plan_and_the_code_have_their_own_threads_and_verdicts() {
     repo.replace("a.txt", "line 1\n", "one\n");
     repo.agent().crit("request");
     repo.crit("comment a.txt:1 -m No.");
-    assert_eq!(repo.json("submit --round 1")["open"], serde_json::json!(["R1", "R2"]));
-    assert_eq!(repo.json("submit --round 2")["open"], serde_json::json!(["R3"]));
+    assert_eq!(repo.json("submit --round 1")["open"], json!(["R1", "R2"]));
+    assert_eq!(repo.json("submit --round 2")["open"], json!(["R3"]));
     assert_eq!(each(&repo.agent().json("wait")["threads"], "label"), "R3");
 
     repo.crit("resolve R1 R2");
@@ -117,4 +120,31 @@ fn a_file_of_the_repository_comes_before_a_document_of_its_name() {
     repo.crit(&format!("comment {}/plan.md:1 -m There.", repo.home().display()));
     let texts = ["R2", "R3"].map(|label| repo.thread(label)["anchor_text"].clone());
     assert_eq!(texts, ["Another.\n", "# Plan\n"]);
+}
+
+#[test]
+fn a_plan_in_the_working_tree_is_compared_with_its_reviewed_version() {
+    let repo = Sandbox::with(&[("a.txt", "one\n")]);
+    repo.write("plan.md", PLAN);
+    repo.agent().crit("request --doc plan.md");
+    repo.crit("comment plan.md:3 -m Why?");
+    repo.replace("plan.md", "a file", "SQLite");
+    repo.agent().crit("handle R1 -m Done.");
+    assert!(repo.crit("diff-since-review").stdout.contains("\n-Store it in a file.\n"));
+    repo.crit("gate");
+}
+
+#[test]
+fn over_mcp_a_plan_is_text_and_no_file_outside_is_read() {
+    let repo = commented("--doc");
+    revise(&repo);
+    let mut agent = Client::new(&repo.agent());
+    let report = json!({ "thread": "R1", "summary": "Done.", "also": ["plan.md:8"] });
+    assert_eq!(agent.call("handle", report)["outcome"], "unknown");
+    let doc = json!({ "doc": { "name": "plan.md", "text": format!("{PLAN}Because.\n") } });
+    assert_eq!(agent.call("request_review", doc)["round"], 1);
+    let thread = agent.call("get_thread", json!({ "thread": "R1" }));
+    assert_eq!(thread["outcome"], "changed_elsewhere");
+    assert!(!thread.to_string().contains("SQLite"));
+    agent.refused("request_review", json!({ "doc": { "name": "../a", "text": "" } }), "name");
 }
