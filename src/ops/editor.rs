@@ -11,13 +11,13 @@ use super::list::{Filter, list};
 use super::report::region_reports;
 use super::resolve::{Handling, handle};
 use super::select::stored_threads;
-use crate::analysis::{self, LocatedThread};
+use crate::analysis::{self, LocatedThread, Sides};
 use crate::error::{Code, Result};
 use crate::git;
-use crate::model::{Label, RepoPath, Side, Status, Thread};
+use crate::model::{Label, RepoPath, Side, SourceName, Status, Thread};
 use crate::text::diff;
 use crate::text::lines::Text;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, read_rounds};
 
 /// The branch's threads that are on files, resolved ones too, as they are on disk.
 pub fn threads_by_file(workspace: &Workspace) -> Result<BTreeMap<RepoPath, Vec<LocatedThread>>> {
@@ -100,23 +100,35 @@ pub fn handle_applied(workspace: &mut Workspace, labels: &[Label]) -> Result<()>
     Ok(())
 }
 
-/// The file to open, and from 1 the line that stands in it now where these lines were seen.
+/// The file to open for this path of a comparison, and from 1 the line that stands in it now where
+/// these lines were seen.
 pub fn place_on_disk(
     workspace: &Workspace,
+    sides: &Sides,
     path: &RepoPath,
     seen: Option<&DisplayedLines>,
 ) -> Result<(PathBuf, usize)> {
-    if workspace.current()?.worktree != Some(0) {
-        let message = format!("{} is not checked out here", workspace.branch().title());
-        return Err(Code::NoWorktree.error(message, "check it out to edit its files"));
-    }
-    let on_disk = if path.is_root() { None } else { git::disk_file(&workspace.repo, path)? };
-    let Some(on_disk) = on_disk else {
-        let message = "the working tree has no such file to edit";
-        return Err(Code::BadPath.error(message, "go to a file that it has"));
+    let (root, rounds) = (workspace.repo.root()?, read_rounds(workspace)?);
+    let missing =
+        || Code::BadPath.error("there is no such file on disk to edit", "comment on it instead");
+    let (file, now) = match sides.round.and_then(|id| rounds.by_id(id)).map(|round| &round.source) {
+        Some(SourceName::Document { name, file }) if name == path => {
+            let file = root.join(file.as_ref().ok_or_else(missing)?);
+            let bytes = std::fs::read(&file).map_err(|_| missing())?;
+            (file, Some(Arc::new(Text::new(bytes))))
+        }
+        _ if workspace.current()?.worktree != Some(0) => {
+            let message = format!("{} is not checked out here", workspace.branch().title());
+            return Err(Code::NoWorktree.error(message, "check it out to edit its files"));
+        }
+        _ if path.is_root() => return Err(missing()),
+        _ => (
+            root.join(path.as_path()),
+            git::disk_file(&workspace.repo, path)?.ok_or_else(missing)?.text,
+        ),
     };
-    let line = seen.zip(on_disk.text).map_or(0, |(seen, now)| {
+    let line = seen.zip(now).map_or(0, |(seen, now)| {
         diff::follow_line(&diff::content_hunks(&seen.text, &now), seen.lines.start)
     });
-    Ok((workspace.repo.root()?.join(path.as_path()), line + 1))
+    Ok((file, line + 1))
 }

@@ -33,22 +33,17 @@ fn looks(source: &str, theme: &Theme) -> Vec<Look> {
             Event::Start(Tag::Strong) if is_emphasis => (theme.strong, 2, 2),
             Event::Start(Tag::Emphasis) if is_emphasis => (Style::new().italic(), 1, 1),
             Event::Start(Tag::Heading { .. }) if text.starts_with('#') => {
-                (theme.strong.underlined(), leading(&['#', ' ']), 0)
+                (theme.strong.underlined(), leading(&['#']) + 1, 0)
             }
             Event::Code(_) if theme.has_color => (theme.code(), leading(&['`']), leading(&['`'])),
             Event::Start(Tag::Link { .. }) => (Style::new().underlined(), 0, 0),
             Event::Start(Tag::BlockQuote(_)) => (theme.faint, 0, 0),
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if theme.has_color => {
-                let (first, last) =
-                    (text.lines().next().unwrap_or(text), text.rsplit('\n').next().unwrap_or(text));
-                let is_closed =
-                    text.contains('\n') && last.trim().chars().all(|c| matches!(c, '`' | '~'));
-                let is_language = info.len() < 16 && !info.contains(' ');
-                (
-                    theme.code(),
-                    if is_language { first.len() } else { 0 },
-                    if is_closed { last.len() } else { 0 },
-                )
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) if theme.has_color => {
+                let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+                let last = rest.rsplit('\n').next().unwrap_or_default();
+                let is_closed = last.trim().chars().all(|c| matches!(c, '`' | '~'));
+                own[..first.len()].iter_mut().for_each(|look| look.style = Style::new().dim());
+                (theme.code(), leading(&['`', '~']), if is_closed { last.len() } else { 0 })
             }
             Event::Start(Tag::Item) => {
                 let marker = leading(&[' ']);
@@ -76,7 +71,7 @@ pub fn rows(source: &str, width: usize, theme: &Theme) -> Vec<Line<'static>> {
         let own = line.trim_end_matches(['\n', '\r']).bytes().zip(&looks[start..]);
         let (text, own): (Vec<u8>, Vec<&Look>) = own.filter(|(_, look)| !look.is_hidden).unzip();
         start += line.len();
-        // A fence takes no row.
+        // A bare fence takes no row.
         if text.trim_ascii().is_empty() && !line.trim().is_empty() {
             continue;
         }
@@ -119,6 +114,7 @@ mod tests {
             "• __init__ or x*y*z in",
             "  this item",
             "",
+            "rs",
             "f();",
             "<!-- ^[ --> [a](b)",
         ];
@@ -128,8 +124,8 @@ mod tests {
     #[test]
     fn any_source_keeps_its_letters() {
         let pieces = [
-            "é", "*", "**", "`", "``` \n", "\n", "- ", "1. ", "> ", "# ", " ", "\t", "[", "](",
-            ")", "<", "\r\n",
+            "é", "*", "**", "`", "```", "\n", "- ", "1. ", "> ", "# ", " ", "\t", "[", "](", ")",
+            "<", "\r\n",
         ];
         let mut random = fastrand::Rng::with_seed(6);
         for _ in 0..3000 {

@@ -164,7 +164,8 @@ impl Screen {
     fn edit_file(&mut self) -> io::Result<()> {
         let pane = &self.app.pane;
         let (path, seen) = (&pane.file().change.path, pane.nearest_line());
-        let place = ops::place_on_disk(&pane.document.workspace, path, seen.as_ref());
+        let place =
+            ops::place_on_disk(&pane.document.workspace, &pane.document.sides, path, seen.as_ref());
         match place.and_then(|(file, line)| Ok(at_line(&self.editor()?, &file, line))) {
             Ok((editor, file)) => {
                 if let Err(error) =

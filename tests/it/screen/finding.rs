@@ -56,7 +56,10 @@ fn the_editor_opens_at_the_line_that_the_file_has_now() {
     repo.sh("chmod +x .git/vim").ok();
     let mut screen = repo.env("GIT_EDITOR", ".git/vim").screen("--staged");
     screen.keys("]jEJE").is_on("src/b.txt").quit();
-    assert_eq!(repo.read(".git/opened"), "+31 a.txt\n+2 b.txt\n");
+    repo.write(repo.home().join("plan.md"), "# Plan\nStep\n");
+    repo.agent().crit(&format!("request --doc {}/plan.md", repo.home().display()));
+    repo.env("GIT_EDITOR", ".git/vim").screen("").keys("jjE").is_on("Step").quit();
+    assert_eq!(repo.read(".git/opened"), "+31 a.txt\n+2 b.txt\n+2 plan.md\n");
 }
 
 #[test]
