@@ -149,6 +149,9 @@ __git_crit_candidates() {
             _git_crit_candidates,prompt)
                 cmd="_git_crit_candidates__subcmd__prompt"
                 ;;
+            _git_crit_candidates,reject)
+                cmd="_git_crit_candidates__subcmd__reject"
+                ;;
             _git_crit_candidates,reopen)
                 cmd="_git_crit_candidates__subcmd__reopen"
                 ;;
@@ -264,7 +267,7 @@ __git_crit_candidates() {
 
     case "${cmd}" in
         _git_crit_candidates)
-            opts="-h -V --json --agent --human --branch --base --color --no-color --help --version status diff diff-since-review commits mark unmark comment list show reply handle resolve reopen edit delete restore apply revert fixup log gate request submit wait rounds prompt send ask mcp install uninstall import export mirror lsp gc verify review"
+            opts="-h -V --json --agent --human --branch --base --color --no-color --help --version status diff diff-since-review commits mark unmark comment list show reply handle resolve reopen edit delete restore apply revert reject fixup log gate request submit wait rounds prompt send ask mcp install uninstall import export mirror lsp gc verify review"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -560,7 +563,7 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__diff)
-            opts="-a -h --all --work --stat --name-only --staged --unstaged --range --patch --files --round --json --agent --human --branch --base --color --no-color --help __git_crit_threads_or_paths"
+            opts="-a -w -h --all --work --stat --name-only --ignore-all-space --staged --unstaged --range --patch --files --round --json --agent --human --branch --base --color --no-color --help __git_crit_threads_or_paths"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -628,7 +631,7 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__diff__subcmd__since__subcmd__review)
-            opts="-h --unclaimed --mark --stat --name-only --json --agent --human --branch --base --color --no-color --help __git_crit_paths"
+            opts="-w -h --unclaimed --mark --stat --name-only --ignore-all-space --json --agent --human --branch --base --color --no-color --help __git_crit_paths"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1567,6 +1570,48 @@ __git_crit_candidates() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        _git_crit_candidates__subcmd__reject)
+            opts="-m -n -h --message --undo --dry-run --json --agent --human --branch --base --color --no-color --help __git_crit_paths"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --message)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                -m)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --undo)
+                    COMPREPLY=($(compgen -W "__git_crit_threads" -- "${cur}"))
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         _git_crit_candidates__subcmd__reopen)
             opts="-m -F -h --message --file --json --agent --human --branch --base --color --no-color --help __git_crit_threads"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -2082,7 +2127,7 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__show)
-            opts="-h --json --agent --human --branch --base --color --no-color --help __git_crit_threads"
+            opts="-w -h --ignore-all-space --json --agent --human --branch --base --color --no-color --help __git_crit_threads"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -81,6 +81,7 @@ complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "delete" -d 'Delet
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "restore" -d 'Bring back deleted threads or replies'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "apply" -d 'Apply a thread\'s suggestion, and mark it handled'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "revert" -d 'Undo one thread\'s change in the working tree, and reopen it'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "reject" -d 'Take hunks out of the working tree, and tell the agent'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "fixup" -d 'Commit resolved threads\' work as fixups of the commits that it mends'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "log" -d 'Show the review\'s history: who did what, and when'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "gate" -d 'Check whether a push may go ahead; the pre-push hook runs this'
@@ -127,6 +128,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -s a -l all -d '
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l work -d 'Every hunk that belongs to the thread\'s fix, not only its region'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l stat -d 'Show only how many lines changed in each file'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l name-only -d 'Show only the names of the files'
+complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -s w -l ignore-all-space -d 'Hide changes of whitespace alone'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l staged -d 'Only what is staged'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l unstaged -d 'Only what is not staged'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff" -l json -d 'Print JSON, and errors as JSON too'
@@ -143,6 +145,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand diff-since-review" -l 
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff-since-review" -l mark -d 'Mark the files as they were shown'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff-since-review" -l stat -d 'Show only how many lines changed in each file'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff-since-review" -l name-only -d 'Show only the names of the files'
+complete -c git-crit -n "__fish_git_crit_using_subcommand diff-since-review" -s w -l ignore-all-space -d 'Hide changes of whitespace alone'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff-since-review" -l json -d 'Print JSON, and errors as JSON too'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff-since-review" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand diff-since-review" -l no-color -d 'The same as --color=never'
@@ -232,6 +235,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand show" -l base -d 'Star
 complete -c git-crit -n "__fish_git_crit_using_subcommand show" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand show" -s w -l ignore-all-space -d 'Hide changes of whitespace alone'
 complete -c git-crit -n "__fish_git_crit_using_subcommand show" -l json -d 'Print JSON, and errors as JSON too'
 complete -c git-crit -n "__fish_git_crit_using_subcommand show" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand show" -l no-color -d 'The same as --color=never'
@@ -364,6 +368,19 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand revert" -l json -d 'Pr
 complete -c git-crit -n "__fish_git_crit_using_subcommand revert" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand revert" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand revert" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand reject" -s m -l message -d 'Why, for the agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand reject" -l undo -d 'Put back what these threads rejected, and delete them' -r -f -a "(__git_crit_threads)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand reject" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand reject" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand reject" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand reject" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand reject" -s n -l dry-run -d 'Print the patch, and change nothing'
+complete -c git-crit -n "__fish_git_crit_using_subcommand reject" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand reject" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand reject" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand reject" -s h -l help -d 'Print help'
 complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -s m -l message -d 'The message of each plain commit' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
@@ -925,6 +942,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand delete" -f -a "(__git_
 complete -c git-crit -n "__fish_git_crit_using_subcommand restore" -f -a "(__git_crit_threads)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand apply" -f -a "(__git_crit_threads)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand revert" -f -a "(__git_crit_threads)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand reject" -f -a "(__git_crit_paths)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand fixup" -f -a "(__git_crit_threads)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand log" -f -a "(__git_crit_threads)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand gate" -f -a "(__git_crit_nothing)"

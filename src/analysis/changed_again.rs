@@ -4,7 +4,7 @@ use super::change::differs_now;
 use super::rebase::base_move;
 use super::region::{compare_with_after, lacks_fix, should_have_fix, version_now};
 use super::rewritten::message::is_reworded_since;
-use super::work::{WorkIndex, diff_of_work, undone_now};
+use super::work::{WorkIndex, diff_of_work, rejected_parts, undone_now};
 use crate::error::Result;
 use crate::model::{Reason, RepoPath, Thread};
 use crate::text::diff::Hunk;
@@ -53,7 +53,6 @@ fn has_work_changed(state: &BranchState, thread: &Thread) -> Result<bool> {
         if parts.any(|(is_undone, reason)| is_undone && reason != Reason::Region) {
             return Ok(true);
         }
-        let beyond = work.hunks.iter().filter(|hunk| hunk.reason != Reason::Region);
         // Any other file that has gone is an unclaimed change, or a renamed one.
         let (Some(old), Some(now)) =
             (diff_of_work(state.workspace, work)?.new, state.file_now(&work.path)?)
@@ -62,13 +61,20 @@ fn has_work_changed(state: &BranchState, thread: &Thread) -> Result<bool> {
         };
         let (Some(reported), Some(now)) = (old.text.clone(), now.lines()) else { continue };
         let since = state.workspace.text_diff(reported, now.clone())?;
-        let mut hunks: Vec<Hunk> = Vec::new();
-        for lines in beyond.map(|hunk| &hunk.new) {
-            let near = since.hunks[touching(&since.hunks, lines)].iter();
-            hunks.extend(
-                near.filter(|it| it.old.start < lines.end && lines.start < it.old.end).cloned(),
-            );
+        let mut edits: Vec<(usize, &Hunk)> = Vec::new();
+        for (at, hunk) in
+            work.hunks.iter().enumerate().filter(|(_, it)| it.reason != Reason::Region)
+        {
+            let near = since.hunks[touching(&since.hunks, &hunk.new)].iter();
+            let inside =
+                near.filter(|it| it.old.start < hunk.new.end && hunk.new.start < it.old.end);
+            edits.extend(inside.map(|edit| (at, edit)));
         }
+        if !edits.is_empty() {
+            let is_rejected = rejected_parts(state, work)?;
+            edits.retain(|(at, _)| !is_rejected[*at]);
+        }
+        let mut hunks = Vec::from_iter(edits.into_iter().map(|(_, edit)| edit.clone()));
         hunks.dedup();
         let new = Some(FileSide { text: Some(since.after.clone()), ..old.clone() });
         if !hunks.is_empty()

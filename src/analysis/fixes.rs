@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::locate::{LocatedThread, Location, locate};
 use super::region::{compare_with_after, lacks_fix, should_have_fix, version_in, version_now};
+use super::rejected::{file_with_rejected, standing_rejection};
 use super::work::{undone_hunks, undone_now};
 use crate::error::Result;
 use crate::git;
@@ -12,6 +13,9 @@ use crate::workspace::{BranchState, Workspace};
 
 /// The part of the test for a regression that needs no file.
 pub fn may_have_regressed(workspace: &Workspace, thread: &Thread) -> Result<bool> {
+    if standing_rejection(thread).is_some() {
+        return Ok(true);
+    }
     Ok((thread.opening().path.is_some() || !thread.stored_work().is_empty())
         && thread.is_resolved_with_a_fix()
         && !thread.accepts(Acceptance::Regression)
@@ -43,6 +47,9 @@ fn has_reached_base(
 
 /// Whether some of its work is as it was before, in the region or outside it.
 fn has_regressed(state: &BranchState, thread: &Thread, location: &Location) -> Result<bool> {
+    if standing_rejection(thread).is_some() {
+        return Ok(file_with_rejected(state, thread, location.path.as_ref(), None)?.is_some());
+    }
     if let (Some(path), Some(latest)) = (&location.path, thread.latest_path())
         && !location.outdated
         && has_fix_in_region(thread)

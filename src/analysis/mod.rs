@@ -14,10 +14,12 @@ mod inheritance;
 mod locate;
 mod marks;
 mod merge;
+mod moves;
 mod published;
 mod read_hunks;
 mod rebase;
 mod region;
+mod rejected;
 mod renames;
 mod rewritten;
 mod sides;
@@ -53,9 +55,13 @@ pub use inheritance::threads_left_behind;
 pub use locate::{LocatedThread, Location, locate, locate_in_text, locate_in_tree, replacement};
 pub use marks::{ReviewState, files_to_review, rebased_marks};
 pub use merge::{Upstream, rebase_tree};
+pub use moves::moves_among;
 pub use published::{Published, ignored_among, published};
 pub use read_hunks::{FileHunks, Reading, marked_hunks};
 pub use region::{compare_with_before, version_in};
+pub use rejected::{
+    file_with_rejected, has_rejected, standing_rejection, texts_of, without_rejected,
+};
 pub use renames::{map_threads, paths_now};
 pub use rewritten::autosquash::{destinations, named_by};
 pub use rewritten::follow::{FoundCommit, anchor_commit, anchor_now};

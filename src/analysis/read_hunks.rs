@@ -194,7 +194,7 @@ fn shown_change(repo: &Repo, file: &ChangedFile) -> Result<Option<ShownChange>> 
 }
 
 /// No file has no lines. None for what cannot be taken apart by lines.
-fn lines_of(repo: &Repo, path: &RepoPath, entry: Option<Entry>) -> Result<Option<Arc<Text>>> {
+pub fn lines_of(repo: &Repo, path: &RepoPath, entry: Option<Entry>) -> Result<Option<Arc<Text>>> {
     match entry {
         None => Ok(Some(NO_TEXT.clone())),
         Some(entry) if !entry.mode.is_regular_file() => Ok(None),
@@ -204,6 +204,6 @@ fn lines_of(repo: &Repo, path: &RepoPath, entry: Option<Entry>) -> Result<Option
     }
 }
 
-fn stored(repo: &Repo, path: &RepoPath, text: &Text, model: Entry) -> Result<Entry> {
+pub fn stored(repo: &Repo, path: &RepoPath, text: &Text, model: Entry) -> Result<Entry> {
     git::stored_entry(repo, path, Entry { id: repo.in_memory(Kind::Blob, text.bytes())?, ..model })
 }

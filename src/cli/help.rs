@@ -5,7 +5,7 @@ use std::fmt::Write;
 pub const GROUPS: [(&str, &[&str]); 6] = [
     (
         "Read the change",
-        &["status", "diff", "diff-since-review", "commits", "mark", "unmark", "review"],
+        &["status", "diff", "diff-since-review", "commits", "mark", "unmark", "reject", "review"],
     ),
     (
         "Threads",

@@ -17,6 +17,8 @@ pub struct Palette {
     pub frag: Style,
     pub old: Style,
     pub new: Style,
+    /// For removed lines that moved, and added ones. None if those are not told apart.
+    pub moved: Option<[Style; 2]>,
 }
 
 impl Palette {
@@ -30,7 +32,18 @@ impl Palette {
             };
             if for_diffs { chosen().unwrap_or(usual) } else { Style::new() }
         };
+        let moved = || match setting("diff.colorMoved").map(|it| it.to_lowercase()).as_deref() {
+            Some("no" | "false" | "off" | "0") => None,
+            Some("dimmed-zebra" | "dimmed_zebra") => {
+                Some(["oldMovedDimmed", "newMovedDimmed"].map(|it| diff(it, Style::new().dimmed())))
+            }
+            _ => Some([
+                diff("oldMoved", AnsiColor::Magenta.on_default().bold()),
+                diff("newMoved", AnsiColor::Cyan.on_default().bold()),
+            ]),
+        };
         Self {
+            moved: if for_diffs { moved() } else { None },
             label: text(AnsiColor::Yellow.on_default()),
             strong: text(Style::new().bold()),
             faint: text(Style::new().dimmed()),

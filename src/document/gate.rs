@@ -17,6 +17,11 @@ pub enum GateStep<'b> {
         held: &'b HeldFiles,
         may_accept: bool,
     },
+    /// The pushed commit has a rejected hunk. With None, so has the file on disk.
+    TakeOut {
+        held: Option<&'b HeldFiles>,
+        may_accept: bool,
+    },
     Handle,
     WaitForReviewer,
     Resolve,
@@ -32,7 +37,10 @@ pub struct ReasonView {
 }
 
 pub fn step_for_blocker<'b>(blocker: &'b Blocker, actor: &Author) -> GateStep<'b> {
-    if let Some(held) = blocker.held.first() {
+    if blocker.reason == GateReason::Rejected {
+        let held = if blocker.located.regressed { None } else { blocker.held.first() };
+        GateStep::TakeOut { held, may_accept: !actor.is_agent() }
+    } else if let Some(held) = blocker.held.first() {
         GateStep::SendFix { held, may_accept: !actor.is_agent() }
     } else if !actor.is_agent() {
         GateStep::Resolve

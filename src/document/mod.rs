@@ -8,11 +8,13 @@ mod emphasis;
 mod files;
 mod fixup;
 mod gate;
+mod hunks;
 mod inbox;
 mod json;
 mod news;
 mod next_steps;
 mod place;
+mod rejection;
 mod remark;
 mod request;
 mod review;
@@ -31,6 +33,7 @@ pub use emphasis::{Emphasis, Invisible, emphasis};
 pub use files::{DocumentFile, files_with_threads, gap_heading};
 pub use fixup::{fixup_view, rebase_command};
 pub use gate::{GateStep, overtaken_text, reason_views, step_for_blocker, unread_hunks_text};
+pub use hunks::{hunk_with, hunks_to_mark, marked_hunks};
 pub use inbox::{inbox_item_view, inbox_reasons};
 pub use json::brief::{
     BriefChange, BriefComment, BriefFile, BriefRound, BriefThread, UNTRUSTED, brief_line,
@@ -45,10 +48,13 @@ pub use json::threads::{CommitView, ThreadView, log_view, report_view, thread_vi
 pub use news::{AgentNews, news};
 pub use next_steps::{NextStep, step_after_submit, step_after_wait, steps_after_status};
 pub use place::{Caveat, Place, advice_on_commit, line_span, path_text};
-pub use remark::{Remark, Tone, claim_text};
+pub use rejection::{regression_cause, rejected_text};
+pub use remark::{Remark, Tone, claim_text, hidden_whitespace_text};
 pub use request::{DocumentRequest, FileFilter, SourceChoice, View};
 pub use review::Document;
-pub use rows::{PlacedThread, Row, RowOptions, ShownHunks, lines_around, rows};
+pub use rows::{
+    PlacedThread, Row, RowOptions, ShownHunks, lines_around, moved_line, rows, with_moves,
+};
 pub use state::{ThreadState, alarm_text, headline, state_label, traits_of};
 pub use turn::{Summons, Turn};
 pub use verdict::{rewrite_remarks, submit_outcome_text, submit_remarks};

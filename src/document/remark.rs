@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use crate::analysis::{Claim, Owner};
-use crate::model::Reason;
-use crate::text::plural::{some_labels, some_of};
+use crate::model::{Reason, RepoPath, Side};
+use crate::text::moves::MovedLines;
+use crate::text::plural::{count, some_labels, some_of};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Remark {
@@ -36,6 +37,14 @@ impl Remark {
         Self::new(format!("answers {}", claim_text(claim)), tone)
     }
 
+    /// "moved from src/old.rs:12", or within the file at `path`, "moved to line 40".
+    pub fn on_move(moved: &MovedLines, path: &RepoPath) -> Self {
+        let (other, line) = (&moved.other_path, moved.other_start + 1);
+        let way = if moved.side == Side::Old { "to" } else { "from" };
+        let place = if other == path { format!("line {line}") } else { format!("{other}:{line}") };
+        Self::new(format!("moved {way} {place}"), Tone::Plain)
+    }
+
     /// About hunks that are in a thread's work for this reason.
     pub fn on_work(text: &str, reason: Reason) -> Self {
         Self::new(text, if reason == Reason::Stated { Tone::Stated } else { Tone::Plain })
@@ -63,4 +72,9 @@ pub fn claim_text(claim: &Claim) -> String {
     } else {
         format!("unclaimed ({})", details.join(", "))
     }
+}
+
+/// None if nothing was hidden.
+pub fn hidden_whitespace_text(hidden: usize) -> Option<String> {
+    (hidden > 0).then(|| format!("Hid {} of whitespace alone.", count(hidden, "change")))
 }

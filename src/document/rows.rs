@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use super::remark::Remark;
 use crate::analysis::{Claim, LocatedThread};
-use crate::model::{Label, Side};
+use crate::model::{Label, RepoPath, Side};
 use crate::text::blocks::{Block, DiffLine};
 use crate::text::diff::Hunk;
+use crate::text::moves::{MovedLines, move_at};
 use crate::text::patch::FileDiff;
 
 #[derive(Debug, Serialize)]
@@ -141,6 +142,27 @@ pub fn rows<'t>(
     });
     rows.splice(..0, unplaced.map(Row::Thread));
     rows
+}
+
+/// A file's rows, with where each of its moved blocks came from or went.
+pub fn with_moves<'t>(rows: Vec<Row<'t>>, moves: &[MovedLines], path: &RepoPath) -> Vec<Row<'t>> {
+    let mut all = Vec::with_capacity(rows.len());
+    for row in rows {
+        if let Row::Line(line) = row {
+            let here = [Side::Old, Side::New].map(|side| moved_line(moves, line, side));
+            let starts =
+                |it: &&MovedLines| !it.continues && line.on(it.side) == Some(it.lines.start);
+            let remarks = here.into_iter().flatten().filter(starts);
+            all.extend(remarks.map(|moved| Row::Remark(Remark::on_move(moved, path))));
+        }
+        all.push(row);
+    }
+    all
+}
+
+/// The move that one side of a changed line is part of. A line that changed on the way is in none.
+pub fn moved_line(moves: &[MovedLines], line: DiffLine, side: Side) -> Option<&MovedLines> {
+    if line.is_changed { move_at(moves, side, line.on(side)?) } else { None }
 }
 
 fn is_in(line: DiffLine, hunk: &Hunk) -> bool {

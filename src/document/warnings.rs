@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::rejection::regression_cause;
 use crate::analysis::Upstream;
 use crate::model::{LeftOut, Outcome, RepoPath, Status};
 use crate::ops::ThreadReport;
@@ -106,6 +107,9 @@ pub fn warning_texts(report: &ThreadReport, spell: impl Fn(&RepoPath) -> String)
         }
         Warning::AwaitsRevision => {
             format!("The change for {label} will show once the revision is requested for review.")
+        }
+        Warning::Regressed if report.located.thread.opening().rejected.is_some() => {
+            format!("{label} has regressed: {}.", regression_cause(&report.located.thread))
         }
         Warning::Regressed => {
             format!("{label} has regressed: its fix was undone, and the rejected text is back.")

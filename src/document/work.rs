@@ -32,6 +32,12 @@ pub enum WorkSection {
     Folded(Remark),
 }
 
+impl WorkSection {
+    pub fn diff(&self) -> Option<&FileDiff> {
+        if let Self::Diff { diff, .. } = self { Some(diff) } else { None }
+    }
+}
+
 /// Whether there is more to it than the one comparison of its region.
 pub fn goes_beyond_region(work: &Work) -> bool {
     work.attempt.is_some() && !work.files.is_empty()

@@ -10,6 +10,7 @@ use super::bytes::{Bytes, is_false};
 use super::commit::CommitAnchor;
 use super::ids::{Id, Oid, Time};
 use super::path::RepoPath;
+use super::rejected::Rejected;
 use super::snapshot::Capture;
 use super::work::Work;
 
@@ -85,6 +86,9 @@ pub struct Opening {
     pub commit: Option<CommitAnchor>,
     #[serde(default, skip_serializing_if = "Follows::is_working_tree")]
     pub follows: Follows,
+    /// For a note that `reject` wrote.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rejected: Option<Rejected>,
     pub before: Capture,
 }
 

@@ -10,6 +10,7 @@ mod event;
 mod ids;
 mod path;
 mod rebase;
+mod rejected;
 mod round;
 mod snapshot;
 mod thread;
@@ -31,6 +32,7 @@ pub use event::{
 pub use ids::{Id, Label, Oid, Time};
 pub use path::{RepoPath, is_unsafe};
 pub use rebase::{BaseMove, RebasedMark, RebasedMarks};
+pub use rejected::Rejected;
 pub use round::{Approval, Request, Round, Rounds, SourceName, Submission, Verdict};
 pub use snapshot::{BasePoint, Capture, Entry, IgnoreFile, LeftOut, LeftOutReason, Mode, Version};
 pub use thread::{Comment, Thread};

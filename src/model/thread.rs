@@ -9,6 +9,7 @@ use super::event::{
 };
 use super::ids::{Id, Label, Oid, Time};
 use super::path::RepoPath;
+use super::rejected::Rejected;
 use super::snapshot::Capture;
 use super::work::{FileWork, Outcome, Work};
 
@@ -254,11 +255,18 @@ impl Thread {
             && self.sent_back().is_some()
     }
 
+    /// What it rejects, unless that has been withdrawn.
+    pub fn rejection(&self) -> Option<&Rejected> {
+        let rejected = self.opening().rejected.as_ref()?;
+        (!self.is_deleted()).then_some(rejected)
+    }
+
     /// It was closed with a change that was meant for it.
     pub fn is_resolved_with_a_fix(&self) -> bool {
         !self.is_unresolved()
             && (self.after().is_some_and(|after| after.changed) || !self.stored_work().is_empty())
             && self.opening().intent != Intent::Question
+            && self.opening().rejected.is_none()
             && !self.is_declined()
             && !self.is_deleted()
     }

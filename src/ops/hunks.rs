@@ -63,7 +63,7 @@ impl FileLines {
     }
 
     pub fn lacks(&self, what: &str, hint: String) -> Error {
-        let (path, lines) = (&self.path, span(self.lines.0, self.lines.1));
+        let (path, lines) = (&self.path, span(self.lines));
         Code::BadLines.error(format!("there is no {what} at {path}:{lines}"), hint)
     }
 }
@@ -119,12 +119,16 @@ fn where_hunks_are(diff: &FileDiff) -> String {
     format!("the lines that changed are {}", spans.join(", "))
 }
 
-/// As it is typed. A deletion is at the line above it.
-pub fn span_of(lines: &Range<usize>) -> String {
+/// The first and the last, counted from 1. A deletion is at the line above it.
+pub fn typed_lines(lines: &Range<usize>) -> (usize, usize) {
     let last = lines.end.max(1);
-    span(last.min(lines.start + 1), last)
+    (last.min(lines.start + 1), last)
 }
 
-fn span(first: usize, last: usize) -> String {
+pub fn span_of(lines: &Range<usize>) -> String {
+    span(typed_lines(lines))
+}
+
+fn span((first, last): (usize, usize)) -> String {
     if first == last { first.to_string() } else { format!("{first}-{last}") }
 }

@@ -52,7 +52,7 @@ pub use gate::check::{gate_branch, gate_pushes};
 pub use gate::push::Push;
 pub use gate::verdict::{Blocker, GateReason, GateVerdict, HeldFiles, Remedy};
 pub use hunk_marks::{mark_hunks, unmark_lines};
-pub use hunks::{FileLines, PathsAndLines, hunks_at};
+pub use hunks::{FileLines, PathsAndLines, hunks_at, typed_lines};
 pub use list::{Filter, Listing, list};
 pub use log::{LogLine, log};
 pub use marks::{Marked, mark, mark_all, mark_as_shown, mark_own_writes, unmark};
@@ -66,6 +66,7 @@ pub use report::{
 pub use resolve::{Handling, StatusUpdates, accept, handle, reopen, resolve};
 pub use rewrite::apply::{apply, suggested_edits};
 pub use rewrite::plan::Rewritten;
+pub use rewrite::reject::{is_still_committed, reject, undo_reject};
 pub use rewrite::revert::revert;
 pub use rewrite::undo::undo_revert;
 pub use rounds::approve::{UnclaimedFile, unclaimed_files};

@@ -112,6 +112,7 @@ pub fn thread_summary(workspace: &Workspace, status: &StatusReport) -> Result<Th
                 Ok(analysis::has_changed_again(state, thread, path)?.then_some(thread.label))
             })
         })?;
+    let regressed = status.listing.threads.iter().filter(|located| located.regressed);
     Ok(ThreadSummary {
         open: with_status(Status::Open).map(label).collect(),
         declined: handled.clone().filter(|thread| thread.is_declined()).map(label).collect(),
@@ -127,7 +128,7 @@ pub fn thread_summary(workspace: &Workspace, status: &StatusReport) -> Result<Th
             .collect(),
         handled: handled.map(label).collect(),
         changed_since_handled: changed_again.into_iter().flatten().collect(),
-        regressed: with_status(Status::Resolved).map(label).collect(),
+        regressed: regressed.map(|located| located.thread.label).collect(),
         blocking: threads.clone().filter(|thread| blocks_a_push(policy, thread)).count(),
         hunks: count_hunks(&state)?,
     })

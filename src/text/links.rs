@@ -116,7 +116,7 @@ pub fn novelties(old: &Text, new: &Text, hunk: &Hunk) -> [Novelty; 2] {
     [only(&removed, &added), only(&added, &removed)]
 }
 
-fn is_substantial(line: &[u8]) -> bool {
+pub fn is_substantial(line: &[u8]) -> bool {
     line.len() >= SUBSTANTIAL_BYTES
         && tokens(line).filter(|token| is_word(token)).nth(SUBSTANTIAL_WORDS - 1).is_some()
 }

@@ -28,7 +28,7 @@ pub struct FileDiff {
     pub new: Option<FileSide>,
     /// Empty for a binary file.
     pub hunks: Vec<Hunk>,
-    /// Where else the sides differ, in lines that a clean filter [strips](stripped).
+    /// Where else the sides differ: in lines that a clean filter [strips](stripped), or hidden whitespace.
     pub stripped: Vec<Hunk>,
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::diff::Hunk;
+use super::diff::{self, Hunk};
 use super::lines::Text;
 use super::tokens::tokens;
 use crate::model::RepoPath;
@@ -15,21 +15,62 @@ const NESTED_BY_INDENTATION: [&str; 14] = [
     "gd",
 ];
 
-/// For each hunk. Where indentation has meaning, a change of nesting is more than whitespace.
+type Depths = Vec<Option<usize>>;
+
+/// For each hunk.
 pub fn whitespace_only(path: &RepoPath, old: &Text, new: &Text, hunks: &[Hunk]) -> Vec<bool> {
-    let depths = OnceCell::new();
-    let is_only = |hunk: &Hunk| {
-        if !significant(old, &hunk.old).eq(significant(new, &hunk.new)) {
-            return false;
+    let rule = WhitespaceRule::new(path, old, new);
+    hunks.iter().map(|hunk| rule.is_only(hunk)).collect()
+}
+
+/// For two versions of a file. Where indentation has meaning, a change of nesting is more than whitespace.
+pub struct WhitespaceRule<'t> {
+    path: &'t RepoPath,
+    texts: [&'t Text; 2],
+    depths: OnceCell<Option<(Depths, Depths)>>,
+}
+
+impl<'t> WhitespaceRule<'t> {
+    pub fn new(path: &'t RepoPath, old: &'t Text, new: &'t Text) -> Self {
+        Self { path, texts: [old, new], depths: OnceCell::new() }
+    }
+
+    pub fn is_only(&self, hunk: &Hunk) -> bool {
+        let [old, new] = self.texts;
+        significant(old, &hunk.old).eq(significant(new, &hunk.new))
+            && self.depths().is_none_or(|(before, after)| {
+                let (before, after) = (&before[hunk.old.clone()], &after[hunk.new.clone()]);
+                before.iter().flatten().eq(after.iter().flatten())
+            })
+    }
+
+    /// The parts of a hunk that are left once lines which differ only in whitespace are paired.
+    pub fn beyond_whitespace(&self, hunk: &Hunk) -> Vec<Hunk> {
+        if hunk.old.is_empty() || hunk.new.is_empty() {
+            return vec![hunk.clone()];
         }
-        let Some((before, after)) =
-            depths.get_or_init(|| nesting(path, old).zip(nesting(path, new)))
-        else {
-            return true;
+        let keys = |text: &Text, depths: Option<&Depths>, lines: &Range<usize>| {
+            let key = |line: usize| {
+                let depth = depths.and_then(|it| it[line]).map_or(0, |depth| depth + 1);
+                [depth.to_le_bytes().to_vec(), bstr::join("\n", tokens(text.content(line)))]
+                    .concat()
+            };
+            Vec::from_iter(lines.clone().map(key))
         };
-        before[hunk.old.clone()].iter().flatten().eq(after[hunk.new.clone()].iter().flatten())
-    };
-    hunks.iter().map(is_only).collect()
+        let old = keys(self.texts[0], self.depths().map(|it| &it.0), &hunk.old);
+        let new = keys(self.texts[1], self.depths().map(|it| &it.1), &hunk.new);
+        let within =
+            |all: &Range<usize>, part: Range<usize>| all.start + part.start..all.start + part.end;
+        diff::compare(old.iter().map(Vec::as_slice), new.iter().map(Vec::as_slice))
+            .into_iter()
+            .map(|part| Hunk { old: within(&hunk.old, part.old), new: within(&hunk.new, part.new) })
+            .collect()
+    }
+
+    fn depths(&self) -> Option<&(Depths, Depths)> {
+        let [old, new] = self.texts;
+        self.depths.get_or_init(|| nesting(self.path, old).zip(nesting(self.path, new))).as_ref()
+    }
 }
 
 /// The end of a line counts after a comment, since joining the next line to it would switch that off.
@@ -42,7 +83,7 @@ fn significant<'t>(text: &'t Text, lines: &Range<usize>) -> impl Iterator<Item =
 
 /// How deep each line is, unless it is blank or goes on from the one above. None for a language in
 /// which that means nothing.
-fn nesting(path: &RepoPath, text: &Text) -> Option<Vec<Option<usize>>> {
+fn nesting(path: &RepoPath, text: &Text) -> Option<Depths> {
     let name = path.name().to_str_lossy().to_lowercase();
     let extension = name.rsplit('.').next().unwrap_or_default();
     if extension == "mk" || name.starts_with("makefile") || name == "gnumakefile" {

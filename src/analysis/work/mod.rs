@@ -11,4 +11,4 @@ mod undone;
 pub use cover::{Owner, WorkIndex};
 pub use find::{Evidence, find_work, works_of};
 pub use stored::{diff_of_work, lines_of};
-pub use undone::{undone_hunks, undone_now};
+pub use undone::{rejected_parts, undone_hunks, undone_now};

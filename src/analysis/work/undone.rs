@@ -4,7 +4,7 @@ use super::stored::lines_of;
 use crate::error::Result;
 use crate::git;
 use crate::git::FileContent;
-use crate::model::{FileWork, RepoPath, Thread};
+use crate::model::{FileWork, RepoPath, Thread, Version};
 use crate::text::diff::collide;
 use crate::text::region::touching;
 use crate::workspace::{BranchState, Workspace};
@@ -41,7 +41,8 @@ pub fn undone_hunks(
     Ok(undone)
 }
 
-/// [`undone_hunks`] in the working tree. A new file that has only moved since is not undone.
+/// [`undone_hunks`] in the working tree. A new file that has only moved since is not undone, and
+/// nor is what the person rejected.
 pub fn undone_now(state: &BranchState, thread: &Thread, work: &FileWork) -> Result<Vec<bool>> {
     let undone = undone_hunks(state.workspace, work, |path| state.file_now(path))?;
     if let (Some(after), None) = (thread.after(), work.old)
@@ -51,5 +52,25 @@ pub fn undone_now(state: &BranchState, thread: &Thread, work: &FileWork) -> Resu
     {
         return Ok(vec![false; undone.len()]);
     }
-    Ok(undone)
+    if !undone.contains(&true) {
+        return Ok(undone);
+    }
+    let parts = undone.into_iter().zip(rejected_parts(state, work)?);
+    Ok(parts.map(|(is_undone, is_rejected)| is_undone && !is_rejected).collect())
+}
+
+/// For each part of some work, whether it was the person who took it out, by rejecting it.
+pub fn rejected_parts(state: &BranchState, work: &FileWork) -> Result<Vec<bool>> {
+    let (workspace, mut parts) = (state.workspace, vec![false; work.reasons().count()]);
+    let is_of_file = |thread: &Thread| thread.rejection().is_some_and(|it| it.path == work.path);
+    for rejected in workspace.threads(is_of_file)?.iter().filter_map(Thread::rejection) {
+        let undone_in = |version: Option<Version>| {
+            undone_hunks(workspace, work, |_| version.map(|it| workspace.kept_file(it)).transpose())
+        };
+        let (before, after) = (undone_in(rejected.with)?, undone_in(rejected.without)?);
+        for (at, is_rejected) in parts.iter_mut().enumerate() {
+            *is_rejected |= after[at] && !before[at];
+        }
+    }
+    Ok(parts)
 }

@@ -7,7 +7,7 @@ use crate::analysis::{self, ChangedFile, Comparison, LocatedThread, Sides};
 use crate::cli::filter::ThreadsAndPaths;
 use crate::cli::invocation::Invocation;
 use crate::cli::output::Output;
-use crate::cli::render::diff::{FormArgs, Printer, each_diff, readable};
+use crate::cli::render::diff::{FormArgs, Printer, each_diff};
 use crate::cli::render::threads;
 use crate::cli::source::{RoundArg, SourceArgs};
 use crate::document::{self, DocumentFile, PlacedThread};
@@ -75,7 +75,7 @@ pub fn run(arguments: DiffArgs, invocation: &mut Invocation) -> Result<()> {
     analysis::place_on(&workspace, &sides, &mut threads)?;
     if invocation.out.is_json {
         let base = ops::base_of_source(&workspace, &source, &sides)?;
-        return as_json(&mut invocation.out, &workspace, base, &change, &threads);
+        return as_json(&mut invocation.out, &workspace, base, &change, &threads, arguments.form);
     }
     with_threads(&mut invocation.out, &workspace, &sides, change, &threads, arguments.form)
 }
@@ -100,8 +100,15 @@ fn of_threads(
             file.path().is_selected_by(&words.paths) || file.old_path().is_selected_by(&words.paths)
         });
     }
+    let mut printer = Printer::new(arguments.form);
     if out.is_json {
-        threads::reports_json(out, workspace, &reports, ());
+        printer.keep_visible(&mut reports);
+        threads::reports_json(
+            out,
+            workspace,
+            &reports,
+            json!({ "whitespace_hidden": printer.hidden }),
+        );
         return Ok(());
     }
     for report in &reports {
@@ -128,9 +135,12 @@ fn of_threads(
         }
     }
     out.page(workspace, "diff")?;
-    let mut printer = Printer::new(arguments.form);
-    for file in reports.iter().flat_map(|report| report.change.patches()) {
-        printer.file(out, &file, &[]);
+    for report in &reports {
+        let patches = Vec::from_iter(report.change.patches());
+        printer.follow_moves_in(out, &patches);
+        for file in &patches {
+            printer.file(out, file, &[]);
+        }
     }
     printer.finish(out);
     Ok(())
@@ -142,15 +152,17 @@ fn as_json(
     base: Option<Oid>,
     change: &Comparison,
     threads: &[LocatedThread],
+    form: FormArgs,
 ) -> Result<()> {
-    let (mut files, left_out) = (Vec::new(), document::left_out_views(&change.left_out));
+    let (mut printer, left_out) = (Printer::new(form), document::left_out_views(&change.left_out));
+    printer.follow_moves(out, workspace, &change.files);
     let diff = |file: &ChangedFile| analysis::diff_of(workspace, file);
-    each_diff(out, &change.files, diff, |_, _, diff| files.push(document::diff_view(&diff)))?;
+    each_diff(out, &change.files, diff, |_, _, diff| printer.view(&diff, &[]))?;
     threads::json(
         out,
         workspace,
         threads,
-        json!({ "base": base, "files": files, "left_out": left_out }),
+        json!({ "base": base, "files": printer.views, "left_out": left_out, "whitespace_hidden": printer.hidden }),
     );
     Ok(())
 }
@@ -168,6 +180,7 @@ fn with_threads(
     out.page(workspace, "diff")?;
     let mut printer = Printer::new(form);
     printer.has_headings = true;
+    printer.follow_moves(out, workspace, &change.files);
     if printer.is_summary() || threads.is_empty() {
         each_diff(out, &change.files, diff, |out, _, diff| printer.file(out, &diff, &[]))?;
         printer.finish(out);
@@ -177,6 +190,8 @@ fn with_threads(
     let diff = |file: &DocumentFile| file.diff(workspace);
     each_diff(out, &files, diff, |out, file, diff| {
         let place = |&at: &usize| PlacedThread::on_its_text(&threads[at], diff.as_ref());
-        readable(out, diff.as_ref(), &Vec::from_iter(file.threads.iter().map(place)), &[]);
-    })
+        printer.readable(out, diff.as_ref(), &Vec::from_iter(file.threads.iter().map(place)), &[]);
+    })?;
+    printer.finish(out);
+    Ok(())
 }

@@ -45,7 +45,11 @@ pub fn run(arguments: DiffSinceReviewArgs, invocation: &mut Invocation) -> Resul
     explain(out, &since);
     out.page(&workspace, "diff")?;
 
-    let (mut printer, mut views, mut shown) = (Printer::new(arguments.form), Vec::new(), 0);
+    let (mut printer, mut shown) = (Printer::new(arguments.form), 0);
+    // Without the claimed hunks, the old lines have other numbers.
+    if !arguments.unclaimed {
+        printer.follow_moves(out, &workspace, files);
+    }
     let diff = |file: &ChangedFile| {
         let claimed = claims.with_hints(&workspace, analysis::diff_of(&workspace, file)?);
         Ok(if arguments.unclaimed { claimed.unclaimed() } else { Some(claimed) })
@@ -54,7 +58,7 @@ pub fn run(arguments: DiffSinceReviewArgs, invocation: &mut Invocation) -> Resul
         let Some(claimed) = claimed else { return };
         shown += 1;
         if out.is_json {
-            views.push(document::claimed_view(&claimed));
+            printer.view(&claimed.diff, &Vec::from_iter(claimed.claims().cloned()));
         } else if claims.is_empty() {
             printer.file(out, &claimed.diff, &[]);
         } else {
@@ -86,12 +90,14 @@ pub fn run(arguments: DiffSinceReviewArgs, invocation: &mut Invocation) -> Resul
             "never_marked": since.never_marked,
             "rebased": since.is_rebased,
             "conflicts": since.conflicts.iter().map(document::path_text).collect::<Vec<_>>(),
-            "files": views,
+            "files": printer.views,
+            "whitespace_hidden": printer.hidden,
             "left_out": document::left_out_views(&since.comparison.left_out),
             "marked": marked.iter().map(document::path_text).collect::<Vec<_>>(),
         }));
     } else if arguments.mark {
-        out.note(format!("Marked {}.", count(marked.len(), "file")));
+        let hidden = if printer.hidden > 0 { ", hidden whitespace included" } else { "" };
+        out.note(format!("Marked {}{hidden}.", count(marked.len(), "file")));
     }
     Ok(())
 }

@@ -102,9 +102,8 @@ pub fn run(arguments: GateArgs, invocation: &mut Invocation) -> Result<()> {
     }
     for located in &verdict.regressed {
         let (label, place) = (located.thread.label, threads::place(out, located));
-        out.note(format!(
-            "{label} has regressed in {place}: its fix was undone. This does not block."
-        ));
+        let why = document::regression_cause(&located.thread);
+        out.note(format!("{label} has regressed in {place}: {why}. This does not block."));
     }
     Ok(())
 }
@@ -155,6 +154,14 @@ fn row(out: &Output, workspace: &Workspace, blocker: &Blocker) -> Vec<Cell> {
             let fixup = format!("git crit fixup {label}, or ");
             let first = if ops::fixup_would_commit(workspace, held, label) { &fixup } else { "" };
             format!("its fix is {lack}: {first}{}{otherwise}", remedy(out, workspace, held))
+        }
+        GateStep::TakeOut { held, may_accept } => {
+            let step = held.map_or("take it out again".into(), |it| remedy(out, workspace, it));
+            let accept = format!(", or accept that with git crit delete {label}");
+            format!(
+                "what it rejected is committed: {step}{}",
+                if may_accept { &accept } else { "" }
+            )
         }
         GateStep::Handle => format!("git crit handle {label} -m SUMMARY"),
         GateStep::WaitForReviewer => "waits for the reviewer".to_owned(),

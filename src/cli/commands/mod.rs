@@ -22,6 +22,7 @@ mod mark;
 mod mcp;
 mod mirror;
 mod prompt;
+mod reject;
 mod reopen;
 mod reply;
 mod request;
@@ -78,6 +79,7 @@ commands! {
     Restore(restore::RestoreArgs),
     Apply(apply::ApplyArgs),
     Revert(revert::RevertArgs),
+    Reject(reject::RejectArgs),
     Fixup(fixup::FixupArgs),
     Log(log::LogArgs),
     Gate(gate::GateArgs),

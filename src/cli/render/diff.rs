@@ -1,23 +1,23 @@
-//! Diffs: coloured with the changed words picked out for a person, and exact patches for a pipe.
+//! Diffs in the form asked for: for a person, as exact patches for a pipe, summed up, or as JSON.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
 use anstyle::Style;
 use clap::Args;
 use rayon::prelude::*;
 
+use super::diff_rows::{heading, print_rows};
 use super::table;
-use super::threads::boxed;
+use crate::analysis::{self, ChangedFile, Claim};
 use crate::cli::output::Output;
-use crate::cli::palette::paint;
-use crate::document::{self, Emphasis, Invisible, PlacedThread, Row, RowOptions};
+use crate::document::{self, DiffView, PlacedThread};
 use crate::error::Result;
-use crate::model::Side;
-use crate::text::blocks::{self, Block, DiffLine};
-use crate::text::lines::without_ending;
-use crate::text::patch::{Binary, FileDiff, NO_NEWLINE};
+use crate::ops::ThreadReport;
+use crate::text::hidden_whitespace::WithoutWhitespace;
+use crate::text::moves::{MovedLines, Moves};
+use crate::text::patch::{Binary, FileDiff};
 use crate::text::plural::count;
-use crate::text::safe;
+use crate::workspace::Workspace;
 
 /// How many files are read and compared at a time, so that a pager starts at once.
 const FILES_AT_ONCE: usize = 64;
@@ -30,6 +30,15 @@ pub struct FormArgs {
     /// Show only the names of the files
     #[arg(long)]
     pub name_only: bool,
+    #[command(flatten)]
+    pub whitespace: WhitespaceArg,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct WhitespaceArg {
+    /// Hide changes of whitespace alone
+    #[arg(short = 'w', long = "ignore-all-space")]
+    pub is_hidden: bool,
 }
 
 /// Calls `visit` with each file and its diff, without holding them all.
@@ -52,16 +61,39 @@ pub fn each_diff<F: Sync, D: Send>(
 }
 
 /// Prints files in the form asked for. A summary needs them all first, so end with [`finish`](Self::finish).
+#[derive(Default)]
 pub struct Printer {
     form: FormArgs,
     /// Whether a patch has each hunk's heading, as the form for a person always has.
     pub has_headings: bool,
     counts: Vec<(String, Option<(usize, usize)>)>,
+    /// With None, moves are looked for within each file.
+    moves: Option<Moves>,
+    /// How many changes of whitespace alone have been left out.
+    pub hidden: usize,
+    /// The files, if the answer is JSON.
+    pub views: Vec<DiffView>,
 }
 
 impl Printer {
     pub fn new(form: FormArgs) -> Self {
-        Self { form, has_headings: false, counts: Vec::new() }
+        Self { form, ..Self::default() }
+    }
+
+    /// Looks for code that moved between these files, if that will be shown.
+    pub fn follow_moves(&mut self, out: &Output, workspace: &Workspace, files: &[ChangedFile]) {
+        if files.len() > 1 && (out.is_json || (out.palette.moved.is_some() && !self.is_summary())) {
+            self.moves = analysis::moves_among(workspace, files);
+        }
+    }
+
+    /// The same among diffs that are at hand.
+    pub fn follow_moves_in<'d>(
+        &mut self,
+        out: &Output,
+        diffs: impl IntoIterator<Item = &'d FileDiff>,
+    ) {
+        self.moves = out.palette.moved.map(|_| Moves::among(diffs));
     }
 
     pub fn is_summary(&self) -> bool {
@@ -70,6 +102,8 @@ impl Printer {
 
     /// `remarks` has one for each hunk and then one for a change without lines, or is empty.
     pub fn file(&mut self, out: &mut Output, file: &FileDiff, remarks: &[String]) {
+        let Some((file, remarks)) = self.visible(file, remarks) else { return };
+        let (file, remarks) = (&*file, &remarks[..]);
         if self.form.name_only {
             out.line(file.path());
         } else if self.form.stat {
@@ -78,7 +112,7 @@ impl Printer {
             self.counts
                 .push((name, if file.is_binary() { None } else { Some(file.line_counts()) }));
         } else if out.is_terminal || out.palette.has_diff_colors {
-            readable(out, Some(file), &[], remarks);
+            self.print_rows(out, Some(file), &[], remarks);
         } else {
             let mut bytes = Vec::new();
             file.write_patch(&mut bytes, Binary::Included, &|block| {
@@ -91,7 +125,77 @@ impl Printer {
         }
     }
 
-    pub fn finish(self, out: &mut Output) {
+    /// Adds a file to [`views`](Self::views).
+    pub fn view(&mut self, file: &FileDiff, claims: &[Claim]) {
+        if let Some((file, claims)) = self.visible(file, claims) {
+            let view = document::claimed_view(&file, &claims).with_moves(&self.moves_in(&file));
+            self.views.push(view);
+        }
+    }
+
+    /// A file's diff for a person, with its threads under their lines.
+    pub fn readable(
+        &mut self,
+        out: &mut Output,
+        file: Option<&FileDiff>,
+        threads: &[PlacedThread<'_>],
+        remarks: &[String],
+    ) {
+        match file.and_then(|file| self.visible(file, remarks)) {
+            Some((file, remarks)) => self.print_rows(out, Some(&file), threads, &remarks),
+            None if threads.is_empty() => {}
+            None => {
+                let file = file.map(|file| WithoutWhitespace::of(file).diff);
+                self.print_rows(out, file.as_ref(), threads, &[]);
+            }
+        }
+    }
+
+    /// What is to be shown of a file, and of what is said about its hunks. None if nothing.
+    pub fn visible<'f, T: Clone>(
+        &mut self,
+        file: &'f FileDiff,
+        items: &[T],
+    ) -> Option<(Cow<'f, FileDiff>, Vec<T>)> {
+        if !self.form.whitespace.is_hidden {
+            return Some((Cow::Borrowed(file), items.to_vec()));
+        }
+        let left = WithoutWhitespace::of(file);
+        self.hidden += left.hidden;
+        let items = left.kept(items);
+        if left.is_all_hidden() { None } else { Some((Cow::Owned(left.diff), items)) }
+    }
+
+    /// The same for threads' changes that are printed as JSON.
+    pub fn keep_visible(&mut self, reports: &mut [ThreadReport]) {
+        for files in reports.iter_mut().map(|report| &mut report.change.files) {
+            let visible = files.iter().filter_map(|file| self.visible::<()>(file, &[]));
+            *files = visible.map(|(file, _)| file.into_owned()).collect();
+        }
+    }
+
+    fn moves_in(&self, file: &FileDiff) -> Vec<MovedLines> {
+        match &self.moves {
+            Some(moves) => moves.in_file(file.path()).to_vec(),
+            None => Moves::within(file),
+        }
+    }
+
+    fn print_rows(
+        &self,
+        out: &mut Output,
+        file: Option<&FileDiff>,
+        threads: &[PlacedThread<'_>],
+        remarks: &[String],
+    ) {
+        let moves = out.palette.moved.and(file).map(|file| self.moves_in(file));
+        print_rows(out, file, threads, remarks, &moves.unwrap_or_default());
+    }
+
+    pub fn finish(&self, out: &mut Output) {
+        if let Some(text) = document::hidden_whitespace_text(self.hidden) {
+            out.note(text);
+        }
         if self.counts.is_empty() {
             return;
         }
@@ -109,76 +213,5 @@ impl Printer {
         let added = count(lines.clone().map(|(added, _)| added).sum(), "insertion");
         let removed = count(lines.map(|(_, removed)| removed).sum(), "deletion");
         out.line(format!("{} changed, {added}(+), {removed}(-)", count(self.counts.len(), "file")));
-    }
-}
-
-/// A file's diff, with its threads under their lines.
-pub fn readable(
-    out: &mut Output,
-    file: Option<&FileDiff>,
-    threads: &[PlacedThread<'_>],
-    remarks: &[String],
-) {
-    let palette = out.palette;
-    let mut rows = document::rows(file, threads, &RowOptions::default());
-    if let Some(file) = file {
-        let mut header = file.header();
-        // A pager such as delta names a file by these lines, and drops whatever precedes its first `@@`.
-        if let Some(first) = rows.iter().position(|row| matches!(row, Row::Block(_))) {
-            rows[..=first].rotate_right(1);
-        } else if !threads.is_empty() {
-            rows.insert(0, Row::Block(Box::default()));
-        }
-        if file.hunks.is_empty() && !file.is_binary() && !threads.is_empty() {
-            header.extend(file.name_lines());
-        }
-        out.lines(header.iter().map(|line| paint(palette.meta, line.trim_end())));
-        out.lines(remarks.get(file.hunks.len()).map(|it| paint(palette.label, it)));
-    }
-    for row in rows {
-        match (row, file) {
-            (Row::Thread(thread), _) => boxed(out, thread.located),
-            (Row::Block(block), Some(file)) => {
-                let remark = block.remark(remarks);
-                let header = paint(palette.frag, block.header());
-                let heading = heading(file, &block, &remark);
-                out.line(header + &paint(palette.label, remark) + &heading);
-            }
-            (Row::Line(line), Some(file)) => print_line(out, file, line),
-            _ => {}
-        }
-    }
-}
-
-/// What follows a block's header and its remark.
-fn heading(file: &FileDiff, block: &Block, remark: &str) -> String {
-    let gap = if remark.is_empty() { " " } else { " · " };
-    let heading = blocks::heading(file.old_text(), 0..block.old.start);
-    heading.map_or(String::new(), |it| format!("{gap}{}", safe::file_line(it)))
-}
-
-fn print_line(out: &mut Output, file: &FileDiff, line: DiffLine) {
-    let ((side, number), text) = (line.place(), without_ending(file.line(line)));
-    let (mut style, mut emphasis) = (Style::new(), Emphasis::default());
-    if line.is_changed {
-        style = if side == Side::Old { out.palette.old } else { out.palette.new };
-        emphasis =
-            document::emphasis(&file.hunks, [file.old_text(), file.new_text()], side, number)
-                .unwrap_or_default();
-    }
-    let spell =
-        |bytes: Range<usize>| safe::line(&String::from_utf8_lossy(&text[bytes])).into_owned();
-    let (mut painted, mut done) = (format!("{style}{}", line.sign()), 0);
-    if out.palette.has_diff_colors {
-        for word in emphasis.words {
-            let changed = paint(style.invert(), spell(word.clone()));
-            painted += &format!("{}{changed}{style}", spell(done..word.start));
-            done = word.end;
-        }
-    }
-    let ending = if emphasis.invisible == Some(Invisible::Crlf) { "^M" } else { "" };
-    out.line(format_args!("{painted}{}{ending}{style:#}", spell(done..text.len())));
-    if !file.line(line).ends_with(b"\n") {
-        out.line(NO_NEWLINE);
     }
 }

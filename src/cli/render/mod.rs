@@ -1,6 +1,7 @@
 //! Draws what operations return as text for people. Users' text is made safe here.
 
 pub mod diff;
+mod diff_rows;
 pub mod hints;
 pub mod report;
 pub mod setup;

@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 
-use super::diff::readable;
+use super::diff::Printer;
 use super::threads;
 use crate::analysis::{Excerpt, Location};
 use crate::cli::output::Output;
@@ -17,7 +17,12 @@ use crate::text::safe;
 use crate::workspace::Workspace;
 
 /// One thread with its conversation and its change.
-pub fn print_report(out: &mut Output, workspace: &Workspace, report: &ThreadReport) -> Result<()> {
+pub fn print_report(
+    out: &mut Output,
+    workspace: &Workspace,
+    report: &ThreadReport,
+    printer: &mut Printer,
+) -> Result<()> {
     let (palette, thread, change) = (out.palette, &report.located.thread, &report.change);
     out.line(threads::heading(out, &report.located));
     out.line("");
@@ -51,6 +56,7 @@ pub fn print_report(out: &mut Output, workspace: &Workspace, report: &ThreadRepo
     match (&change.before, &change.after) {
         _ if shows_work => print_work(
             out,
+            printer,
             document::work_sections(workspace, &report.work, |path| out.path(path))?,
         ),
         _ if !change.is_changed() => {}
@@ -61,8 +67,10 @@ pub fn print_report(out: &mut Output, workspace: &Workspace, report: &ThreadRepo
         _ => {
             let title = if change.is_live { "Changed until now" } else { "Changed" };
             out.lines(["", &paint(palette.strong, title)]);
-            for file in change.patches() {
-                readable(out, Some(&file), &[], &[]);
+            let patches = Vec::from_iter(change.patches());
+            printer.follow_moves_in(out, &patches);
+            for file in &patches {
+                printer.readable(out, Some(file), &[], &[]);
             }
         }
     }
@@ -78,17 +86,21 @@ pub fn print_report(out: &mut Output, workspace: &Workspace, report: &ThreadRepo
     Ok(())
 }
 
-fn print_work(out: &mut Output, sections: Vec<WorkSection>) {
-    for section in sections {
-        match section {
-            WorkSection::Heading(text) => out.lines(["", &paint(out.palette.strong, text)]),
-            WorkSection::Diff { diff, remarks } => readable(
-                out,
-                Some(&diff),
-                &[],
-                &Vec::from_iter(remarks.into_iter().map(|it| it.text)),
-            ),
-            WorkSection::Folded(remark) => out.line(paint(out.palette.label, remark.text)),
+fn print_work(out: &mut Output, printer: &mut Printer, sections: Vec<WorkSection>) {
+    // Each heading starts another comparison.
+    for part in sections.chunk_by(|_, next| !matches!(next, WorkSection::Heading(_))) {
+        printer.follow_moves_in(out, part.iter().filter_map(WorkSection::diff));
+        for section in part {
+            match section {
+                WorkSection::Heading(text) => out.lines(["", &paint(out.palette.strong, text)]),
+                WorkSection::Diff { diff, remarks } => printer.readable(
+                    out,
+                    Some(diff),
+                    &[],
+                    &Vec::from_iter(remarks.iter().map(|it| it.text.clone())),
+                ),
+                WorkSection::Folded(remark) => out.line(paint(out.palette.label, &remark.text)),
+            }
         }
     }
 }

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::analysis::{ChangeKind, ChangedFile, Claim, ClaimedDiff, ReviewState};
+use crate::analysis::{ChangeKind, ChangedFile, Claim, ReviewState};
 use crate::document::place::path_text;
-use crate::model::{FileWork, Label, LeftOut, LeftOutReason, Oid, Reason, Replaced};
+use crate::model::{FileWork, Label, LeftOut, LeftOutReason, Oid, Reason, Replaced, Side};
 use crate::ops::{FileStatus, StatusReport, ThreadSummary};
 use crate::text::diff::Hunk;
+use crate::text::moves::MovedLines;
 use crate::text::patch::{self, FileDiff};
 use crate::workspace::BaseSource;
 
@@ -84,9 +85,33 @@ pub struct DiffView {
     binary: bool,
     hunks: Vec<HunkView>,
     patch: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    moved: Vec<MovedView>,
     /// Of the change that has no lines.
     #[serde(flatten)]
     claim: Option<ClaimView>,
+}
+
+#[derive(Debug, Serialize)]
+struct MovedView {
+    side: Side,
+    start: usize,
+    lines: usize,
+    other_path: String,
+    other_start: usize,
+}
+
+impl DiffView {
+    pub fn with_moves(self, moves: &[MovedLines]) -> Self {
+        let view = |moved: &MovedLines| MovedView {
+            side: moved.side,
+            start: moved.lines.start + 1,
+            lines: moved.lines.len(),
+            other_path: path_text(&moved.other_path),
+            other_start: moved.other_start + 1,
+        };
+        Self { moved: moves.iter().map(view).collect(), ..self }
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -158,12 +183,13 @@ pub fn work_views(files: &[FileWork]) -> Vec<WorkView> {
     views
 }
 
-pub fn claimed_view(claimed: &ClaimedDiff) -> DiffView {
-    let mut view = diff_view(&claimed.diff);
-    for (hunk, claim) in view.hunks.iter_mut().zip(&claimed.hunks) {
+/// `claims` has one for each hunk and then one for a change without lines, or is empty.
+pub fn claimed_view(diff: &FileDiff, claims: &[Claim]) -> DiffView {
+    let mut view = diff_view(diff);
+    for (hunk, claim) in view.hunks.iter_mut().zip(claims) {
         hunk.claim = Some(ClaimView::of(claim));
     }
-    DiffView { claim: claimed.whole.as_ref().map(ClaimView::of), ..view }
+    DiffView { claim: claims.get(diff.hunks.len()).map(ClaimView::of), ..view }
 }
 
 pub fn diff_view(file: &FileDiff) -> DiffView {
@@ -182,6 +208,7 @@ pub fn diff_view(file: &FileDiff) -> DiffView {
         binary: file.is_binary(),
         hunks: file.hunks.iter().map(hunk_view).collect(),
         patch: patch::patch_text([file]),
+        moved: Vec::new(),
         claim: None,
     }
 }

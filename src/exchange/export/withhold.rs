@@ -29,7 +29,8 @@ pub fn outgoing(
     Ok((threads.into_iter().zip(published).map(redact).collect(), withheld))
 }
 
-/// A person chose their words. A tool or an agent quotes code without knowing where it will go.
+/// A person chose their words. A tool or an agent quotes code without knowing where it will go,
+/// and so does `reject`.
 fn redacted(thread: &Thread, published: Published, withheld: &mut Withheld) -> Thread {
     let private_lines = match &thread.opening().anchor {
         Some(anchor) if !published.lines => lossy(&anchor.text.0),
@@ -43,9 +44,10 @@ fn redacted(thread: &Thread, published: Published, withheld: &mut Withheld) -> T
         {
             withheld.push(thread.label);
         }
-        if event.author.is_agent()
-            && !published.file
-            && !is_from_github(event)
+        let quotes_rejected = matches!(&event.action, Action::Open(_) | Action::Edit { .. })
+            && thread.opening().rejected.is_some();
+        if (quotes_rejected
+            || (event.author.is_agent() && !published.file && !is_from_github(event)))
             && let Some(message) = message_of(event)
         {
             let kept = redact::without_code_blocks(message);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::selection::Selection;
 use crate::analysis::Sides;
 use crate::error::{Code, Error, Result};
-use crate::model::{Author, Id, Intent, Oid, Pinned, RepoPath, Side};
+use crate::model::{Author, Id, Intent, Oid, Pinned, Rejected, RepoPath, Side};
 use crate::text::lines::Text;
 
 #[derive(Debug, Clone, Default)]
@@ -20,6 +20,7 @@ pub struct NewThread {
     pub intent: Intent,
     pub body: String,
     pub suggestion: Option<String>,
+    pub rejected: Option<Rejected>,
     /// Someone other than the speaker, such as a linter.
     pub author: Option<Author>,
     /// See [`Event::origin`](crate::model::Event::origin).

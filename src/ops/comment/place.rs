@@ -95,6 +95,7 @@ fn place_in_file(
         pinned: None,
         commit: None,
         follows: Follows::WorkingTree,
+        rejected: new.rejected.clone(),
         before: Capture::default(),
     };
     let Some(path) = path else {

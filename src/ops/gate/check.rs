@@ -6,6 +6,7 @@ use super::approvals::not_reviewed;
 use super::merged::SentWork;
 use super::outgoing::Outgoing;
 use super::push::Push;
+use super::rejected::rejected_in_push;
 use super::verdict::{Blocker, GateReason, GateVerdict, HeldFiles, with_remedies};
 use crate::analysis;
 use crate::error::Result;
@@ -53,8 +54,9 @@ fn check_outgoing(
         return Ok(verdict);
     }
     let policy = workspace.current()?.gate_policy()?;
+    let is_rejection = |thread: &Thread| analysis::standing_rejection(thread).is_some();
     let stored = workspace.store().threads(&workspace.repo, |thread| {
-        blocks_a_push(policy, thread) || thread.is_resolved_with_a_fix()
+        blocks_a_push(policy, thread) || thread.is_resolved_with_a_fix() || is_rejection(thread)
     })?;
     if stored.unreadable > 0 {
         return Err(damaged(format_args!(
@@ -62,14 +64,19 @@ fn check_outgoing(
             stored.unreadable
         )));
     }
+    let (rejections, others): (Vec<Thread>, Vec<Thread>) =
+        stored.threads.into_iter().partition(is_rejection);
     let (blocking, fixed): (Vec<Thread>, Vec<Thread>) =
-        stored.threads.into_iter().partition(Thread::is_unresolved);
+        others.into_iter().partition(Thread::is_unresolved);
 
     let mut reasons = Reasons::new();
     for pushed in outgoing {
         let (below, sent) = (pushed.stack_below(workspace)?, SentWork::new(workspace, *pushed));
         add_blocking_threads(workspace, (pushed, &below), &sent, &blocking, &mut reasons)?;
         add_uncommitted_fixes(workspace, (pushed, &below), &sent, &fixed, &mut reasons)?;
+        for (label, held) in rejected_in_push(workspace, (pushed, &below), &rejections)? {
+            reasons.insert(label, (GateReason::Rejected, held));
+        }
         verdict.not_reviewed.extend(not_reviewed(workspace, pushed, &sent)?);
         for parent in &below {
             verdict.not_reviewed.extend(not_reviewed(
@@ -85,7 +92,7 @@ fn check_outgoing(
     let first_unlisted = reasons.keys().nth(most_listed.max(1)).copied();
     verdict.unlisted = first_unlisted.map_or(0, |label| reasons.split_off(&label).len());
     let mut mentioned = Vec::new();
-    for thread in blocking.into_iter().chain(fixed) {
+    for thread in blocking.into_iter().chain(fixed).chain(rejections) {
         if reasons.contains_key(&thread.label)
             || (is_on_any(workspace, outgoing.iter().filter_map(|it| it.branch), &thread)
                 && analysis::may_have_regressed(workspace, &thread)?)

@@ -5,4 +5,5 @@ pub mod check;
 mod merged;
 mod outgoing;
 pub mod push;
+mod rejected;
 pub mod verdict;

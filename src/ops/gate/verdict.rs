@@ -17,6 +17,8 @@ pub enum GateReason {
     Merged,
     /// It is resolved, but some of its fix is not in the pushed commit.
     UncommittedFix,
+    /// The pushed commit has a hunk that it rejected.
+    Rejected,
     /// An approval stands, and the pushed commit has changes that the person was not shown.
     NotReviewed,
 }
@@ -25,7 +27,7 @@ pub enum GateReason {
 pub struct Blocker {
     pub located: LocatedThread,
     pub reason: GateReason,
-    /// For an uncommitted fix.
+    /// For an uncommitted fix or a rejected hunk.
     pub held: Vec<HeldFiles>,
 }
 

@@ -2,17 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::files::{Rewrite, check_writable, keep_encoding, write_all};
+use super::checked::CheckedFiles;
+use super::files::Rewrite;
 use crate::analysis::{self, LocatedThread};
 use crate::error::{Code, Result};
-use crate::git::{self, FileContent, Kind, Repo};
-use crate::model::{Entry, Label, Replaced, RepoPath, Status, StatusChange, Thread};
+use crate::git::{self, Repo};
+use crate::model::{Label, Replaced, RepoPath, Status, StatusChange, Thread};
 use crate::ops::evidence::{snapshots_for_sending_back, take_after_snapshots};
 use crate::ops::select::threads_labelled;
-use crate::text::patch::{FileDiff, FileSide};
-use crate::workspace::{Transaction, Workspace, transact};
+use crate::text::patch::FileDiff;
+use crate::workspace::{Workspace, transact};
 
-/// What `apply` or `revert` did, or would do.
+/// What `apply`, `revert` or `reject` did, or would do.
 pub struct Rewritten {
     pub threads: Vec<LocatedThread>,
     /// From the files as they were to the files as they are afterwards.
@@ -23,7 +24,7 @@ pub struct Rewritten {
 
 pub struct RewritePlan {
     pub threads: Vec<Thread>,
-    files: BTreeMap<RepoPath, Rewrite>,
+    pub files: BTreeMap<RepoPath, Rewrite>,
 }
 
 impl RewritePlan {
@@ -66,53 +67,26 @@ pub fn write_and_record(
     change: &StatusChange,
     dry_run: bool,
 ) -> Result<Rewritten> {
-    let (mut diffs, mut replaced) = (Vec::new(), Vec::new());
-    files.retain(|_, file| {
-        !file.threads.is_empty() && (file.was.is_some() || file.becomes.is_some())
-    });
-    for (path, file) in &mut files {
-        check_writable(workspace.repo.root()?, path, file)?;
-        let bytes = keep_encoding(&workspace.repo, path, file)?;
-        let blob = bytes.map(|it| workspace.repo.in_memory(Kind::Blob, it.bytes())).transpose()?;
-        replaced.push(Replaced { path: path.clone(), blob });
-        let side = |content: &FileContent| {
-            let entry = git::version_in_memory(&workspace.repo, content)?.entry();
-            Ok(FileSide { path: path.clone(), entry, text: content.text.clone() })
-        };
-        let old = file.was.as_ref().map(side).transpose()?;
-        diffs.push(FileDiff::new(old, file.becomes.as_ref().map(side).transpose()?));
-    }
-    diffs.retain(FileDiff::is_changed);
+    files.retain(|_, file| !file.threads.is_empty());
+    let checked = CheckedFiles::new(&workspace.repo, files)?;
     if dry_run {
         let threads = analysis::locate_threads(workspace, threads)?;
-        return Ok(Rewritten { threads, files: diffs, replaced: Vec::new() });
+        return Ok(Rewritten { threads, files: checked.diffs, replaced: Vec::new() });
     }
-
-    let keep_replaced = |transaction: &mut Transaction| {
-        for blob in replaced.iter().filter_map(|file| file.blob) {
-            transaction.changes.keep(Entry::file(blob));
-        }
-        Ok(())
-    };
-    // What is about to be replaced is made durable first, which also proves the store writable.
-    transact(workspace, reason, keep_replaced)?;
-    write_all(&workspace.repo, files.iter().map(|(path, file)| (path, &file.was, &file.becomes)))?;
-    workspace.forget_files();
-
     let labels: Vec<Label> = threads.iter().map(|thread| thread.label).collect();
     let is_handled = change.to == Status::Handled;
-    let snapshots = if is_handled {
-        take_after_snapshots(workspace, &Vec::from_iter(&threads), &[])
-    } else {
-        snapshots_for_sending_back(workspace, &threads)
-    };
-    let recorded = snapshots.and_then(|snapshots| {
+    let recorded = checked.write(workspace, reason, |workspace| {
+        let snapshots = if is_handled {
+            take_after_snapshots(workspace, &Vec::from_iter(&threads), &[])?
+        } else {
+            snapshots_for_sending_back(workspace, &threads)?
+        };
         transact(workspace, reason, |transaction| {
-            keep_replaced(transaction)?;
+            checked.keep_replaced(transaction)?;
             let mut threads = threads_labelled(transaction.workspace, &labels)?;
             for thread in &mut threads {
-                let mut replaced = replaced.clone();
-                replaced.retain(|file| files[&file.path].threads.contains(&thread.label));
+                let mut replaced = checked.replaced.clone();
+                replaced.retain(|file| checked.files[&file.path].threads.contains(&thread.label));
                 let (mut change, now) =
                     (StatusChange { replaced, ..change.clone() }, snapshots.of(thread.label));
                 if is_handled {
@@ -124,11 +98,7 @@ pub fn write_and_record(
             }
             Ok(threads)
         })
-    });
-    if recorded.is_err() {
-        let back = files.iter().map(|(path, file)| (path, &file.becomes, &file.was));
-        write_all(&workspace.repo, back)?;
-    }
-    let threads = analysis::locate_threads(workspace, recorded?)?;
-    Ok(Rewritten { threads, files: diffs, replaced })
+    })?;
+    let threads = analysis::locate_threads(workspace, recorded)?;
+    Ok(Rewritten { threads, files: checked.diffs, replaced: checked.replaced })
 }

@@ -57,6 +57,10 @@ impl FileFix {
 /// Undoes just these threads' changes, and reopens them.
 pub fn revert(workspace: &mut Workspace, labels: &[Label], dry_run: bool) -> Result<Rewritten> {
     let mut plan = RewritePlan::new(workspace, labels)?;
+    if let Some(Thread { label, .. }) = plan.threads.iter().find(|it| it.rejection().is_some()) {
+        let hint = format!("bring its hunks back with `git crit reject --undo {label}`");
+        return Err(Code::BadInput.error(format!("{label} is a rejection, and has no work"), hint));
+    }
     let mut fixes = fixes_of(workspace, &plan.threads, None)?;
     let with_a_change: BTreeSet<Label> = fixes.iter().map(|fix| fix.label).collect();
     if let Some(label) = labels.iter().find(|label| !with_a_change.contains(label)) {

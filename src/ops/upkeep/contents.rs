@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use crate::model::{
-    Action, BranchIndex, Capture, Event, Label, Mark, Mode, Oid, RepoPath, ReviewProgress, Rounds,
-    Thread, Version, Work,
+    Action, BranchIndex, Capture, Event, Label, Mark, Mode, Oid, Rejected, RepoPath,
+    ReviewProgress, Rounds, Thread, Version, Work,
 };
 use crate::store::{Inventory, layout, shard};
 
@@ -70,6 +70,7 @@ pub fn own_blobs(thread: &Thread) -> impl Iterator<Item = Oid> {
     files
         .chain(work.into_iter().flat_map(Work::versions).filter_map(blob_of))
         .chain(thread.opening().counted_in)
+        .chain(thread.opening().rejected.iter().flat_map(Rejected::versions).filter_map(blob_of))
 }
 
 /// The objects that `diff-since-review` reads.

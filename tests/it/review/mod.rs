@@ -17,12 +17,14 @@ mod older_base;
 mod parents;
 mod properties;
 mod rebasing;
+mod rejecting;
 mod rewriting;
 mod round;
 mod submit;
 mod team_file;
 pub mod terminal;
 mod threads;
+mod whitespace_and_moves;
 mod work;
 
 use crate::sandbox::{Sandbox, numbered};
