@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::files::file_notes;
 use super::json::files::diff_view;
+use super::json::threads::CommitView;
 use super::remark::{Remark, Tone};
 use super::request::View;
 use super::review::Document;
@@ -74,7 +75,7 @@ impl Dossier {
         if let Some(text) = stated_text([thread], spell) {
             dossier.find(text, Tone::Stated);
         }
-        if thread.opening().path.is_none() {
+        if thread.is_on_whole_review() {
             dossier.find_left_out(&report.left_out);
         }
         dossier.quotes_lines = thread.opening().anchor.is_some();
@@ -82,6 +83,12 @@ impl Dossier {
             dossier.exhibits = work(document, &report)?;
         } else if report.change.is_changed() {
             dossier.exhibits = region_change(&report);
+        } else if let (true, Some(commit)) =
+            (thread.is_on_message(), CommitView::of(&report.located))
+        {
+            let line = |line: &str| Exhibit::Remark(Remark::new(line, Tone::Plain));
+            dossier.exhibits.push(Exhibit::Heading("The message".to_owned()));
+            dossier.exhibits.extend(commit.message.lines().map(line));
         } else if let Some(file) = lines_in_place(document, &report.located)? {
             let heading = Exhibit::Heading("The commented lines".to_owned());
             (dossier.exhibits, dossier.quotes_lines) = (vec![heading, Exhibit::File(file)], false);

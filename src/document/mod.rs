@@ -1,5 +1,6 @@
 //! What every front end shows, as data that knows nothing of widths, terminals or protocols.
 
+mod commit_view;
 mod commits;
 mod conversation;
 mod diff_cache;
@@ -25,6 +26,7 @@ mod verdict;
 mod warnings;
 mod work;
 
+pub use commit_view::StepChoice;
 pub use commits::{step_progress, step_size, step_subject, step_view};
 pub use conversation::{Message, MessageKind, conversation, conversation_markdown, speaker};
 pub use diff_cache::DiffCache;

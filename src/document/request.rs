@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::commit_view::StepChoice;
 use super::files::DocumentFile;
 use crate::analysis::{ReviewState, Sides};
 use crate::error::Result;
@@ -21,6 +22,8 @@ pub enum View {
     SinceReview,
     /// What changed since the review, and answers no thread.
     Unclaimed,
+    /// One commit of the change, or the work that is not committed.
+    Commit,
 }
 
 /// What [`View::Source`] shows.
@@ -38,6 +41,8 @@ pub struct DocumentRequest {
     /// None for the source that was named or that an agent waits on, or else the whole change.
     pub view: Option<View>,
     pub source: SourceChoice,
+    /// What [`View::Commit`] shows.
+    pub step: StepChoice,
     pub with_resolved: bool,
     /// Files to show whether or not they changed.
     pub opened: BTreeSet<RepoPath>,
@@ -95,6 +100,7 @@ impl View {
             Self::Source => "The two sides are the same.",
             Self::Whole => "Nothing has changed. Edits appear here as they are made.",
             Self::SinceReview => "Nothing has changed since your review.",
+            Self::Commit => "It changes no file.",
             Self::Unclaimed => "Nothing has changed that no thread asked for.",
         }
     }

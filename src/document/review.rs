@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
+use super::commit_view::ShownStep;
 use super::files::{DocumentFile, add_threads, file_notes, paths_of, position_in, with_marks};
 use super::json::files::left_out_views;
 use super::json::rounds::round_view;
@@ -12,7 +13,7 @@ use super::rows::PlacedThread;
 use super::warnings::left_out_text;
 use crate::analysis::{self, ChangedFile, Claim, Claims, Comparison, LocatedThread, Sides};
 use crate::error::{Code, Result};
-use crate::model::{Label, LeftOut, RepoPath, Round, Side};
+use crate::model::{Label, LeftOut, Oid, RepoPath, Round, Side};
 use crate::ops::{self, Filter, StatusReport};
 use crate::text::patch::FileDiff;
 use crate::text::plural::count;
@@ -43,6 +44,8 @@ pub struct Document {
     /// Whether [`View::Source`] has anything of its own to show.
     pub has_source: bool,
     pub sides: Sides,
+    /// For [`View::Commit`].
+    pub step: Option<ShownStep>,
 }
 
 impl Document {
@@ -54,7 +57,11 @@ impl Document {
             || round.as_ref().is_some_and(|round| round.verdict().is_none() || round.is_document());
         let mut view =
             request.view.unwrap_or(if is_asked_for { View::Source } else { View::Whole });
-        if view == View::Source && !has_source {
+        let mut step = None;
+        if view == View::Commit {
+            step = ShownStep::find(&workspace, request.step)?;
+        }
+        if (view == View::Source && !has_source) || (view == View::Commit && step.is_none()) {
             view = View::Whole;
         }
         let StatusReport { base, files: whole, mut left_out, listing, .. } =
@@ -63,14 +70,16 @@ impl Document {
         if request.with_resolved {
             threads = ops::list(&workspace, &Filter { all: true, ..Filter::default() })?.threads;
         }
-        if view != View::Source {
+        if let Some(shown) = &step {
+            (sides, title) = (shown.step().sides, shown.title());
+        } else if view != View::Source {
             sides = Sides::default();
             title = format!("{} against {}", workspace.branch().title(), base.name);
         }
 
         let (mut claims, mut conflicts) = (Claims::default(), Vec::new());
         let mut changes;
-        if view == View::Source {
+        if matches!(view, View::Source | View::Commit) {
             analysis::place_on(&workspace, &sides, &mut threads)?;
             Comparison { files: changes, left_out } = analysis::compare_sides(&workspace, &sides)?;
         } else if view == View::Whole {
@@ -92,13 +101,16 @@ impl Document {
         let mut files = with_marks(&workspace, changes, &whole);
         let mut more = request.opened.clone();
         more.extend(conflicts.iter().cloned());
-        if files.is_empty() || !left_out.is_empty() {
+        if files.is_empty() || !left_out.is_empty() || step.is_some() {
             more.insert(RepoPath::default());
         }
         if view != View::Unclaimed {
             more.extend(paths_of(&threads));
         }
         add_threads(&workspace, &sides, &mut files, &threads, more)?;
+        if let Some(shown) = &step {
+            shown.narrow(&workspace, &mut files, &threads, &request.opened)?;
+        }
         let unfiltered = files.len();
         files.retain(|file| {
             let path = &file.change.path;
@@ -121,6 +133,7 @@ impl Document {
             round,
             has_source,
             sides,
+            step,
         })
     }
 
@@ -171,7 +184,7 @@ impl Document {
             }
             return notes;
         }
-        let mut notes = Vec::new();
+        let mut notes = self.step.as_ref().map(ShownStep::notes).unwrap_or_default();
         if self.files.iter().all(|file| file.review.is_none()) {
             notes.push(match self.hidden {
                 0 => self.view.when_empty().to_owned(),
@@ -186,12 +199,27 @@ impl Document {
         notes
     }
 
-    /// Those of these files that a mark can speak for. Marks are about the working tree, so a tick
-    /// on another version is the front end's alone.
+    /// Those of these files that a mark can speak for. Marks are about the working tree and its
+    /// commits, so a tick on another version is the front end's alone.
     pub fn markable(&self, files: &[usize]) -> Vec<ChangedFile> {
         let files = files.iter().map(|&position| &self.files[position]);
-        let markable = files.filter(|file| file.is_current || self.ends_at_working_tree());
+        let takes_any = self.ends_at_working_tree() || self.step.is_some();
+        let markable = files.filter(|file| file.is_current || takes_any);
         markable.map(|file| file.change.clone()).collect()
+    }
+
+    /// The commit that is shown.
+    pub fn commit(&self) -> Option<Oid> {
+        self.step.as_ref()?.step().id()
+    }
+
+    /// What a file is called. The root's path stands for what is not a file.
+    pub fn name_of(&self, path: &RepoPath) -> String {
+        match self.commit() {
+            _ if !path.is_root() => path.to_string(),
+            Some(_) => "Commit message".to_owned(),
+            None => "Whole review".to_owned(),
+        }
     }
 
     pub fn ends_at_working_tree(&self) -> bool {
@@ -225,6 +253,7 @@ impl Serialize for Document {
         let fields = json!({
             "view": self.view,
             "title": self.title,
+            "commit": self.commit(),
             "files": self.files,
             "hidden": self.hidden,
             "threads": threads.collect::<Vec<_>>(),

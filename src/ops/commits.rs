@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
+use super::hunk_marks::mark_hunks;
 use super::list::{Filter, list};
-use crate::analysis::{self, Origin, Sides};
+use crate::analysis::{self, ChangedFile, CommitReading, FileHunks, Origin, Sides};
 use crate::error::Result;
 use crate::git;
-use crate::model::{Commit, Label, Oid};
+use crate::model::{Commit, Label, Oid, RepoPath};
 use crate::workspace::Workspace;
 
 /// One commit of the change, or after them all, the work that is not committed.
@@ -60,7 +61,7 @@ pub fn commits(workspace: &Workspace) -> Result<Vec<StepStatus>> {
     let (state, steps) = (workspace.current()?, steps(workspace)?);
     let threads = list(workspace, &Filter::default())?.threads;
     let origins = analysis::origins_of_threads(&state, &threads)?;
-    let reading = analysis::CommitReading::new(&state, steps.iter().map(|step| step.sides))?;
+    let reading = CommitReading::new(&state, steps.iter().map(|step| step.sides))?;
     let status = |(at, step): (usize, &CommitStep)| {
         let files = analysis::compare_sides(workspace, &step.sides)?.files;
         let (mut added, mut removed, mut read) = (0, 0, 0);
@@ -75,4 +76,23 @@ pub fn commits(workspace: &Workspace) -> Result<Vec<StepStatus>> {
         Ok(StepStatus { step: step.clone(), files: files.len(), read, added, removed, threads })
     };
     steps.par_iter().enumerate().map(status).collect()
+}
+
+/// Marks what one step did to these files. Returns those that stay unread, because it rewrites
+/// lines of an earlier step that has not been read.
+pub fn mark_in_step(
+    workspace: &mut Workspace,
+    step: Sides,
+    files: &[ChangedFile],
+) -> Result<Vec<RepoPath>> {
+    let whole = |file: &ChangedFile| FileHunks { file: file.clone(), hunks: None };
+    mark_hunks(workspace, &Vec::from_iter(files.iter().map(whole)))?;
+    let (reading, mut unread) =
+        (CommitReading::new(&workspace.current()?, [step].into_iter())?, Vec::new());
+    for file in files {
+        if !reading.is_read(0, file)? {
+            unread.push(file.path.clone());
+        }
+    }
+    Ok(unread)
 }

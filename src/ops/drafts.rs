@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::atomic_file;
 use crate::error::{Error, Result};
-use crate::model::{Id, Intent, Label, Pinned, RepoPath, Side};
+use crate::model::{Id, Intent, Label, Oid, Pinned, RepoPath, Side};
 use crate::text::lines::{Text, decode, lossy};
 use crate::workspace::Workspace;
 
@@ -40,6 +40,8 @@ pub struct DisplayedLines {
 pub enum DraftTarget {
     #[serde(rename = "review")]
     WholeReview,
+    /// That of the draft's commit.
+    CommitMessage,
     File {
         path: RepoPath,
         pinned: Option<Pinned>,
@@ -59,6 +61,9 @@ pub struct Draft {
     /// None on a detached HEAD.
     pub branch: Option<String>,
     pub subject: DraftTarget,
+    /// The commit that was being read.
+    #[serde(default)]
+    pub commit: Option<Oid>,
     pub intent: Intent,
     pub body: String,
     pub suggestion: Option<String>,

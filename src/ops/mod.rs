@@ -34,7 +34,7 @@ pub use comment::on_commit::{counted_in_commit, on_commit};
 pub use comment::place::counted_text;
 pub use comment::selection::Selection;
 pub use comment::target::{typed_document, typed_target};
-pub use commits::{CommitStep, StepStatus, commits};
+pub use commits::{CommitStep, StepStatus, commits, mark_in_step, steps};
 pub use drafts::{
     DisplayedLines, Draft, DraftTarget, SavedDraft, drafts_folder, drafts_left_behind,
 };

@@ -19,8 +19,8 @@ use crate::workspace::Workspace;
 
 /// Returns the thread that the draft started or went into.
 pub fn post(workspace: &mut Workspace, draft: &Draft) -> Result<Vec<LocatedThread>> {
-    let Draft { intent, body, suggestion, .. } = draft.clone();
-    let mut new = NewThread { intent, body, suggestion, ..NewThread::default() };
+    let Draft { intent, body, suggestion, commit, .. } = draft.clone();
+    let mut new = NewThread { intent, body, suggestion, commit, ..NewThread::default() };
     match &draft.subject {
         &DraftTarget::Reply(label) => return reply(workspace, &[label], &draft.body),
         &DraftTarget::Edit { label, comment } => {
@@ -34,7 +34,7 @@ pub fn post(workspace: &mut Workspace, draft: &Draft) -> Result<Vec<LocatedThrea
             let hint = "switch back to save it: the draft is kept";
             return Err(Code::Conflict.error(format!("this comment was begun on {name}"), hint));
         }
-        DraftTarget::WholeReview => {}
+        DraftTarget::WholeReview | DraftTarget::CommitMessage => {}
         DraftTarget::File { path, pinned } => {
             new.path = Some(path.clone());
             if let Some(pinned) = *pinned

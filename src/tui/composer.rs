@@ -6,7 +6,7 @@ use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 
 use super::{keys, threads};
 use crate::error::Result;
-use crate::model::{Intent, RepoPath, Side};
+use crate::model::{Intent, Oid, RepoPath, Side};
 use crate::ops::{DisplayedLines, DraftTarget, SavedDraft};
 use crate::text::safe;
 
@@ -74,6 +74,9 @@ impl Composer {
     pub fn title(&self) -> String {
         match self.subject() {
             DraftTarget::WholeReview => "the whole review".to_owned(),
+            DraftTarget::CommitMessage => {
+                format!("commit {}", self.saved.draft.commit.map(Oid::short).unwrap_or_default())
+            }
             DraftTarget::File { path, .. } => path.to_string(),
             DraftTarget::Lines(seen) => {
                 let name = RepoPath::new(seen.path.name());

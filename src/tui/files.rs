@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use crate::document::{Document, DocumentFile};
+use crate::document::Document;
 use crate::model::RepoPath;
 
 pub struct FileItem {
@@ -31,14 +31,14 @@ impl FileList {
     pub fn rebuild(&mut self, document: &Document) {
         let was_on = self.items.get(self.cursor).map(|item| item.path.clone());
         self.items.clear();
-        self.add(&document.files, 0..document.files.len(), 0, 0);
+        self.add(document, 0..document.files.len(), 0, 0);
         let same = self.items.iter().position(|item| Some(&item.path) == was_on.as_ref());
         self.cursor = same.unwrap_or(self.cursor.min(self.items.len() - 1));
     }
 
     /// `known` is how many bytes of these files' paths the folders above already show.
-    fn add(&mut self, files: &[DocumentFile], mut among: Range<usize>, known: usize, depth: usize) {
-        let path_of = |file: usize| files[file].change.path.as_bytes();
+    fn add(&mut self, document: &Document, mut among: Range<usize>, known: usize, depth: usize) {
+        let path_of = |file: usize| document.files[file].change.path.as_bytes();
         let is_slash = |&byte: &u8| byte == b'/';
         while let Some(first) = among.clone().next() {
             let path = path_of(first);
@@ -56,13 +56,13 @@ impl FileList {
             let is_open = is_folder && !self.closed.contains(&path);
             self.items.push(FileItem {
                 path,
-                name: name_of(&name),
+                name: document.name_of(&name),
                 depth,
                 is_folder,
                 files: first..past,
             });
             if is_open {
-                self.add(files, first..past, end + 1, depth + 1);
+                self.add(document, first..past, end + 1, depth + 1);
             }
             among.start = past;
         }
@@ -96,11 +96,6 @@ impl FileList {
         let parent = self.items[..self.cursor].iter().rposition(|item| item.depth < depth);
         self.cursor = parent.unwrap_or(self.cursor);
     }
-}
-
-/// Threads on the whole review stand under the empty path.
-pub fn name_of(path: &RepoPath) -> String {
-    if path.is_root() { "Whole review".to_owned() } else { path.to_string() }
 }
 
 /// The first row to show, so that the cursor is among `height` rows and none is wasted.

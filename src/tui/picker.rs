@@ -1,4 +1,4 @@
-//! A list that narrows as one types: of threads, or of all the files.
+//! A list that narrows as one types: of threads, of commits, or of all the files.
 
 use std::cmp::Reverse;
 
@@ -8,7 +8,7 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use super::keys::{self, Direction, KeyAction};
 use super::threads;
 use crate::analysis::LocatedThread;
-use crate::document::Document;
+use crate::document::{Document, StepChoice};
 use crate::model::{Label, RepoPath, Status};
 use crate::ops::Filter;
 
@@ -20,6 +20,8 @@ pub const TABS: [&str; 5] = ["unresolved", "open", "handled", "resolved", "all"]
 pub enum Destination {
     Thread(Label),
     File(RepoPath),
+    /// With its row in the list.
+    Commit(StepChoice, String),
 }
 
 /// In lower case the text that finds a destination, and that destination.
@@ -29,6 +31,8 @@ pub type PickerEntry = (String, Destination);
 pub struct Picker {
     /// A position in [`TABS`], if this lists threads.
     pub tab: Option<usize>,
+    /// If it lists neither threads nor files.
+    pub title: Option<&'static str>,
     pub query: String,
     /// None until they have been read.
     pub candidates: Option<Vec<PickerEntry>>,
@@ -109,12 +113,12 @@ impl Picker {
         }
     }
 
-    /// Threads must have every word of the query. Files need only its letters, and the best come first.
+    /// Threads and commits must have every word of the query. Files need only its letters, and the best come first.
     pub fn narrow(&mut self) {
         let query = self.query.to_lowercase();
         let texts = self.candidates.iter().flatten().map(|(text, _)| text.as_str());
         self.cursor = 0;
-        self.matches = if self.tab.is_some() || query.trim().is_empty() {
+        self.matches = if self.tab.is_some() || self.title.is_some() || query.trim().is_empty() {
             let has_all = |text: &str| query.split_whitespace().all(|word| text.contains(word));
             texts.enumerate().filter(|(_, text)| has_all(text)).map(|(at, _)| at).collect()
         } else {

@@ -132,6 +132,7 @@ pub fn boxed(
         }
         (None, Some(_)) => "on another version".to_owned(),
         (None, None) if is_outdated => "outdated".to_owned(),
+        _ if thread.is_on_message() => place(located),
         (None, None) => if opening.path.is_some() { "file" } else { "review" }.to_owned(),
     };
     let mut top = Line::from(vec![

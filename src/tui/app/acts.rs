@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{App, Focus, question};
+use super::{App, Focus, commits, question};
 use crate::agent::{self, RunningAgent};
 use crate::analysis::{LocatedThread, ReviewState};
 use crate::document;
@@ -51,6 +51,8 @@ impl App {
         }
         if changes.is_empty() {
             return;
+        } else if state == ReviewState::Reviewed && document.step.is_some() {
+            return commits::mark(self, changes);
         }
         self.write(move |workspace| {
             if state == ReviewState::Unreviewed {

@@ -37,7 +37,9 @@ impl App {
         let subject = match (seen, label) {
             (Some(seen), _) => DraftTarget::Lines(seen),
             (None, Some(label)) => DraftTarget::Reply(label),
-            _ if action == KeyAction::CommentOnReview || path.is_root() => DraftTarget::WholeReview,
+            _ if action == KeyAction::CommentOnReview => DraftTarget::WholeReview,
+            _ if path.is_root() && pane.document.commit().is_some() => DraftTarget::CommitMessage,
+            _ if path.is_root() => DraftTarget::WholeReview,
             _ => DraftTarget::File { path, pinned: pane.document.sides.pinned(Side::New) },
         };
         self.focus = Focus::Diff;
@@ -46,11 +48,18 @@ impl App {
 
     /// Opens the box, with the draft on this subject if there is one.
     pub fn compose(&mut self, subject: DraftTarget, body: String, suggestion: Option<String>) {
-        let same = self.drafts_here().find(|&at| self.drafts[at].draft.subject == subject);
+        let commit = match subject {
+            DraftTarget::CommitMessage | DraftTarget::File { .. } | DraftTarget::Lines(_) => {
+                self.pane.document.commit()
+            }
+            _ => None,
+        };
+        let is_same = |draft: &Draft| draft.subject == subject && draft.commit == commit;
+        let same = self.drafts_here().find(|&at| is_same(&self.drafts[at].draft));
         let saved = same.map(|at| self.drafts.remove(at)).unwrap_or_else(|| {
             let workspace = &self.pane.document.workspace;
             let branch = workspace.branch().name.clone();
-            let draft = Draft { branch, subject, intent: Intent::Change, body, suggestion };
+            let draft = Draft { branch, subject, commit, intent: Intent::Change, body, suggestion };
             SavedDraft::new(workspace, draft)
         });
         self.composer = Some(Composer::new(saved));

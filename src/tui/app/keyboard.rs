@@ -2,7 +2,7 @@
 
 use ratatui::crossterm::event::KeyEvent;
 
-use super::{App, Focus, TerminalRequest, counts, question};
+use super::{App, Focus, TerminalRequest, commits, counts, question};
 use crate::document::View;
 use crate::model::Side;
 use crate::tui::keys::Direction::{self, Back, Forward};
@@ -139,6 +139,8 @@ impl App {
             }
             Blame => self.blame(),
             NextView => self.next_view(),
+            Commit(direction) => commits::step(self, direction),
+            Commits => commits::pick(self),
             Split => self.splits = Some(!pane.is_split),
             Tree => {
                 self.files.is_flat = !self.files.is_flat;
@@ -257,6 +259,7 @@ impl App {
         }
         let thread = |label| self.pane.document.thread(label);
         let path = match &destination {
+            Destination::Commit(choice, _) => return commits::show(self, *choice),
             Destination::File(path) => Some(path.clone()),
             Destination::Thread(label) => thread(*label).and_then(|it| it.location.path.clone()),
         };

@@ -1,6 +1,7 @@
 //! The state of the screen, and what each update does to it.
 
 mod acts;
+mod commits;
 mod counts;
 mod drafting;
 mod keyboard;
@@ -29,7 +30,7 @@ use super::syntax::Highlights;
 use super::theme::{Background, Colors, Theme};
 use super::update::Update;
 use super::worker::Worker;
-use crate::document::{AgentNews, Document, DocumentRequest, Turn, news};
+use crate::document::{AgentNews, Document, DocumentRequest, Turn, View, news};
 use crate::error::Result;
 use crate::model::{Label, Status};
 use crate::ops::{self, Rewritten, SavedDraft};
@@ -330,7 +331,9 @@ impl App {
             self.say(text);
         }
         self.decided.clear();
+        let before = self.pane.document.clone();
         self.pane.reload(document.clone());
+        self.follow_step(&before);
         self.files.rebuild(&document);
         match &mut self.focus {
             Focus::Picker(picker) if picker.tab.is_some() => picker.list_threads(&document),
@@ -354,11 +357,27 @@ impl App {
         }
     }
 
+    /// For a document that has just been loaded. Another commit is read from its message on.
+    fn follow_step(&mut self, before: &Document) {
+        let choice = |it: &Document| it.step.as_ref().and_then(|it| it.choice_at(it.position));
+        if let Some(now) = choice(&self.pane.document) {
+            self.wanted.step = now;
+            if choice(before).is_none_or(|then| then.position != now.position) {
+                self.pane.jump_to_file(0);
+            }
+        } else if self.wanted.view == Some(View::Commit) {
+            self.wanted.view = Some(View::Whole);
+            self.load_wanted();
+            self.say("The change has no commits.");
+        }
+    }
+
     /// Says whether this view has it.
     fn go_to(&mut self, destination: &Destination) -> bool {
         let pane = &mut self.pane;
         match destination {
             Destination::Thread(label) => pane.jump_to_thread(*label),
+            Destination::Commit(..) => false,
             Destination::File(path) => {
                 let Ok(file) = pane.document.position_of(path) else { return false };
                 pane.jump_to_file(file);

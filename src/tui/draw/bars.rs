@@ -24,11 +24,13 @@ pub fn title(buffer: &mut Buffer, app: &App) {
     let (pane, area) = (&app.pane, app.areas.title);
     let (document, theme) = (&pane.document, &pane.theme);
     let spaced = |(text, style): (String, Style)| Span::styled(format!(" {text} "), style);
-    let shows_round = document.has_source == (document.view == View::Source);
+    let shows_round =
+        document.has_source == (document.view == View::Source) && document.step.is_none();
     let round = if shows_round { document.round.as_ref() } else { None };
     let view = match (document.view, round) {
         (View::Source, Some(round)) => format!("Round {}", round.number),
         (View::Source, None) => "Source".to_owned(),
+        (View::Commit, _) => document.step.as_ref().map(|it| it.name()).unwrap_or_default(),
         (View::Whole, _) => "Whole change".to_owned(),
         (View::SinceReview, _) => "Since review".to_owned(),
         (View::Unclaimed, _) => "Unclaimed".to_owned(),

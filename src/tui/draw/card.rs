@@ -108,7 +108,7 @@ fn header(buffer: &mut Buffer, area: Rect, diff: &FileDiff, theme: &Theme) {
     name_bar(
         buffer,
         area,
-        (" ", diff.path(), detail),
+        (" ", &diff.path().to_string(), detail),
         &line_counts(diff.line_counts(), theme),
         theme,
     );

@@ -14,10 +14,8 @@ use super::geometry::{both_ends, cells, indented, row_of};
 use super::panels;
 use crate::analysis::{ChangeKind, ReviewState};
 use crate::document;
-use crate::model::RepoPath;
 use crate::text::plural::count;
 use crate::tui::app::{App, Focus};
-use crate::tui::files::name_of;
 use crate::tui::glyphs::{self, fit_path};
 use crate::tui::keys::Direction;
 use crate::tui::pane::DiffPane;
@@ -135,21 +133,21 @@ fn header(buffer: &mut Buffer, area: Rect, pane: &DiffPane, position: usize) {
     };
     let detail = Span::styled(detail, files::kind(change, theme).style);
     let sign = if is_folded { " ▸ " } else { " ▾ " };
-    name_bar(buffer, area, (sign, &change.path, detail), &facts, theme);
+    name_bar(buffer, area, (sign, &pane.document.name_of(&change.path), detail), &facts, theme);
 }
 
 /// A file's name between a sign and a detail, with facts at the other end.
 pub fn name_bar(
     buffer: &mut Buffer,
     area: Rect,
-    (sign, path, detail): (&str, &RepoPath, Span<'_>),
+    (sign, name, detail): (&str, &str, Span<'_>),
     facts: &Line<'_>,
     theme: &Theme,
 ) {
     let room = usize::from(area.width).saturating_sub(facts.width() + 4);
     let mut left = Line::from(vec![
         Span::styled(sign, theme.faint),
-        Span::styled(fit_path(&name_of(path), room), theme.strong),
+        Span::styled(fit_path(name, room), theme.strong),
         Span::styled(format!(" {detail}"), detail.style),
     ]);
     if !theme.has_color {

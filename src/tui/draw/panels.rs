@@ -122,7 +122,7 @@ pub fn picker(frame: &mut Frame<'_>, app: &mut App) {
     let (theme, body) = (&pane.theme, app.areas.body);
     let area = body.centered(Constraint::Max(120), Constraint::Max(30));
     let mut keys = vec![("↑↓", "choose"), ("Enter", "go there"), ("Esc", "close")];
-    let (mut title, mut tabs) = (" Open a file ", Line::default());
+    let (mut title, mut tabs) = (picker.title.unwrap_or(" Open a file "), Line::default());
     if let Some(tab) = picker.tab {
         keys.push(("Tab", "status"));
         (title, tabs) = (" Threads ", choices(TABS.map(|name| (name, name == TABS[tab])), theme));
@@ -171,6 +171,7 @@ fn choice_row(
 ) -> Line<'static> {
     let located = match choice {
         Destination::File(path) => return fit_path(&path.to_string(), room).into(),
+        Destination::Commit(_, row) => return fit(row, room).into(),
         Destination::Thread(label) => document.thread(*label),
     };
     let Some(located) = located else { return Line::default() };

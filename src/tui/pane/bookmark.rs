@@ -28,10 +28,11 @@ impl DiffPane {
     }
 
     pub fn reload(&mut self, document: Arc<Document>) {
-        let is_same_view = document.view == self.document.view;
+        let is_same_view =
+            document.view == self.document.view && document.commit() == self.document.commit();
         let change = |pane: &mut Self| {
             // Marks are about the working tree, so ticks on other versions live only here.
-            if !is_same_view || document.ends_at_working_tree() {
+            if !is_same_view || document.ends_at_working_tree() || document.step.is_some() {
                 pane.ticks.clear();
             }
             pane.document = document;

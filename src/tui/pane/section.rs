@@ -119,8 +119,9 @@ impl Section {
         let (shape, mut section) = (&plan.shape, Self::headed(&plan.shape, diff.clone()));
         let document = plan.document;
         let notes = document.notes(plan.file, if plan.is_folded { None } else { diff.as_deref() });
+        let is_message = plan.file.change.path.is_root() && document.commit().is_some();
         for note in failure.map_or(notes, |cause| vec![cause]) {
-            section.remark(shape, &note, shape.theme.faint);
+            section.remark(shape, &note, if is_message { Style::new() } else { shape.theme.faint });
         }
         let claims = document.claims_in(diff.as_deref());
         if let Some(whole) = diff.as_ref().and_then(|diff| claims.get(diff.hunks.len())) {
@@ -230,7 +231,10 @@ impl Section {
     }
 
     fn remark(&mut self, shape: &Shape, text: &str, style: Style) {
-        let rows = prose(text, shape.width.saturating_sub(self.indent(shape.width) + 1));
+        let mut rows = prose(text, shape.width.saturating_sub(self.indent(shape.width) + 1));
+        if rows.is_empty() {
+            rows.push(String::new());
+        }
         let remark = |row| ScreenRow::Remark(Box::new(Span::styled(row, style).into()));
         self.rows.extend(rows.into_iter().map(remark));
     }

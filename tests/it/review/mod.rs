@@ -6,7 +6,7 @@ mod bad_input;
 mod base;
 mod changes;
 mod checking;
-mod commits;
+pub mod commits;
 mod document;
 mod fixup;
 mod harmless;

@@ -2,6 +2,7 @@
 
 mod asking;
 mod commenting;
+mod commits;
 mod finding;
 mod manners;
 mod measure;
