@@ -74,6 +74,13 @@ impl FileFilter {
 }
 
 impl SourceChoice {
+    /// Of the rounds without a verdict, the one that was requested first.
+    pub fn longest_waiting(workspace: &Workspace) -> Result<Self> {
+        let rounds = read_rounds(workspace)?;
+        let earlier = rounds.open().next().filter(|round| rounds.current() != Some(round));
+        Ok(earlier.map_or(Self::LatestRound, |round| Self::Round(round.number)))
+    }
+
     /// Its round if it has one, its sides, and its name.
     pub fn find(&self, workspace: &Workspace) -> Result<(Option<Round>, Sides, String)> {
         let is_unfinished = |round: &&Round| !round.is_approved();

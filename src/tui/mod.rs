@@ -113,6 +113,7 @@ impl Screen {
                         self.app.show_outcome((self.options.copy)(&text).map(copied));
                     }
                     Update::Question(asked) => app::question::ask(&mut self.app, asked),
+                    Update::Opened(opened) => app::inbox::show(&mut self.app, opened),
                     Update::Submitted(ended) => {
                         app::question::after_submit(&mut self.app, ended.0, ended.1)
                     }

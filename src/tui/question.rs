@@ -2,7 +2,7 @@
 
 use crate::document::Remark;
 use crate::model::Label;
-use crate::ops::SubmitPreview;
+use crate::ops::{InboxItem, SubmitPreview};
 
 pub enum Question {
     /// It is being worked out. Keys wait for it, so that none answers what was not asked.
@@ -11,6 +11,11 @@ pub enum Question {
     Submit {
         preview: Box<SubmitPreview>,
         is_forced: bool,
+    },
+    /// Which review to go to.
+    Inbox {
+        items: Vec<InboxItem>,
+        cursor: usize,
     },
     Revert {
         label: Label,

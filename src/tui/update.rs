@@ -8,7 +8,7 @@ use super::page::CardPage;
 use super::question::Question;
 use super::{picker, syntax};
 use crate::agent::RunningAgent;
-use crate::document::{Document, Turn};
+use crate::document::{Document, DocumentRequest, Turn};
 use crate::error::{Error, Result};
 use crate::model::Label;
 use crate::ops::{PreviewOutcome, Rewritten, SavedDraft};
@@ -29,6 +29,8 @@ pub enum Update {
     Question(Result<Question>),
     /// With the message that went with it.
     Submitted(Box<(SavedDraft, Result<PreviewOutcome>)>),
+    /// Another review, to show in place of this one.
+    Opened(Result<Box<(Document, DocumentRequest)>>),
     Reverted(Label, Box<Rewritten>),
     Prompt(String, usize),
     AgentStarted(Box<Result<(RunningAgent, usize)>>),

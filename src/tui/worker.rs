@@ -19,6 +19,7 @@ enum Job {
     Do(Box<dyn FnOnce(Result<Workspace>) -> Update + Send>, Sender<()>),
     Show(DocumentRequest),
     NoticeChange,
+    Stop,
 }
 
 pub struct Worker {
@@ -49,6 +50,12 @@ impl Worker {
         let _ = self.jobs.send(job);
     }
 
+    /// Stops, and returns a worker to which all that this one has read is stale.
+    pub fn hand_over(&self) -> Self {
+        let _ = self.jobs.send(Job::Stop);
+        Self { requests: self.requests + 1, ..Self::new() }
+    }
+
     /// Waits for the writes that were asked for, and for no reload.
     pub fn finish(self) {
         let (own, others) = self.tokens;
@@ -60,13 +67,13 @@ impl Worker {
     pub fn start(&self, pane: &DiffPane, wanted: DocumentRequest, updates: Sender<Update>) {
         let (document, diffs) = (pane.document.clone(), pane.diffs.clone());
         let (jobs, queue) = (self.jobs.clone(), self.queue.clone());
-        std::thread::spawn(move || serve(document, wanted, &diffs, (jobs, queue), &updates));
+        let start = (document, wanted, self.requests);
+        std::thread::spawn(move || serve(start, &diffs, (jobs, queue), &updates));
     }
 }
 
 fn serve(
-    mut latest: Arc<Document>,
-    mut wanted: DocumentRequest,
+    (mut latest, mut wanted, mut requests): (Arc<Document>, DocumentRequest, u64),
     diffs: &DiffCache,
     (jobs, queue): (Sender<Job>, Receiver<Job>),
     updates: &Sender<Update>,
@@ -84,7 +91,7 @@ fn serve(
         let _ = jobs.send(Job::NoticeChange);
     }
 
-    let (mut requests, mut rest) = (0, PAUSE);
+    let mut rest = PAUSE;
     while let Ok(job) = queue.recv() {
         let (mut next, mut reload_at) = (Some(job), Instant::now() + rest);
         while let Some(job) = next {
@@ -97,6 +104,7 @@ fn serve(
                 }
                 Job::Show(request) => wanted = request,
                 Job::NoticeChange => {}
+                Job::Stop => return,
             }
             next = queue.recv_deadline(reload_at).ok();
         }

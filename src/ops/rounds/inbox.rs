@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::model::{Branch, Id, Intent, Label, Round, Status, Thread, Time};
 use crate::ops::list::Listing;
 use crate::ops::open::open;
+use crate::text::safe;
 use crate::workspace::{Context, Workspace, rounds_in};
 
 /// One branch, or one worktree's detached HEAD.
@@ -127,6 +128,12 @@ impl InboxItem {
     /// The branch's name, or `HEAD` when detached.
     pub fn title(&self) -> String {
         self.branch.clone().unwrap_or_else(|| "HEAD".to_owned())
+    }
+
+    /// Its worktree, in words that are safe to print.
+    pub fn place(&self) -> String {
+        let root = self.worktree.as_ref().map(|root| root.to_string_lossy());
+        root.map_or("not checked out".to_owned(), |root| safe::line(&root).into_owned())
     }
 
     fn note_waiting_since(&mut self, at: Time) {

@@ -2,7 +2,7 @@
 
 use ratatui::crossterm::event::KeyEvent;
 
-use super::{App, Focus, TerminalRequest, commits, counts, question};
+use super::{App, Focus, TerminalRequest, commits, counts, inbox, question};
 use crate::document::View;
 use crate::model::Side;
 use crate::tui::keys::Direction::{self, Back, Forward};
@@ -16,7 +16,7 @@ use crate::tui::update::Update;
 
 impl App {
     pub fn key(&mut self, key: KeyEvent) {
-        if question::key(self, &key) {
+        if inbox::key(self, &key) || question::key(self, &key) {
             return;
         } else if self.composer.is_some() {
             return self.key_in_composer(key);
@@ -52,6 +52,7 @@ impl App {
             },
             (_, Help) => self.focus = Focus::Help { top: 0 },
             (_, Submit) => question::before_submit(self),
+            (_, Inbox) => inbox::list(self),
             (_, Undo) => question::undo_revert(self),
             (_, Send) => self.send(None),
             (_, Copy) => self.copy(),

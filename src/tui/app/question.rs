@@ -13,7 +13,7 @@ use crate::tui::update::Update;
 use crate::workspace::Workspace;
 
 /// It comes after the writes under way, so a comment that was just saved counts.
-fn prepare(
+pub fn prepare(
     app: &mut App,
     question: impl FnOnce(&mut Workspace) -> Result<Question> + Send + 'static,
 ) {

@@ -6,6 +6,7 @@ mod code;
 mod diff;
 mod files;
 mod geometry;
+mod inbox;
 mod panels;
 mod question;
 

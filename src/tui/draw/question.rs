@@ -7,6 +7,7 @@ use ratatui::widgets::{Block, Borders, Clear, Paragraph};
 
 use super::bars::hints;
 use super::geometry::cells;
+use super::inbox::inbox;
 use super::panels::{choices, composer_height, frame_of, place_cursor};
 use crate::document::{self, Remark, Tone};
 use crate::tui::app::App;
@@ -20,6 +21,7 @@ pub fn question(frame: &mut Frame<'_>, app: &App) {
     let mut block = frame_of(theme);
     let (title, remarks, mut keys) = match &app.question {
         None | Some(Question::Awaited) => return,
+        Some(Question::Inbox { items, cursor }) => return inbox(frame, app, items, *cursor),
         Some(Question::Submit { preview, is_forced }) => {
             let mut keys = vec![("Enter", "submit"), ("^J", "new line"), ("^G", "editor")];
             if preview.needs_force() {

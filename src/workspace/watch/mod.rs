@@ -157,7 +157,7 @@ impl Watches {
                 || path.ends_with("config")
                 || path.ends_with("refs/crit")
                 || path.ends_with("reftable/tables.list")
-                || (tree.is_some() && path.ends_with("index"));
+                || (tree.is_some() && (path.ends_with("index") || path.ends_with("FETCH_HEAD")));
             matter |= (is_gits && is_state)
                 || path.starts_with(&self.our_folder)
                 || self.named.contains(path);
