@@ -125,6 +125,9 @@ __git_crit_candidates() {
             _git_crit_candidates,import)
                 cmd="_git_crit_candidates__subcmd__import"
                 ;;
+            _git_crit_candidates,inbox)
+                cmd="_git_crit_candidates__subcmd__inbox"
+                ;;
             _git_crit_candidates,install)
                 cmd="_git_crit_candidates__subcmd__install"
                 ;;
@@ -267,7 +270,7 @@ __git_crit_candidates() {
 
     case "${cmd}" in
         _git_crit_candidates)
-            opts="-h -V --json --agent --human --branch --base --color --no-color --help --version status diff diff-since-review commits mark unmark comment list show reply handle resolve reopen edit delete restore apply revert reject fixup log gate request submit wait rounds prompt send ask mcp install uninstall import export mirror lsp gc verify review"
+            opts="-h -V --json --agent --human --branch --base --color --no-color --help --version status diff diff-since-review commits mark unmark comment list show reply handle resolve reopen edit delete restore apply revert reject fixup log gate request submit wait rounds inbox prompt send ask mcp install uninstall import export mirror lsp gc verify review"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -975,6 +978,36 @@ __git_crit_candidates() {
                     COMPREPLY=($(compgen -W "__git_crit_paths" -- "${cur}"))
                     return 0
                     ;;
+                --agent)
+                    COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
+                    return 0
+                    ;;
+                --branch)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -W "__git_crit_revisions" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        _git_crit_candidates__subcmd__inbox)
+            opts="-h --json --agent --human --branch --base --color --no-color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 --agent)
                     COMPREPLY=($(compgen -W "__git_crit_nothing" -- "${cur}"))
                     return 0

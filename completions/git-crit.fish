@@ -89,6 +89,7 @@ complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "request" -d 'Ask 
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "submit" -d 'Hand your review to the agent; with nothing blocking, approve'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "wait" -d 'Wait for the person to submit, then print the verdict and the threads'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "rounds" -d 'List this branch\'s rounds, with each request and its verdict'
+complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "inbox" -d 'List every branch and worktree that waits for you'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "prompt" -d 'Print the open threads as Markdown, for any agent'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "send" -d 'Run your agent on the open threads'
 complete -c git-crit -n "__fish_git_crit_needs_command" -f -a "ask" -d 'Have your agent review the change or some files, and leave threads'
@@ -477,6 +478,16 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand rounds" -l json -d 'Pr
 complete -c git-crit -n "__fish_git_crit_using_subcommand rounds" -l human -d 'Speak as a person, even in an agent\'s shell'
 complete -c git-crit -n "__fish_git_crit_using_subcommand rounds" -l no-color -d 'The same as --color=never'
 complete -c git-crit -n "__fish_git_crit_using_subcommand rounds" -s h -l help -d 'Print help'
+complete -c git-crit -n "__fish_git_crit_using_subcommand inbox" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand inbox" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand inbox" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"
+complete -c git-crit -n "__fish_git_crit_using_subcommand inbox" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-crit -n "__fish_git_crit_using_subcommand inbox" -l json -d 'Print JSON, and errors as JSON too'
+complete -c git-crit -n "__fish_git_crit_using_subcommand inbox" -l human -d 'Speak as a person, even in an agent\'s shell'
+complete -c git-crit -n "__fish_git_crit_using_subcommand inbox" -l no-color -d 'The same as --color=never'
+complete -c git-crit -n "__fish_git_crit_using_subcommand inbox" -s h -l help -d 'Print help'
 complete -c git-crit -n "__fish_git_crit_using_subcommand prompt" -l agent -d 'Speak as this agent' -r -f -a "(__git_crit_nothing)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand prompt" -l branch -d 'Act on this branch\'s review, even if the branch was deleted' -r -f -a "(__git_crit_revisions)"
 complete -c git-crit -n "__fish_git_crit_using_subcommand prompt" -l base -d 'Start the change at the merge-base with this revision' -r -f -a "(__git_crit_revisions)"

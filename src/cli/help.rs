@@ -16,7 +16,7 @@ pub const GROUPS: [(&str, &[&str]); 6] = [
     ),
     (
         "Work with an agent",
-        &["request", "submit", "wait", "rounds", "prompt", "send", "ask", "mcp"],
+        &["request", "submit", "wait", "rounds", "inbox", "prompt", "send", "ask", "mcp"],
     ),
     ("Set up", &["install", "uninstall", "gate", "lsp"]),
     ("Exchange", &["import", "export", "mirror"]),

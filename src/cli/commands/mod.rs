@@ -14,6 +14,7 @@ mod gate;
 mod gc;
 mod handle;
 mod import;
+mod inbox;
 mod install;
 mod list;
 mod log;
@@ -87,6 +88,7 @@ commands! {
     Submit(submit::SubmitArgs),
     Wait(wait::WaitArgs),
     Rounds(rounds::RoundsArgs),
+    Inbox(inbox::InboxArgs),
     Prompt(prompt::PromptArgs),
     Send(send::SendArgs),
     Ask(ask::AskArgs),

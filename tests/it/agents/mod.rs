@@ -1,6 +1,7 @@
 //! Rounds, prompts and the MCP server.
 
 mod client;
+mod inbox;
 mod mcp;
 mod mcp_budgets;
 mod mcp_clients;
