@@ -44,8 +44,8 @@ pub use commits::series::{
     commit_named, commits_of_change, first_parents, merged_in, sides_of_commit,
 };
 pub use compare::{
-    ChangeKind, ChangedFile, Comparison, check_paths, compare_trees, diff_of, file_diff,
-    file_diffs, is_left_out, shared_diff, stored_diff, whole_change,
+    ChangeKind, ChangedFile, Comparison, check_paths, compare_trees, diff_of, diff_versions,
+    file_diff, file_diffs, is_left_out, shared_diff, stored_diff, whole_change,
 };
 pub use documents::{document_at, reviewed_version};
 pub use fixes::{locate_threads, may_have_regressed, tree_has_fix};

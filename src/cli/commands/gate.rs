@@ -142,6 +142,11 @@ fn hook_input() -> Result<Vec<u8>> {
 
 fn row(out: &Output, workspace: &Workspace, blocker: &Blocker) -> Vec<Cell> {
     let (thread, label) = (&blocker.located.thread, blocker.located.thread.label);
+    let commit_step = |held: &HeldFiles| {
+        let fixup = format!("git crit fixup {label}, or ");
+        let first = if ops::fixup_would_commit(workspace, held, label) { &fixup } else { "" };
+        format!("{first}{}", remedy(out, workspace, held))
+    };
     let step = match document::step_for_blocker(blocker, workspace.actor()) {
         GateStep::SendFix { held, may_accept } => {
             let accept = format!(", or accept that with git crit resolve {label}");
@@ -151,12 +156,10 @@ fn row(out: &Output, workspace: &Workspace, blocker: &Blocker) -> Vec<Cell> {
             } else {
                 "not committed"
             };
-            let fixup = format!("git crit fixup {label}, or ");
-            let first = if ops::fixup_would_commit(workspace, held, label) { &fixup } else { "" };
-            format!("its fix is {lack}: {first}{}{otherwise}", remedy(out, workspace, held))
+            format!("its fix is {lack}: {}{otherwise}", commit_step(held))
         }
         GateStep::TakeOut { held, may_accept } => {
-            let step = held.map_or("take it out again".into(), |it| remedy(out, workspace, it));
+            let step = held.map_or("take it out again".into(), commit_step);
             let accept = format!(", or accept that with git crit delete {label}");
             format!(
                 "what it rejected is committed: {step}{}",

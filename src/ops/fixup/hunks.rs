@@ -7,7 +7,9 @@ use std::sync::Arc;
 use crate::analysis::{self, ChangedFile};
 use crate::error::Result;
 use crate::git::{self, Kind};
-use crate::model::{Entry, FileWork, Label, LeftOut, LeftOutReason, Oid, RepoPath, Thread};
+use crate::model::{
+    Entry, FileWork, Label, LeftOut, LeftOutReason, Oid, Rejected, RepoPath, Thread,
+};
 use crate::ops::rewrite::files::refusal;
 use crate::text::diff::{self, Hunk};
 use crate::text::lines::Text;
@@ -83,6 +85,10 @@ fn edits_of<'w>(
     work: impl Iterator<Item = &'w FileWork>,
     path_now: Option<&RepoPath>,
 ) -> Result<Vec<FileDiff>> {
+    if let Some(Rejected { path, with, without }) = thread.rejection() {
+        let (diff, _) = analysis::diff_versions(state.workspace, [path, path], [*with, *without])?;
+        return Ok(vec![diff]);
+    }
     let diff_of = |work| analysis::diff_of_work(state.workspace, work);
     let mut edits: Vec<FileDiff> = work.map(diff_of).collect::<Result<_>>()?;
     // What was accepted as it stood, such as new indentation, is the fix though it claims nothing.

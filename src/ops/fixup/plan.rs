@@ -34,7 +34,7 @@ pub struct FixupPlan {
     pub left_out: Vec<LeftOut>,
 }
 
-/// With no labels, for every resolved thread that the gate would hold a push for.
+/// With no labels, for every resolved thread and rejection that the gate would hold a push for.
 pub fn plan_fixups(
     workspace: &Workspace,
     labels: &[Label],
@@ -116,13 +116,17 @@ fn check_is_at_rest(state: &BranchState) -> Result<()> {
 }
 
 fn resolved_threads(state: &BranchState, labels: &[Label]) -> Result<Vec<Thread>> {
+    // Taking a hunk out was the person's own edit, and needs no accepting.
+    let is_rejection = |thread: &Thread| analysis::standing_rejection(thread).is_some();
     if labels.is_empty() {
-        let mut threads = state.workspace.threads(Thread::is_resolved_with_a_fix)?;
-        threads.retain(|thread| analysis::may_be_uncommitted(state, thread));
-        return Ok(threads);
+        return state
+            .workspace
+            .threads(|it| is_rejection(it) || analysis::may_be_uncommitted(state, it));
     }
     let threads = RewritePlan::new(state.workspace, labels)?.threads;
-    if let Some(Thread { label, .. }) = threads.iter().find(|thread| thread.is_unresolved()) {
+    if let Some(Thread { label, .. }) =
+        threads.iter().find(|it| it.is_unresolved() && !is_rejection(it))
+    {
         let step = format!("check it with `git crit show {label}`, and resolve it first");
         return Err(refusal(format!("{label} is not resolved"), step));
     }
@@ -135,7 +139,9 @@ fn with_uncommitted_work<'t>(
     resolved: &'t [Thread],
     head: Oid,
 ) -> Result<Vec<&'t Thread>> {
-    let fixed = Vec::from_iter(resolved.iter().filter(|it| it.is_resolved_with_a_fix()));
+    let fixed = Vec::from_iter(
+        resolved.iter().filter(|it| it.rejection().is_none() && it.is_resolved_with_a_fix()),
+    );
     let (now, mut threads) = (state.scan()?.tree, Vec::new());
     for (thread, lacking) in fixed.iter().zip(analysis::uncommitted_fixes(state, &fixed, head)?) {
         let paths = || thread.stored_work().iter().map(|work| &work.path);
@@ -145,6 +151,13 @@ fn with_uncommitted_work<'t>(
             || entries.any(|(committed, now)| committed.is_none() && now.is_some())
         {
             threads.push(*thread);
+        }
+    }
+    for thread in resolved {
+        let is_in =
+            |tree| analysis::file_with_rejected(state, thread, None, tree).map(|it| it.is_some());
+        if is_in(Some(head))? && !is_in(None)? {
+            threads.push(thread);
         }
     }
     Ok(threads)

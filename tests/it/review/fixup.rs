@@ -66,6 +66,18 @@ fn each_fix_goes_to_its_commit_and_other_changes_stay() {
 }
 
 #[test]
+fn a_rejected_hunk_leaves_its_commit() {
+    let repo = three_commits();
+    repo.set_line(9, "nine\n");
+    repo.git("commit -qa --amend --no-edit");
+    repo.crit("reject a.txt:9");
+    assert!(repo.try_crit("gate").text().contains("git crit fixup R1"));
+    repo.fix_up_and_squash("");
+    assert_eq!(repo.subjects(), "five|twenty|new");
+    assert!(!repo.git("log -p").contains("nine"));
+}
+
+#[test]
 fn files_of_every_kind_are_committed() {
     let repo = feature();
     repo.sh(
