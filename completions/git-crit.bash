@@ -2028,7 +2028,7 @@ __git_crit_candidates() {
             return 0
             ;;
         _git_crit_candidates__subcmd__review)
-            opts="-h --since-review --staged --unstaged --range --patch --files --round --json --agent --human --branch --base --color --no-color --help __git_crit_paths __git_crit_paths"
+            opts="-w -h --since-review --ignore-all-space --staged --unstaged --range --patch --files --round --json --agent --human --branch --base --color --no-color --help __git_crit_paths __git_crit_paths"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -931,6 +931,7 @@ complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l color -d 'W
 always\t''
 never\t''"
 complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l since-review -d 'Start with what changed since you last looked'
+complete -c git-crit -n "__fish_git_crit_using_subcommand review" -s w -l ignore-all-space -d 'Hide changes of whitespace alone'
 complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l staged -d 'Only what is staged'
 complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l unstaged -d 'Only what is not staged'
 complete -c git-crit -n "__fish_git_crit_using_subcommand review" -l json -d 'Print JSON, and errors as JSON too'

@@ -44,6 +44,7 @@ pub use self::theme::{Background, Colors};
 /// What the command line knows of the surroundings.
 pub struct ScreenOptions {
     pub colors: Colors,
+    pub hides_whitespace: bool,
     /// None to ask the terminal.
     pub background: Option<Background>,
     /// Runs an editor's command on a file.
@@ -64,6 +65,7 @@ pub fn run(workspace: Workspace, wanted: DocumentRequest, options: ScreenOptions
     let (sender, updates) = crossbeam_channel::unbounded();
     let document = Document::of(workspace, &wanted)?;
     let mut app = App::new(document, wanted, options.colors, options.background, sender.clone());
+    app.pane.hides_whitespace = options.hides_whitespace;
     input::catch_signals(&sender).map_err(failed)?;
     let mut terminal = Terminal::take().map_err(failed)?;
     if options.background.is_none() && options.colors != Colors::None {
@@ -98,6 +100,7 @@ impl Screen {
         let (mut typed, mut was_away) = (VecDeque::new(), false);
         loop {
             self.app.after_frame();
+            app::hunks::ask_for_moves(&mut self.app);
             let is_busy =
                 self.app.search.is_some() || self.app.count_matches(|| !self.updates.is_empty());
             let first = if is_busy { None } else { self.updates.recv().ok() };
@@ -112,6 +115,8 @@ impl Screen {
                         let copied = |how| format!("Copied a prompt for {threads} {how}.");
                         self.app.show_outcome((self.options.copy)(&text).map(copied));
                     }
+                    Update::Rejected(rejected) => app::hunks::after_reject(&mut self.app, rejected),
+                    Update::Moves(found) => app::hunks::show_moves(&mut self.app, found),
                     Update::Question(asked) => app::question::ask(&mut self.app, asked),
                     Update::Opened(opened) => app::inbox::show(&mut self.app, opened),
                     Update::Submitted(ended) => {

@@ -1,5 +1,6 @@
 //! What the screen asks before it acts.
 
+use crate::analysis::FileHunks;
 use crate::document::Remark;
 use crate::model::Label;
 use crate::ops::{InboxItem, SubmitPreview};
@@ -16,6 +17,11 @@ pub enum Question {
     Inbox {
         items: Vec<InboxItem>,
         cursor: usize,
+    },
+    Reject {
+        hunk: FileHunks,
+        files: Vec<Remark>,
+        reason: String,
     },
     Revert {
         label: Label,

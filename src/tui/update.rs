@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ratatui::crossterm::event::Event;
 
 use super::page::CardPage;
+use super::pane::hunks::FoundMoves;
 use super::question::Question;
 use super::{picker, syntax};
 use crate::agent::RunningAgent;
@@ -32,6 +33,8 @@ pub enum Update {
     /// Another review, to show in place of this one.
     Opened(Result<Box<(Document, DocumentRequest)>>),
     Reverted(Label, Box<Rewritten>),
+    Rejected(Box<Rewritten>),
+    Moves(FoundMoves),
     Prompt(String, usize),
     AgentStarted(Box<Result<(RunningAgent, usize)>>),
     AgentEnded(Result<String>),

@@ -8,6 +8,7 @@ use crate::cli::environment::variable;
 use crate::cli::invocation::Invocation;
 use crate::cli::message::run_editor;
 use crate::cli::pager;
+use crate::cli::render::diff::WhitespaceArg;
 use crate::cli::source::{RoundArg, SourceArgs};
 use crate::document::{DocumentRequest, FileFilter, SourceChoice, View};
 use crate::error::{Code, Result};
@@ -33,6 +34,8 @@ pub struct ReviewArgs {
     /// Start with what changed since you last looked
     #[arg(long)]
     since_review: bool,
+    #[command(flatten)]
+    whitespace: WhitespaceArg,
     #[command(flatten)]
     source: SourceArgs,
     #[command(flatten)]
@@ -74,7 +77,13 @@ pub fn run(arguments: ReviewArgs, invocation: &mut Invocation) -> Result<()> {
         Colors::Indexed
     };
     let background = background(&workspace)?;
-    let options = tui::ScreenOptions { colors, background, run_editor, copy: copy_text };
+    let options = tui::ScreenOptions {
+        colors,
+        hides_whitespace: arguments.whitespace.is_hidden,
+        background,
+        run_editor,
+        copy: copy_text,
+    };
     let only = FileFilter { paths, ..FileFilter::default() };
     tui::run(
         workspace,

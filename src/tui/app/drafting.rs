@@ -12,6 +12,7 @@ use crate::model::{Intent, Side};
 use crate::ops::{self, Draft, DraftTarget, SavedDraft};
 use crate::tui::composer::{Ask, Composer, starts_a_thread, suggestible};
 use crate::tui::keys::{KeyAction, key_for};
+use crate::tui::question::Question;
 use crate::tui::threads;
 use crate::tui::update::Update;
 
@@ -155,6 +156,9 @@ impl App {
             _ if text.len() as u64 > COMMENT_BYTES => {
                 let limit = COMMENT_BYTES / KIB;
                 self.say(format!("That is over the limit of {limit} KiB, and was not pasted."));
+            }
+            _ if let Some(Question::Reject { reason, .. }) = &mut self.question => {
+                reason.push_str(line)
             }
             (Some(composer), _) => composer.paste(text),
             (None, Focus::Search) => self.query.edit(|text| text.push_str(line)),

@@ -2,7 +2,7 @@
 
 use ratatui::crossterm::event::KeyEvent;
 
-use super::{App, Focus, TerminalRequest, commits, counts, inbox, question};
+use super::{App, Focus, TerminalRequest, commits, counts, hunks, inbox, question};
 use crate::document::View;
 use crate::model::Side;
 use crate::tui::keys::Direction::{self, Back, Forward};
@@ -55,6 +55,7 @@ impl App {
             (_, Inbox) => inbox::list(self),
             (_, Undo) => question::undo_revert(self),
             (_, Send) => self.send(None),
+            (_, Whitespace) => hunks::toggle_whitespace(self),
             (_, Copy) => self.copy(),
             (_, Threads) => self.list_threads(),
             (_, Reply | Resolve | Revert | Apply | Edit | Delete | SendOne) => {
@@ -123,6 +124,8 @@ impl App {
             },
             Escape => (pane.selected_from, self.query) = Default::default(),
             Mark => self.mark(file..file + 1),
+            MarkHunk => hunks::mark(self),
+            RejectHunk => hunks::before_reject(self),
             Fold => pane.fold(file, !pane.is_folded(file)),
             WholeFile => pane.show_whole_file(!pane.shows_whole_file()),
             OpenFile => {

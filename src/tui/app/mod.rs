@@ -4,6 +4,7 @@ mod acts;
 mod commits;
 mod counts;
 mod drafting;
+pub mod hunks;
 pub mod inbox;
 mod keyboard;
 mod mouse;

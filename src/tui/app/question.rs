@@ -1,4 +1,4 @@
-//! The keys that say what they will do, and ask first: submitting and reverting.
+//! The keys that say what they will do, and ask first: submitting, reverting and rejecting.
 
 use ratatui::crossterm::event::KeyEvent;
 
@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::model::Label;
 use crate::ops::{self, DraftTarget, PreviewOutcome, SavedDraft, SubmitOutcome};
 use crate::tui::keys::{self, KeyAction, key_for};
+use crate::tui::picker::type_into;
 use crate::tui::question::Question;
 use crate::tui::update::Update;
 use crate::workspace::Workspace;
@@ -75,10 +76,25 @@ pub fn key(app: &mut App, key: &KeyEvent) -> bool {
                 }
             });
         }
+        (Some(Question::Reject { .. }), "Enter") => reject(app),
+        (Some(Question::Reject { reason, .. }), name) if !matches!(name, "Esc" | "^C") => {
+            type_into(reason, key);
+        }
         (_, "Esc" | "^C" | "q" | "n") => app.question = None,
         _ => {}
     }
     true
+}
+
+fn reject(app: &mut App) {
+    let Some(Question::Reject { hunk, reason, .. }) = app.question.take() else { return };
+    app.worker.run(move |opened| {
+        let reason = Some(reason.as_str()).filter(|it| !it.trim().is_empty());
+        match opened.and_then(|mut it| ops::reject(&mut it, &[hunk], reason, false)) {
+            Ok(rejected) => Update::Rejected(Box::new(rejected)),
+            Err(error) => Update::Outcome(Err(error)),
+        }
+    });
 }
 
 pub fn submit(app: &mut App, question: Question, saved: SavedDraft) {
@@ -122,8 +138,13 @@ pub fn after_submit(app: &mut App, saved: SavedDraft, outcome: Result<PreviewOut
 
 pub fn undo_revert(app: &mut App) {
     let Some((label, reverted)) = app.reverted.pop() else {
-        return app.say("There is no revert to undo.");
+        return app.say("There is no revert or rejection to undo.");
     };
+    if reverted.threads.iter().any(|located| located.thread.rejection().is_some()) {
+        let done = format!("What {label} rejected is back.");
+        return app
+            .write(move |workspace| ops::undo_reject(workspace, &[label], false).map(|_| done));
+    }
     let done = format!("The work of {label} is back.");
     app.write(move |workspace| ops::undo_revert(workspace, label, &reverted).map(|()| done));
 }

@@ -34,7 +34,12 @@ pub fn card(frame: &mut Frame<'_>, app: &mut App) {
     let inside = block.inner(area);
     let is_split = app.is_split_at(inside.width);
     let App { focus: Focus::Card(card), highlights, query, .. } = app else { return };
-    card.shape = Some(Shape { theme, width: inside.width.into(), is_split });
+    card.shape = Some(Shape {
+        hides_whitespace: app.pane.hides_whitespace,
+        theme,
+        width: inside.width.into(),
+        is_split,
+    });
     card.height = inside.height.into();
     let last_top = card.page.len().saturating_sub(card.height);
     card.top = card.top.min(last_top);

@@ -48,11 +48,20 @@ impl CodePainter<'_> {
             sides.contains(side) && row.piece(*side).is_some_and(|it| lines.contains(&it.line))
         };
         let drawn = pieces.next_back();
-        let (sign, tint, ink) = match drawn {
+        let (sign, mut tint, ink) = match drawn {
             Some((Side::Old, _)) if row.is_changed() => ("-", theme.removed, theme.alarm),
             Some((Side::New, _)) if row.is_changed() => ("+", theme.added, theme.good),
             _ => (" ", Style::new(), theme.faint),
         };
+        let is_read = section.hunks.is_read(section.diff.as_deref(), row.line());
+        let moved = drawn
+            .zip(row.line())
+            .and_then(|((side, _), line)| document::moved_line(&section.hunks.moves, line, side));
+        if is_read {
+            tint = Style::new();
+        } else if let Some(moved) = moved {
+            tint = if moved.side == Side::Old { theme.moved_away } else { theme.moved_here };
+        }
         let is_selected = self.selected.as_ref().is_some_and(covers);
         buffer.set_style(area, if is_selected && theme.has_color { theme.selected } else { tint });
 
@@ -69,7 +78,11 @@ impl CodePainter<'_> {
         let parts = [
             (if section.is_split && sides == [Side::New] { "│" } else { " " }, theme.faint),
             (&numbers, if has_cursor { theme.cursor.bold() } else { number_style }),
-            (if is_commented { "┃" } else { " " }, theme.waiting),
+            if is_read && !is_commented && drawn.is_some() {
+                ("✓", theme.good)
+            } else {
+                (if is_commented { "┃" } else { " " }, theme.waiting)
+            },
             if is_first { (sign, ink) } else { ("↪", theme.faint) },
         ];
         let mut x = area.x;
@@ -80,15 +93,22 @@ impl CodePainter<'_> {
             buffer.set_string(area.x, area.y, "▌", theme.accent);
         }
         if let (Some((side, piece)), Some(diff)) = (drawn, &section.diff) {
-            self.text(indented(area, section.gutter() + piece.indent), diff, side, piece);
+            self.text(
+                indented(area, section.gutter() + piece.indent),
+                diff,
+                (side, piece),
+                is_read || moved.is_some(),
+            );
         }
     }
 
-    fn text(&mut self, area: Rect, diff: &FileDiff, side: Side, piece: &Piece) {
+    /// No words are picked out in a line that `is_plain`.
+    fn text(&mut self, area: Rect, diff: &FileDiff, (side, piece): (Side, &Piece), is_plain: bool) {
         let (theme, is_old) = (self.theme, side == Side::Old);
         let line = diff.text(side).content(piece.line);
         let texts = [diff.old_text(), diff.new_text()];
-        let emphasis = document::emphasis(&diff.hunks, texts, side, piece.line);
+        let emphasis =
+            if is_plain { None } else { document::emphasis(&diff.hunks, texts, side, piece.line) };
         let Emphasis { words, invisible } = emphasis.unwrap_or_default();
         let found = self.query.find_near(line, &piece.bytes);
         let file = if theme.has_color { diff.side(side) } else { None };

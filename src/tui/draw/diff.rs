@@ -110,6 +110,7 @@ fn header(buffer: &mut Buffer, area: Rect, pane: &DiffPane, position: usize) {
     let mut fact = |text: String, style| facts.push_span(Span::styled(text + " ", style));
     match pane.review_state(position) {
         Some(ReviewState::Reviewed) => fact(" ✓ reviewed".to_owned(), theme.good),
+        Some(ReviewState::Partial) => fact(" ◐ partly read".to_owned(), theme.good),
         Some(ReviewState::Stale) => fact(" ● changed since your tick".to_owned(), theme.waiting),
         _ if file.is_generated => fact(" generated".to_owned(), theme.faint),
         _ => {}

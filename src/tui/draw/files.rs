@@ -80,6 +80,8 @@ fn draw_item(buffer: &mut Buffer, area: Rect, item: &FileItem, is_closed: bool, 
         Span::styled(" ✓ ", theme.good)
     } else if item.files.clone().any(is_stale) {
         Span::styled(" ● ", theme.waiting)
+    } else if item.files.clone().any(|it| pane.review_state(it) == Some(ReviewState::Partial)) {
+        Span::styled(" ◐ ", theme.good)
     } else {
         Span::raw("   ")
     };

@@ -1,4 +1,4 @@
-//! The question before a submit or a revert, over whatever is on screen.
+//! The question before a submit, a revert or a rejection, over whatever is on screen.
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout};
@@ -35,6 +35,12 @@ pub fn question(frame: &mut Frame<'_>, app: &App) {
             }
             let remarks = document::submit_remarks(preview, app.drafts_here().count());
             (format!(" Submit round {}? ", preview.submitted.round.number), remarks, keys)
+        }
+        Some(Question::Reject { files, reason, .. }) => {
+            let what = Remark::new("This tells the agent, and rewrites your file:", Tone::Plain);
+            let reason = Remark::new(format!("Reason (optional): {reason}▏"), Tone::Plain);
+            let remarks = [vec![what], files.clone(), vec![reason]].concat();
+            (" Reject this hunk? ".to_owned(), remarks, vec![("Enter", "reject")])
         }
         Some(Question::Revert { label, files }) => {
             let what = Remark::new("This opens it again, and rewrites your files:", Tone::Plain);

@@ -35,6 +35,11 @@ impl DiffPane {
             if !is_same_view || document.ends_at_working_tree() || document.step.is_some() {
                 pane.ticks.clear();
             }
+            // A hunk that hidden whitespace has cut up is marked only with its last part.
+            if document.ends_at_working_tree() && !pane.hides_whitespace {
+                pane.hunks.ticks.clear();
+            }
+            pane.hunks.has_asked = false;
             pane.document = document;
         };
         self.rearrange_and(change, is_same_view);

@@ -2,6 +2,7 @@
 //! a file and a row in it, and nothing ever counts all the rows.
 
 mod bookmark;
+pub mod hunks;
 mod motion;
 pub mod section;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use self::hunks::HunkLooks;
 use self::section::{ScreenRow, Section, SectionPlan, Shape};
 use super::theme::Theme;
 use crate::analysis::ReviewState;
@@ -50,6 +52,8 @@ pub struct DiffPane {
     pub width: usize,
     pub height: usize,
     pub is_split: bool,
+    pub hides_whitespace: bool,
+    pub hunks: HunkLooks,
     /// The mouse placed the cursor, so the rows must not slide away from under it.
     pub is_pointed_at: bool,
     /// Ticks that the document does not show, each with the content that it is for.
@@ -75,6 +79,8 @@ impl DiffPane {
             width: 0,
             height: 1,
             is_split: false,
+            hides_whitespace: false,
+            hunks: HunkLooks::default(),
             is_pointed_at: false,
             ticks: HashMap::default(),
             folds: HashMap::default(),
@@ -107,9 +113,9 @@ impl DiffPane {
             Ok(Some(diff)) if !is_folded => self.expanded_in(&file.change.path, diff.new_text()),
             _ => Vec::new(),
         };
-        let Self { ref document, theme, width, is_split, .. } = *self;
-        let shape = Shape { theme, width, is_split };
-        let plan = SectionPlan { document, file, shape, is_folded, expanded };
+        let Self { ref document, theme, width, is_split, hides_whitespace, .. } = *self;
+        let shape = Shape { theme, width, is_split, hides_whitespace };
+        let plan = SectionPlan { document, file, shape, is_folded, expanded, hunks: &self.hunks };
         Section::new(&plan, diff)
     }
 
@@ -157,6 +163,7 @@ impl DiffPane {
             for change in files.iter().map(|&file| &pane.document.files[file].change) {
                 pane.ticks.insert(change.path.clone(), (change.new, state));
                 pane.folds.remove(&change.path);
+                pane.hunks.ticks.remove(&change.path);
             }
         });
     }

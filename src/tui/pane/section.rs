@@ -6,12 +6,15 @@ use std::sync::Arc;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
+use super::hunks::{HunkLooks, SectionHunks};
 use crate::document::{
     self, Document, DocumentFile, ExhibitFile, PlacedThread, Remark, Row, RowOptions, ShownHunks,
     View,
 };
 use crate::model::{Label, Side};
 use crate::text::blocks::{self, DiffLine};
+use crate::text::hidden_whitespace::WithoutWhitespace;
+use crate::text::moves::Moves;
 use crate::text::patch::FileDiff;
 use crate::tui::glyphs::{hanging_indent, prose, wrap};
 use crate::tui::theme::Theme;
@@ -66,6 +69,12 @@ impl ScreenRow {
         matches!(self, Self::Code { .. }) && pieces.all(|piece| piece.bytes.start > 0)
     }
 
+    pub fn line(&self) -> Option<DiffLine> {
+        let Self::Code { old, new, is_changed } = self else { return None };
+        let [old, new] = [old, new].map(|piece| piece.as_ref().map(|piece| piece.line));
+        Some(DiffLine { old, new, is_changed: *is_changed })
+    }
+
     pub fn is_gap(&self) -> bool {
         matches!(self, Self::Gap(_))
     }
@@ -85,6 +94,7 @@ pub struct Shape {
     pub theme: Theme,
     pub width: usize,
     pub is_split: bool,
+    pub hides_whitespace: bool,
 }
 
 /// How a file is to be laid out.
@@ -96,6 +106,7 @@ pub struct SectionPlan<'p> {
     pub is_folded: bool,
     /// More lines of the new side to show.
     pub expanded: Vec<Range<usize>>,
+    pub hunks: &'p HunkLooks,
 }
 
 #[derive(Default)]
@@ -110,20 +121,25 @@ pub struct Section {
     pub commented: Vec<(Side, Range<usize>)>,
     /// The [`syntax::edition`] of the old text and of the new, or 0 for a blob as it is.
     pub editions: [u64; 2],
+    pub hunks: SectionHunks,
 }
 
 impl Section {
     pub fn new(plan: &SectionPlan<'_>, diff: crate::error::Result<Option<Arc<FileDiff>>>) -> Self {
         let failure = diff.as_ref().err().map(ToString::to_string);
-        let diff = diff.unwrap_or(None);
-        let (shape, mut section) = (&plan.shape, Self::headed(&plan.shape, diff.clone()));
-        let document = plan.document;
+        let (whole, shape, document) = (diff.unwrap_or(None), &plan.shape, plan.document);
+        let (mut section, left) = Self::headed(shape, whole.clone());
+        let diff = section.diff.clone();
+        if let Some(whole) = &whole {
+            section.hunks = plan.hunks.of(document, plan.file, whole, left.as_ref());
+        }
         let notes = document.notes(plan.file, if plan.is_folded { None } else { diff.as_deref() });
         let is_message = plan.file.change.path.is_root() && document.commit().is_some();
         for note in failure.map_or(notes, |cause| vec![cause]) {
             section.remark(shape, &note, if is_message { Style::new() } else { shape.theme.faint });
         }
-        let claims = document.claims_in(diff.as_deref());
+        let claims = document.claims_in(whole.as_deref());
+        let claims = left.map(|left| left.kept(&claims)).unwrap_or(claims);
         if let Some(whole) = diff.as_ref().and_then(|diff| claims.get(diff.hunks.len())) {
             section.label(shape, "▴", &Remark::on_claim(whole));
         }
@@ -141,7 +157,8 @@ impl Section {
             is_split: section.is_split,
             fills_short_gaps: true,
         };
-        for row in document::rows(diff.as_deref(), &threads, &options) {
+        let rows = document::rows(diff.as_deref(), &threads, &options);
+        for row in document::with_moves(rows, &section.hunks.moves, &plan.file.change.path) {
             match row {
                 Row::Thread(thread) => section.thread(plan, thread),
                 row => section.push(shape, row),
@@ -153,7 +170,10 @@ impl Section {
     /// A file on a card.
     pub fn of_exhibit(shape: &Shape, file: ExhibitFile) -> Self {
         let ExhibitFile { diff, notes, remarks, commented } = file;
-        let mut section = Self::headed(shape, Some(diff.clone()));
+        let (mut section, left) = Self::headed(shape, Some(diff.clone()));
+        section.hunks.moves = Moves::within(&diff);
+        let remarks = left.map(|left| left.kept(&remarks)).unwrap_or(remarks);
+        let diff = section.diff.clone().unwrap_or(diff);
         section.editions = [diff.old_text(), diff.new_text()].map(syntax::edition);
         for note in notes {
             section.remark(shape, &note, shape.theme.faint);
@@ -183,17 +203,33 @@ impl Section {
         Self { rows, ..Self::default() }
     }
 
-    fn headed(shape: &Shape, diff: Option<Arc<FileDiff>>) -> Self {
+    /// Which hunk a row is in.
+    pub fn hunk_at(&self, row: usize) -> Option<usize> {
+        document::hunk_with(&self.diff.as_ref()?.hunks, self.rows[row].line()?)
+    }
+
+    /// Also returns what is left of the diff, if whitespace is hidden.
+    fn headed(shape: &Shape, mut diff: Option<Arc<FileDiff>>) -> (Self, Option<WithoutWhitespace>) {
+        let left =
+            if shape.hides_whitespace { diff.as_deref().map(WithoutWhitespace::of) } else { None };
+        if let Some(left) = &left {
+            diff = Some(Arc::new(left.diff.clone()));
+        }
         let length = |diff: &FileDiff| diff.old_text().len().max(diff.new_text().len());
         let has_two_sides =
             |diff: &FileDiff| diff.old.is_some() && diff.new.is_some() && !diff.hunks.is_empty();
-        Self {
+        let mut section = Self {
             rows: vec![ScreenRow::Header],
             is_split: shape.is_split && diff.as_deref().is_some_and(has_two_sides),
             digits: diff.as_deref().map_or(0, length).to_string().len().max(3),
             diff,
             ..Self::default()
+        };
+        if let Some(text) = left.as_ref().and_then(|it| document::hidden_whitespace_text(it.hidden))
+        {
+            section.remark(shape, &text, shape.theme.faint);
         }
+        (section, left)
     }
 
     fn push(&mut self, shape: &Shape, row: Row<'_>) {

@@ -4,6 +4,7 @@ mod asking;
 mod commenting;
 mod commits;
 mod finding;
+mod hunks;
 mod inbox;
 mod manners;
 mod measure;
