@@ -25,9 +25,10 @@ impl<'w> BranchState<'w> {
         }
         self.repo.root()?;
         let name = self.branch.title();
+        let track = if self.branch.is_remote { "--track " } else { "" };
         Err(Code::NoWorktree.error(
             format!("this needs the files of {name}, which is not checked out"),
-            format!("check it out first: `git switch {name}`"),
+            format!("check it out first: `git switch {track}{name}`"),
         ))
     }
 

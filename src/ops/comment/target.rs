@@ -10,6 +10,7 @@ use super::new_thread::CountedIn;
 use super::place::counted_tree;
 use crate::analysis::document_at;
 use crate::error::{Code, Result};
+use crate::git::FileContent;
 use crate::model::{RepoPath, Round, SourceName};
 use crate::workspace::{Workspace, typed_path};
 
@@ -64,7 +65,32 @@ pub fn typed_target(
 /// The round on the document that this target names, by its name or its place on disk.
 pub fn typed_document(workspace: &Workspace, typed: &OsStr) -> Result<Option<Round>> {
     let named = named_document(workspace, &parses(typed.as_bytes()), &CountedIn::Worktree)?;
-    Ok(named.map(|(round, _)| round))
+    let Some((round, lines)) = named else { return Ok(None) };
+    lines.map_or(Ok(()), |lines| check_reads_alike(workspace, &round, lines))?;
+    Ok(Some(round))
+}
+
+/// A document in the working tree is shown in two versions, and the lines may be from either.
+fn check_reads_alike(workspace: &Workspace, round: &Round, (start, end): Lines) -> Result<()> {
+    let (Some(name), Some(tree)) = (round.document(), round.new) else { return Ok(()) };
+    if document_at(workspace, name)?.is_none() {
+        return Ok(());
+    }
+    let text = |file: Option<FileContent>| file.and_then(|file| file.text);
+    let (on_disk, requested) =
+        (workspace.current()?.file_now(name)?, workspace.file_in(tree, name)?);
+    let Some((on_disk, requested)) = text(on_disk).zip(text(requested)) else { return Ok(()) };
+    let [on_disk, requested] =
+        [&on_disk, &requested].map(|text| text.contents().take(end).skip(start.saturating_sub(1)));
+    if on_disk.eq(requested) {
+        return Ok(());
+    }
+    let (message, number) = (
+        format!("those lines of {name} have changed since its review was requested"),
+        round.number,
+    );
+    let hint = format!("read it with `git crit diff --round {number}`, and add `--round {number}`");
+    Err(Code::BadLines.error(message, hint))
 }
 
 fn named_document(

@@ -129,6 +129,7 @@ fn a_plan_in_the_working_tree_is_compared_with_its_reviewed_version() {
     repo.agent().crit("request --doc plan.md");
     repo.crit("comment plan.md:3 -m Why?");
     repo.replace("plan.md", "a file", "SQLite");
+    repo.try_crit("comment plan.md:3 -m Which?").fails_with("have changed since");
     repo.agent().crit("handle R1 -m Done.");
     assert!(repo.crit("diff-since-review").stdout.contains("\n-Store it in a file.\n"));
     repo.crit("gate");
