@@ -69,7 +69,7 @@ fn a_mark_does_not_store_the_other_marks_again() {
     let name = |number: usize| format!("files/{}", noise(number, 40));
     (0..1000).for_each(|number| repo.write(name(number), number.to_string()));
     repo.crit("mark --all");
-    let verb = |number: usize| if number % 2 == 0 { "unmark" } else { "mark" };
+    let verb = |number: usize| if number.is_multiple_of(2) { "unmark" } else { "mark" };
     expect_even_growth(&repo, 18, 1000, |number| format!("{} {}", verb(number), name(number / 2)));
     let files = repo.json("status")["files"].clone();
     assert!(files.as_array().unwrap().iter().all(|file| file["review"] == "reviewed"));
