@@ -90,6 +90,11 @@ impl Output {
         Some(variable("COLUMNS").and_then(|it| it.parse().ok()).or_else(measured).unwrap_or(80))
     }
 
+    /// Git runs a hook at the top, and tells it where the person is.
+    pub fn follow_hook_prefix(&mut self) {
+        self.folder = variable("GIT_PREFIX").unwrap_or_default().into();
+    }
+
     /// A path as it would be typed here.
     pub fn path(&self, path: &RepoPath) -> String {
         let relative = pathdiff::diff_paths(path.as_path(), &self.folder).unwrap_or_default();

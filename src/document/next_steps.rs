@@ -63,7 +63,7 @@ pub fn steps_after_status(
         || status.overtaken.as_ref().is_some_and(|it| !it.is_empty())
     {
         steps.push(NextStep::ReadWhatIsNew);
-    } else if has(ReviewState::Unreviewed) || has(ReviewState::Partial) {
+    } else if (has(ReviewState::Unreviewed) || has(ReviewState::Partial)) && !status.is_approved() {
         steps.push(NextStep::ReadChange);
     } else if waiting.is_some() && open.is_none() && workspace.current()?.worktree.is_some() {
         steps.push(NextStep::Send);

@@ -188,6 +188,9 @@ pub struct Mark {
     /// Set if only some hunks were read, so that `content` is not what the file had.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part_of: Option<WholeFile>,
+    /// git crit wrote that content itself, so this is no sign of a review.
+    #[serde(default, rename = "installed", skip_serializing_if = "is_false")]
+    pub is_installed: bool,
 }
 
 /// What a file had when a part of it was marked.

@@ -59,7 +59,7 @@ fn mark_files(
     wanted: impl Fn(&ChangedFile) -> bool,
 ) -> Result<Marked> {
     workspace.require_person("change marks")?;
-    let is_all = marking == Marking::All;
+    let (is_all, is_installed) = (marking == Marking::All, marking == Marking::OwnWrites);
     let state = workspace.current()?;
     let base = state.base()?.clone();
     let (capture, scan) = state.capture(&[])?;
@@ -79,7 +79,8 @@ fn mark_files(
     let untouched = analysis::check_paths(workspace, paths, &files)?;
     files.retain(|file| file.is_selected_by(paths) && wanted(file));
     let read = files.iter().flat_map(ChangedFile::entries_now);
-    let marks = read.map(|(path, entry)| new_mark(&state, path, entry, entry));
+    let marks = read
+        .map(|(path, entry)| Ok(Mark { is_installed, ..new_mark(&state, path, entry, entry)? }));
     let marks: Vec<Mark> = marks.collect::<Result<_>>()?;
     transact(workspace, "mark", |transaction| {
         // A mark that is no older than its branch's record is that branch's own.
@@ -92,7 +93,7 @@ fn mark_files(
         let at = transaction.now;
         transaction.update_progress(|progress| {
             update.apply(progress, at);
-            if marking != Marking::OwnWrites {
+            if !is_installed {
                 update.hold_base(progress, &base);
             }
             if let Some(point) = point {
@@ -123,6 +124,7 @@ pub fn new_mark(
         at: state.workspace.context().now(),
         head: state.head,
         base: state.base()?.point,
+        is_installed: false,
         part_of: (read != whole).then(|| WholeFile { content: whole.map(version) }),
     })
 }

@@ -30,6 +30,13 @@ pub struct StatusReport {
     pub passes_over_team_file: bool,
 }
 
+impl StatusReport {
+    /// An approval stands, and covers everything.
+    pub fn is_approved(&self) -> bool {
+        self.overtaken.as_ref().is_some_and(Vec::is_empty)
+    }
+}
+
 /// What the snapshots say of the agent's reports. `docs/json.md` explains each field.
 #[derive(Debug, Default, serde::Serialize)]
 pub struct ThreadSummary {

@@ -204,7 +204,11 @@ impl<'w> BranchState<'w> {
                 && !thread.is_on_document()
         };
         let has_verdict = |round: &Round| !round.submissions.is_empty() && !round.is_document();
-        Ok(self.progress()?.marks.iter().any(|mark| mark.at >= branch.recorded_at)
+        Ok(self
+            .progress()?
+            .marks
+            .iter()
+            .any(|mark| mark.at >= branch.recorded_at && !mark.is_installed)
             || self.rounds()?.rounds.iter().any(has_verdict)
             || !workspace.store().threads(self.repo, is_persons)?.threads.is_empty())
     }

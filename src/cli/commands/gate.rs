@@ -61,6 +61,9 @@ pub fn run(arguments: GateArgs, invocation: &mut Invocation) -> Result<()> {
     if !verdict.passes() {
         out.answer_no();
     }
+    if pushed.is_some() {
+        out.follow_hook_prefix();
+    }
     if out.is_json {
         print_json(out, &workspace, &verdict);
         return Ok(());
@@ -92,7 +95,9 @@ pub fn run(arguments: GateArgs, invocation: &mut Invocation) -> Result<()> {
             }
             Remedy::Approve => format!("once you have read them, run `{step}`"),
             Remedy::Commit { .. } => {
-                format!("the files on disk differ from the commit: run `{step}`")
+                format!(
+                    "they differ on disk: run `{step}`, with --amend if the commit has a secret"
+                )
             }
             Remedy::PushLatest => format!("a later commit has other versions: {step}"),
         });

@@ -95,6 +95,9 @@ pub fn run(arguments: StatusArgs, invocation: &mut Invocation) -> Result<()> {
     {
         out.line(format!("\n{}", paint(out.palette.alarm, text)));
     }
+    if status.is_approved() && summary.blocking == 0 {
+        out.line(format!("\n{}", paint(out.palette.good, "Approved as it is.")));
+    }
     if status.passes_over_team_file {
         out.note(format!("This version of {TEAM_FILE} is passed over until you mark it or the default branch has it."));
     }

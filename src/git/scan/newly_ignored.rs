@@ -11,6 +11,8 @@ use crate::model::{Bytes, IgnoreFile, LeftOut, LeftOutReason, Oid, RepoPath};
 
 /// Tools mark their caches and environments with these, and make such a folder ignore itself.
 const TOOL_MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
+/// `git crit mirror` makes this one ignore itself.
+const MIRROR_FOLDER: &str = ".review";
 
 impl Scan {
     /// The ignore files that are in force and that no snapshot has.
@@ -73,7 +75,8 @@ impl Scan {
             return Ok(false);
         };
         let on_disk = repo.root()?.join(folder.as_path());
-        Ok(TOOL_MARKERS.iter().any(|name| on_disk.join(name).exists())
+        let has_marker = TOOL_MARKERS.iter().any(|name| on_disk.join(name).exists());
+        Ok((has_marker || *folder == MIRROR_FOLDER.into())
             && repo.entry_at(self.tree, folder)?.is_none())
     }
 }

@@ -438,3 +438,10 @@ fn a_bad_also_is_explained_and_costs_nothing_else() {
         assert_eq!(bodies(&threads[0]), ["Fix this.", "Done."]);
     }
 }
+
+#[test]
+fn its_own_folder_is_not_hidden_work() {
+    let repo = Sandbox::with(&[("a.txt", "a\n")]);
+    repo.sh("git crit comment a.txt:1 -m x; git crit mirror").ok();
+    assert_eq!(repo.json("status")["left_out"], json!([]));
+}

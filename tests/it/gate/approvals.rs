@@ -57,6 +57,7 @@ fn wait_and_status_say_that_it_is_overtaken_and_approving_again_clears_it() {
     repo.git("checkout work.txt");
     repo.crit("submit");
     assert_eq!(repo.json("status")["overtaken"], json!([]));
+    assert!(repo.crit("status").text().ends_with("Approved as it is.\n"));
     repo.git("push -q origin feature");
     assert_eq!(repo.json("status")["overtaken"], json!(null));
 }
@@ -231,4 +232,14 @@ fn a_file_that_was_too_large_to_be_shown_is_not_approved() {
     repo.sh("git config crit.maxFileSize 10; seq 100 >large.txt; git crit submit; git add -A; git commit -qm large").ok();
     follow_hint(&repo, &assert_unapproved(&repo, "feature", "large.txt"));
     repo.git("push -q origin feature");
+}
+
+#[test]
+fn the_hint_works_in_the_folder_that_was_pushed_from() {
+    let repo = approved();
+    repo.write("sub/late.txt", "late\n");
+    repo.commit("all");
+    let inside = repo.at("sub");
+    follow_hint(&inside, &assert_unapproved(&inside, "feature", "late.txt"));
+    inside.git("push -q origin feature");
 }

@@ -229,3 +229,23 @@ fn a_message_that_cannot_be_read_ends_nothing() {
     editor.send_bytes(&latin1.collect::<Vec<u8>>());
     editor.expect("a.txt", "R1@2-2");
 }
+
+#[test]
+fn resolving_twice_waives_nothing() {
+    let repo = Sandbox::with(&[("a.txt", "one\ntwo\n")]);
+    repo.sh("git crit comment a.txt:2 -m x; printf 'one\\nTWO\\n' >a.txt").ok();
+    let mut editor = Editor::start(&repo);
+    editor.open("a.txt");
+    let resolve = editor.actions("a.txt", 0).remove(0);
+    (0..2).for_each(|_| drop(editor.run(&resolve).unwrap()));
+    assert_eq!(repo.try_crit("gate --json").json()["reasons"][0]["reason"], "uncommitted_fix");
+
+    repo.git("checkout a.txt");
+    editor.type_in("a.txt", "one\ntwo\n");
+    editor.run(&resolve).unwrap();
+    editor.expect("a.txt", "R1@1-1");
+    let accept = editor.actions("a.txt", 1).remove(0);
+    assert_eq!(accept["title"], "Accept that the fix of R1 was undone");
+    editor.run(&accept).unwrap();
+    assert_eq!(repo.labels(""), "");
+}

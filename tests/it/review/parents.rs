@@ -118,6 +118,7 @@ fn an_unpublished_parent_counts_only_with_a_persons_review() {
     for (review, expected) in [
         ("true", "below mine"),
         ("git crit request --agent claude; git crit comment --agent claude -m x", "below mine"),
+        ("git crit install claude; git clean -qfd", "below mine"),
         ("git crit comment -m x", "mine"),
         ("git crit mark below", "mine"),
         ("git crit submit", "mine"),

@@ -76,3 +76,18 @@ fn the_review_is_submitted_sent_and_copied() {
     assert!(repo.read(".git/crit/logs/agent.log").contains("Use digits"));
     assert_eq!(repo.json("wait --timeout 1")["verdict"], "approved");
 }
+
+#[test]
+fn resolving_twice_waives_nothing_and_a_regression_is_asked_about() {
+    let repo = three_handled();
+    repo.crit("resolve R2 R3");
+    repo.screen("").keys(")xx").sees("Resolved R1.").quit();
+    assert_eq!(repo.try_crit("gate --json").json()["reasons"][0]["label"], "R1");
+
+    repo.replace("src/a.txt", "line 030", "line thirty");
+    let mut screen = repo.screen("");
+    screen.keys(")x").sees("Press x again to accept that.");
+    assert_eq!(repo.labels(""), "R1");
+    screen.keys("x").sees("Accepted the regression of R1.").quit();
+    assert_eq!(repo.labels(""), "");
+}
