@@ -1,6 +1,6 @@
 //! Everything in one state of the store, as far as it can be read. Upkeep works on this.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -127,12 +127,6 @@ impl Inventory {
             (!is_dropped && !here.contains(&(label, event.id))).then_some((label, line))
         };
         shard::lines(lines).filter_map(if_lacking).collect()
-    }
-
-    /// The threads of which these lines have an event that is not here.
-    pub fn labels_lacking(&self, lines: &[u8]) -> Vec<Label> {
-        let labels = self.lacking(lines).into_iter().map(|(label, _)| label);
-        Vec::from_iter(BTreeSet::from_iter(labels))
     }
 
     pub fn snapshots(&self) -> usize {

@@ -14,6 +14,7 @@ mod read;
 pub mod shard;
 mod spare;
 mod write;
+mod written;
 
 use crate::error::{Code, Error};
 
@@ -23,9 +24,10 @@ pub use journal::Journal;
 pub use location::{kept_moving, logged_states, names_the_store, ref_target};
 pub use lock::Lock;
 pub use quotes::Quotes;
-pub use read::{Store, lacks_own_events};
-pub use spare::{EVENTS_FILE, Spare};
+pub use read::Store;
+pub use spare::Spare;
 pub use write::{Changes, empty_reflog, forget_history, json_file};
+pub use written::{Lacking, WrittenHere};
 
 /// The ref under which everything is stored. Like the stash it has one level, so that
 /// `git push --mirror` passes over it.

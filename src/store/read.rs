@@ -14,11 +14,11 @@ use super::parts::Parts;
 use super::quotes::Quotes;
 use super::shard::{self, Threads};
 use super::spare::Spare;
+use super::written::{Lacking, WrittenHere};
 use super::{FORMAT, STORE_REF, damaged, layout};
 use crate::error::{Code, Error, Result};
 use crate::git::Repo;
 use crate::model::{Entry, Label, Oid, RepoPath, Thread};
-use crate::text::plural::some_labels;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Store {
@@ -54,7 +54,7 @@ impl Store {
             return Err(damaged(format_args!("{STORE_REF} has fallen back to an earlier state")));
         }
         if noted != Some(root) {
-            require_own_events(repo, root)?;
+            require_what_was_written(repo, root)?;
         }
         Ok(Self { is_outdated: store.is_outdated || !location.is_final, ..store })
     }
@@ -214,26 +214,18 @@ impl Store {
     }
 }
 
-/// A fetch can put a backup, or another clone's store, in the place of this clone's.
-fn require_own_events(repo: &Repo, root: Oid) -> Result<()> {
-    let events = Spare::of(repo).events();
-    if events.is_empty() {
+fn require_what_was_written(repo: &Repo, root: Oid) -> Result<()> {
+    let written = WrittenHere::read(repo);
+    if written.is_empty() {
         return Ok(());
     }
     let state = Inventory::of(repo, root);
-    let mut lacking = state.labels_lacking(&events);
+    let mut lacking = written.lacking_in(&state);
     // An unreadable line is reported as such, and must not hide the other threads.
     let garbled = state.shards().filter(|(_, content)| shard::parse(content).unreadable > 0);
     let garbled: BTreeSet<&RepoPath> = garbled.map(|(path, _)| path).collect();
-    lacking.retain(|label| !garbled.contains(&layout::shard(*label)));
-    if lacking.is_empty() {
-        return Ok(());
-    }
-    Err(damaged(format_args!("{} in {}", lacks_own_events(), some_labels(&lacking))))
-}
-
-pub fn lacks_own_events() -> String {
-    format!("{STORE_REF} lacks what this clone wrote")
+    lacking.threads.retain(|label| !garbled.contains(&layout::shard(*label)));
+    if lacking.is_empty() { Ok(()) } else { Err(damaged(Lacking::message())) }
 }
 
 /// When the ref's own file is deleted, an older value in `packed-refs` takes its place, unlogged.

@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::git::{Kind, Repo};
 use crate::model::{Oid, RepoPath};
 
-pub const EVENTS_FILE: &str = "events.jsonl";
+const EVENTS_FILE: &str = "events.jsonl";
 /// It has each other file under its path in the store, with these characters escaped.
 const FOLDER: &str = "spare";
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'/').add(b'%');
@@ -109,7 +109,7 @@ impl<'r> Spare<'r> {
     }
 
     /// It is not synced: a repair checks each of these files before it uses one.
-    fn put(&self, path: &RepoPath, content: Option<&[u8]>) -> Result<()> {
+    pub(super) fn put(&self, path: &RepoPath, content: Option<&[u8]>) -> Result<()> {
         let file = self.file(path);
         match content {
             Some(content) => file.stage(content).and_then(|staged| {

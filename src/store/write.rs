@@ -139,6 +139,10 @@ impl Changes {
         if store.is_outdated() {
             location::finish_move(repo, lock)?;
         }
+        // What the store is about to drop must not seem to be lacking in it.
+        for (path, _) in new.records.iter().filter(|(_, content)| content.is_none()) {
+            Spare::of(repo).put(path, None)?;
+        }
         if !lock.swap_ref(repo, STORE_REF, (old, Some(new.root)), reason)? {
             return Ok(None);
         }

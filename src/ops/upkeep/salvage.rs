@@ -11,7 +11,9 @@ use crate::error::{Code, Result};
 use crate::git::{self, Repo};
 use crate::model::{Branch, BranchIndex, Entry, Label, Oid, RepoPath, Time};
 use crate::store::shard::{self, Record};
-use crate::store::{self, Inventory, Journal, STORE_REF, Spare, Store, ids_in, layout};
+use crate::store::{
+    self, Inventory, Journal, STORE_REF, Spare, Store, WrittenHere, ids_in, layout,
+};
 use crate::text::plural::some_of;
 
 pub struct Salvage<'r> {
@@ -60,16 +62,17 @@ impl<'r> Salvage<'r> {
             earlier: Vec::new(),
             inventory: Inventory::default(),
             next_label: Label(1),
-            steps: vec!["built the store again from its spare copy".to_owned()],
+            steps: Vec::new(),
         }))
     }
 
     pub fn mend(&mut self, now: Time, may_set_lines_aside: bool) -> Result<()> {
         self.next_label = self.next_label.max(Journal::of(self.repo).next_label());
-        let lacks_own_events = self.inventory.files.is_empty()
-            || !self.inventory.labels_lacking(&Spare::of(self.repo).events()).is_empty();
-        let is_pieced_together = lacks_own_events || !self.inventory.holes.is_empty();
-        if lacks_own_events {
+        let lacking = WrittenHere::read(self.repo).lacking_in(&self.inventory);
+        let needs_spare_copy = !lacking.is_empty() || self.inventory.files.is_empty();
+        let is_pieced_together = needs_spare_copy || !self.inventory.holes.is_empty();
+        if needs_spare_copy {
+            self.steps.push("added what this clone wrote, from the spare copy".to_owned());
             self.steps.extend(unite(self.repo, &mut self.inventory, self.next_label));
             let Inventory { holes, files, .. } = &mut self.inventory;
             holes.retain(|hole, _| !files.keys().any(|path| path.is_under(hole)));

@@ -9,8 +9,7 @@ use super::contents::{first_unused_label, syntax_error};
 use crate::git::Repo;
 use crate::model::{Branch, BranchIndex, Id, Label};
 use crate::store::shard::{self, Record};
-use crate::store::{EVENTS_FILE, Inventory, Spare, json_file, layout};
-use crate::text::plural::some_labels;
+use crate::store::{Inventory, Spare, json_file, layout};
 
 /// What the other store's labels and branches are called here, where that differs.
 #[derive(Default)]
@@ -19,32 +18,24 @@ struct Renames {
     branches: BTreeMap<Id, Id>,
 }
 
-/// Adds the spare copy to `other`. New labels start at `next_label`. Returns what was done.
+/// Adds the spare copy to `other`. New labels start at `next_label`. Returns a step for each of those.
 pub fn unite(repo: &Repo, other: &mut Inventory, next_label: Label) -> Vec<String> {
-    let (spare, mut steps) = (Spare::of(repo), Vec::new());
-    let events = spare.events();
-    let lacking = other.labels_lacking(&events);
-    if !lacking.is_empty() {
-        let labels = some_labels(&lacking);
-        steps.push(format!("took what was lacking of {labels} from .git/crit/{EVENTS_FILE}"));
-    }
+    let spare = Spare::of(repo);
     let mut own = Inventory::default();
     own.files.extend(spare.records().filter(|(path, it)| syntax_error(path, it).is_none()));
-    for line in shard::lines(&events) {
+    for line in shard::lines(&spare.events()) {
         if let Some(label) = Record::of(line).label() {
             own.append(layout::shard(label), line);
         }
     }
 
     let mut renames = Renames { labels: new_labels(&own, other, next_label), ..Renames::default() };
-    for (old, new) in &renames.labels {
-        steps.push(format!("the other store's {old} is {new} here"));
-    }
     add_branches(&mut own, other, &mut renames);
     add_threads(&mut own, other, &renames);
     other.files.retain(|path, _| !layout::is_shard(path) && *path != layout::DROPPED.into());
     other.files.extend(own.files);
-    steps
+    let step = |(old, new)| format!("the other store's {old} is {new} here");
+    renames.labels.into_iter().map(step).collect()
 }
 
 /// Also those that `gc` has dropped.

@@ -11,7 +11,7 @@ use crate::error::{Code, Result};
 use crate::git::{self, Repo};
 use crate::model::{BranchIndex, Entry, Label, Oid, RepoPath, Thread};
 use crate::store::shard::{self, Record};
-use crate::store::{self, Inventory, STORE_REF, Spare, Store, ids_in, layout};
+use crate::store::{self, Inventory, Lacking, STORE_REF, Store, WrittenHere, ids_in, layout};
 use crate::workspace::Context;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -65,15 +65,13 @@ pub fn check(repo: &Repo) -> Result<Verification> {
         Err(error) if error.code == Code::StoreDamaged => Some(error),
         Err(error) => return Err(error),
     };
-    // Read before the ref, since a writer moves the ref first.
-    let own_events = Spare::of(repo).events();
+    let written = WrittenHere::read(repo);
     let root = store::ref_target(repo);
     let inventory = root.map(|root| Inventory::of(repo, root)).unwrap_or_default();
     let threads = threads_in(&inventory);
 
     let mut damage: Vec<Damage> = inventory.holes.iter().map(hole).collect();
-    let lacks_own_events = store::lacks_own_events();
-    if let Some(error) = refusal.filter(|error| !error.message.contains(&lacks_own_events))
+    if let Some(error) = refusal.filter(|error| !error.message.ends_with(&Lacking::message()))
         && damage.is_empty()
     {
         let cause = error.message.split_once(": ").map_or(&*error.message, |(_, cause)| cause);
@@ -81,12 +79,12 @@ pub fn check(repo: &Repo) -> Result<Verification> {
     }
     if inventory.files.contains_key(&layout::FORMAT.into()) {
         damage.extend(bad_records(&inventory, &threads));
-        let lacking = inventory.labels_lacking(&own_events);
+        let lacking = written.lacking_in(&inventory);
         if !lacking.is_empty() {
             damage.push(Damage {
                 kind: DamageKind::Ref,
-                message: lacks_own_events,
-                threads: lacking,
+                message: Lacking::message(),
+                threads: lacking.threads,
             });
         }
     }

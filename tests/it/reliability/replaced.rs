@@ -58,6 +58,17 @@ fn a_fetch_in_a_mirror_clone_costs_no_comment_on_either_side() {
 }
 
 #[test]
+fn a_verdict_is_not_lost_to_a_fetch_either() {
+    let repo = started();
+    repo.crit("request");
+    repo.git("bundle create -q ../review.bundle refs/crit");
+    repo.crit("submit -m 'Looks right.'");
+    repo.git("fetch -q ../review.bundle +refs/crit:refs/crit");
+    expect_damage_and_repair(&repo, "lacks what this clone wrote");
+    assert!(repo.crit("--json rounds").stdout.contains("Looks right."));
+}
+
+#[test]
 fn another_clones_store_joins_this_one_and_brings_none_of_its_marks() {
     in_each_ref_format(|repo| {
         repo.git("clone -q . ../other");
