@@ -24,10 +24,21 @@ pub fn stored_approval(workspace: &Workspace, branch: Id) -> Result<Option<Appro
 
 /// The branch's latest approval, spent or not.
 pub fn approval_of(workspace: &Workspace, branch: Id) -> Result<Option<BranchApproval<'_>>> {
-    let Some(approval) = stored_approval(workspace, branch)? else { return Ok(None) };
-    let snapshot = approval.capture.snapshot.unwrap_or(approval.published.tree);
-    let work = workspace.repo.diff_trees(approval.published.tree, snapshot).map_err(damaged)?;
-    Ok(Some(BranchApproval { state: workspace.state(branch)?, approval, work }))
+    let Some(mut approval) = stored_approval(workspace, branch)? else { return Ok(None) };
+    let (repo, state) = (&workspace.repo, workspace.state(branch)?);
+    let is_lost = |tree: Oid| workspace.store().has_lost(repo, tree);
+    if is_lost(approval.published.tree)? {
+        approval.published.tree = repo.empty_tree();
+    }
+    let mut approved = approval.capture.snapshot.unwrap_or(approval.published.tree);
+    // Without its snapshot it still stands on the branch's commits, and covers none of them.
+    if is_lost(approved)? {
+        approval.capture.snapshot = None;
+        approved =
+            state.head.map_or(Ok(approval.published.tree), |tip| git::tree_of(repo, Some(tip)))?;
+    }
+    let work = repo.diff_trees(approval.published.tree, approved).map_err(damaged)?;
+    Ok(Some(BranchApproval { state, approval, work }))
 }
 
 /// Its own, and those that it was cut with, if any of their work came along. They may be spent.

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::model::{
-    Action, BranchIndex, Capture, Event, Label, Mark, Mode, Oid, Rejected, RepoPath,
+    Action, Approval, BranchIndex, Capture, Event, Label, Mark, Mode, Oid, Rejected, RepoPath,
     ReviewProgress, Rounds, Thread, Version, Work,
 };
 use crate::store::{Inventory, layout, shard};
@@ -20,6 +20,13 @@ pub fn threads_in(inventory: &Inventory) -> Vec<Thread> {
 pub fn progress_files(inventory: &Inventory) -> Vec<(RepoPath, ReviewProgress)> {
     let paths = inventory.files.keys().filter(|path| path.name() == layout::PROGRESS.as_bytes());
     paths.filter_map(|path| Some((path.clone(), inventory.json(path)?))).collect()
+}
+
+/// The trees that the approvals rest on.
+pub fn approved_trees(inventory: &Inventory) -> impl Iterator<Item = Oid> {
+    let paths = inventory.files.keys().filter(|path| path.name() == layout::APPROVAL.as_bytes());
+    let approvals = paths.filter_map(|path| inventory.json::<Approval>(path));
+    approvals.flat_map(|it| it.capture.snapshot.into_iter().chain([it.published.tree]))
 }
 
 /// The first label that nothing in these files has used.
@@ -40,6 +47,7 @@ pub fn syntax_error(path: &RepoPath, content: &[u8]) -> Option<serde_json::Error
         layout::BRANCH_INDEX => error::<BranchIndex>(content),
         layout::LOST => error::<Vec<Oid>>(content),
         _ if is_branch_file(layout::PROGRESS) => error::<ReviewProgress>(content),
+        _ if is_branch_file(layout::APPROVAL) => error::<Approval>(content),
         _ if is_branch_file(layout::ROUNDS) => error::<Rounds>(content),
         _ if layout::BRANCH_FILES.into_iter().any(is_branch_file) => {
             error::<serde::de::IgnoredAny>(content)

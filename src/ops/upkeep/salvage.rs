@@ -4,7 +4,8 @@
 use std::collections::BTreeSet;
 
 use super::contents::{
-    blob_of, first_unused_label, objects_of, own_blobs, progress_files, syntax_error, threads_in,
+    approved_trees, blob_of, first_unused_label, objects_of, own_blobs, progress_files,
+    syntax_error, threads_in,
 };
 use super::union::unite;
 use crate::error::{Code, Result};
@@ -195,7 +196,7 @@ impl<'r> Salvage<'r> {
     /// Keeps what the files need and the repository has, and gives up on the rest.
     fn settle_kept_objects(&mut self, is_pieced_together: bool) -> Result<()> {
         let (repo, progresses) = (self.repo, progress_files(&self.inventory));
-        let mut needed = BTreeSet::new();
+        let mut needed: BTreeSet<Oid> = approved_trees(&self.inventory).collect();
         for thread in threads_in(&self.inventory) {
             needed.extend(own_blobs(&thread));
             if thread.opening().path.is_none() {

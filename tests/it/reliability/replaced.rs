@@ -149,6 +149,29 @@ fn comments_outlast_a_pruned_ref_and_git_gc_and_work_without_their_snapshots() {
 }
 
 #[test]
+fn an_approval_that_lost_its_snapshot_holds_the_push_until_the_change_is_read_again() {
+    let repo = started();
+    repo.add_remote();
+    repo.crit("install hook");
+    repo.git("switch -qc work");
+    repo.write("new.txt", "approved\n");
+    repo.crit("submit");
+    repo.write("new.txt", "never shown\n");
+    repo.commit("work");
+    lose_the_store(&repo);
+    expect_damage_and_repair(&repo, "has vanished");
+    repo.crit("status");
+    let refused = repo.try_git("push origin work");
+    assert!(refused.code != 0 && refused.text().contains("new.txt"), "{}", refused.text());
+    repo.crit("mark new.txt");
+    repo.git("push -q origin work");
+    repo.write("later.txt", "later work\n");
+    repo.commit("later");
+    repo.crit("submit");
+    repo.git("push -q origin work");
+}
+
+#[test]
 fn a_pruned_snapshot_comes_back_from_a_working_tree_that_has_not_changed() {
     let repo = started();
     repo.write("new.txt", "before\n");
