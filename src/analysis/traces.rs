@@ -68,8 +68,14 @@ impl<'r> Tracer<'r> {
             return Ok(Arc::default());
         }
         self.known.get([*old, *new], || {
+            let hasher = FixedState::default();
+            let whole = HashSet::from_iter([hasher.hash_one(new)]);
+            // What a snapshot leaves out is known by its id alone.
+            if new.is_some_and(|new| !self.repo.has_object(new.id)) {
+                return Ok(Arc::new(Traces { telling: whole.clone(), all: whole }));
+            }
             let file = ChangedFile { old: *old, ..ChangedFile::unchanged(path.clone(), *new) };
-            let (diff, hasher) = (file_diff(self.repo, &file)?, FixedState::default());
+            let diff = file_diff(self.repo, &file)?;
             let digests = |text: &Text, is_added: bool| -> HashSet<u64> {
                 let lines = diff
                     .hunks
@@ -80,11 +86,7 @@ impl<'r> Tracer<'r> {
                 let lines = lines.filter(|line| words_of(line).next().is_some());
                 lines.map(|line| hasher.hash_one((is_added, line))).collect()
             };
-            let kinds = [
-                digests(diff.new_text(), true),
-                digests(diff.old_text(), false),
-                HashSet::from_iter([hasher.hash_one(new)]),
-            ];
+            let kinds = [digests(diff.new_text(), true), digests(diff.old_text(), false), whole];
             let telling = kinds.iter().find(|kind| !kind.is_empty()).cloned().unwrap_or_default();
             Ok(Arc::new(Traces { telling, all: kinds.into_iter().flatten().collect() }))
         })

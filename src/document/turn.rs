@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::review::Document;
 use crate::error::Result;
-use crate::model::{AuthorKind, Id, Intent, Label, Round, Status, Thread};
+use crate::model::{AuthorKind, Id, Label, PersonDuty, Round, Thread};
 use crate::ops;
 use crate::text::plural::count;
 use crate::workspace::read_rounds;
@@ -46,19 +46,13 @@ impl Turn {
     pub fn of_threads(document: &Document) -> Self {
         let mut turn = Self::default();
         for thread in document.threads.iter().map(|located| &located.thread) {
-            let is_for_person = thread.turn() == Some(AuthorKind::Human)
-                && (thread.is_blocking() || thread.has_a_persons_words());
-            let is_question = thread.opening().intent == Intent::Question;
-            match thread.status() {
-                Status::Resolved => {}
-                Status::Handled if is_question => turn.answered.push(thread.label),
-                Status::Handled => turn.handled.push(thread.label),
-                Status::Open if is_for_person && thread.has_a_persons_words() => {
-                    turn.answered.push(thread.label)
-                }
-                Status::Open => turn.open.push(thread.label),
+            match thread.person_duty() {
+                Some(PersonDuty::CheckWork) => turn.handled.push(thread.label),
+                Some(PersonDuty::ReadAnswer) => turn.answered.push(thread.label),
+                _ if thread.is_unresolved() => turn.open.push(thread.label),
+                _ => {}
             }
-            if is_for_person {
+            if thread.waits_on_person() {
                 turn.whose = Some(AuthorKind::Human);
                 let last = thread.events().iter().rfind(|event| event.author.is_agent());
                 turn.summonses.extend(last.map(|event| Summons::Event(event.id)));

@@ -35,5 +35,5 @@ pub use rebase::{BaseMove, RebasedMark, RebasedMarks};
 pub use rejected::Rejected;
 pub use round::{Approval, Request, Round, Rounds, SourceName, Submission, Verdict};
 pub use snapshot::{BasePoint, Capture, Entry, IgnoreFile, LeftOut, LeftOutReason, Mode, Version};
-pub use thread::{Comment, Thread};
+pub use thread::{Comment, PersonDuty, Thread};
 pub use work::{FileWork, Outcome, Reason, Work, WorkHunk};

@@ -45,6 +45,15 @@ pub enum AgentDuty {
     MayAct,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PersonDuty {
+    CheckWork,
+    /// A question was handled, or an agent has replied in an open thread.
+    ReadAnswer,
+    /// An agent's own blocking thread, to which nobody has replied.
+    Respond,
+}
+
 impl Thread {
     /// Folds the union of these events. None if the opening is not among them.
     pub fn fold(label: Label, mut events: Vec<Event>) -> Option<Self> {
@@ -327,11 +336,23 @@ impl Thread {
         self.agent_duty() == Some(AgentDuty::MustAnswer)
     }
 
-    /// An agent's own note asks nothing of anyone.
+    /// The one rule for what a person has to see to. An agent's own note asks nothing of anyone.
+    pub fn person_duty(&self) -> Option<PersonDuty> {
+        if !self.is_live()
+            || self.turn() != Some(AuthorKind::Human)
+            || !(self.is_blocking() || self.has_a_persons_words())
+        {
+            return None;
+        }
+        Some(match (self.status(), self.opening().intent) {
+            (Status::Handled, Intent::Change | Intent::Note) => PersonDuty::CheckWork,
+            (Status::Open, _) if !self.has_a_persons_words() => PersonDuty::Respond,
+            _ => PersonDuty::ReadAnswer,
+        })
+    }
+
     pub fn waits_on_person(&self) -> bool {
-        self.is_live()
-            && self.turn() == Some(AuthorKind::Human)
-            && (self.is_blocking() || self.has_a_persons_words())
+        self.person_duty().is_some()
     }
 
     pub fn has_a_persons_words(&self) -> bool {

@@ -37,7 +37,11 @@ pub fn approval_of(workspace: &Workspace, branch: Id) -> Result<Option<BranchApp
         approved =
             state.head.map_or(Ok(approval.published.tree), |tip| git::tree_of(repo, Some(tip)))?;
     }
-    let work = repo.diff_trees(approval.published.tree, approved).map_err(damaged)?;
+    let left_out = approval.left_out.iter().map(|(path, version)| (path, Some(version.entry())));
+    let work = repo
+        .edit_tree(approved, &left_out.collect())
+        .and_then(|all| repo.diff_trees(approval.published.tree, all))
+        .map_err(damaged)?;
     Ok(Some(BranchApproval { state, approval, work }))
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::waiters::{Waiter, waiters};
 use crate::error::Result;
-use crate::model::{Branch, Id, Intent, Label, Round, Status, Thread, Time};
+use crate::model::{Branch, Id, Label, PersonDuty, Round, Thread, Time};
 use crate::ops::list::Listing;
 use crate::ops::open::open;
 use crate::text::safe;
@@ -40,10 +40,10 @@ pub fn inbox(workspace: &Workspace) -> Result<Vec<InboxItem>> {
         let Some(branch) = workspace.branches().index.answering(&thread) else { continue };
         let item = item_for(&mut items, workspace, branch);
         item.note_waiting_since(thread.updated_at());
-        let labels = match (thread.status(), thread.opening().intent) {
-            (Status::Handled, Intent::Change | Intent::Note) => &mut item.handled,
-            (Status::Open, _) if !thread.has_a_persons_words() => &mut item.raised,
-            _ => &mut item.answered,
+        let labels = match thread.person_duty() {
+            Some(PersonDuty::CheckWork) => &mut item.handled,
+            Some(PersonDuty::ReadAnswer) => &mut item.answered,
+            _ => &mut item.raised,
         };
         labels.push(thread.label);
     }

@@ -243,3 +243,13 @@ fn the_hint_works_in_the_folder_that_was_pushed_from() {
     follow_hint(&inside, &assert_unapproved(&inside, "feature", "late.txt"));
     inside.git("push -q origin feature");
 }
+
+#[test]
+fn an_approval_of_left_out_content_alone_stands() {
+    let repo = Sandbox::with(&[(".gitattributes", "*.bin filter=lfs\n")]);
+    repo.add_remote();
+    repo.sh("git config filter.lfs.clean cat; echo one >a.bin; git crit submit").ok();
+    assert_eq!(repo.json("status")["left_out"][0]["reason"], "lfs");
+    repo.sh("echo evil >evil.txt; git add evil.txt; git commit -qm evil").ok();
+    assert_eq!(repo.try_crit("gate --json").json()["reasons"][0]["files"], json!(["evil.txt"]));
+}
