@@ -60,7 +60,7 @@ pub use published::{Published, ignored_among, published};
 pub use read_hunks::{FileHunks, Reading, marked_hunks};
 pub use region::{compare_with_before, version_in};
 pub use rejected::{
-    file_with_rejected, has_rejected, standing_rejection, texts_of, without_rejected,
+    file_with_rejected, has_rejected, rejected_texts, standing_rejection, without_rejected,
 };
 pub use renames::{map_threads, paths_now};
 pub use rewritten::autosquash::{destinations, named_by};

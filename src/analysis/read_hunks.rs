@@ -9,7 +9,7 @@ use super::marks::rebased_marks;
 use super::unread::{read_tree, review_point_tree};
 use crate::error::Result;
 use crate::git::{self, Kind, Repo};
-use crate::model::{Entry, Oid, RebasedMark, RebasedMarks, RepoPath};
+use crate::model::{Entry, Oid, RebasedMark, RebasedMarks, RepoPath, ReviewPointCause};
 use crate::text::diff::{self, Hunk};
 use crate::text::lines::{NO_TEXT, Text};
 use crate::text::patch::FileDiff;
@@ -55,7 +55,7 @@ impl<'s, 'w> Reading<'s, 'w> {
                 (from, to) = (renamed.path.clone(), renamed.path);
             }
         }
-        let read = self.start(&from, file.old)?;
+        let read = self.start(&from, file)?;
         if from == to && self.marked(&to) == Some(self.now(&to)?) {
             return Ok(false);
         }
@@ -113,13 +113,16 @@ impl<'s, 'w> Reading<'s, 'w> {
     }
 
     /// The review point passes for read only where the person reads on from it. Otherwise one hunk,
-    /// marked after a first comment, would take the rest of its file along.
-    fn start(&self, path: &RepoPath, shown_from: Option<Entry>) -> Result<Option<Entry>> {
+    /// marked after a first comment, would take the rest of its file along. Nor does a first
+    /// comment say that the commits before it were read.
+    fn start(&self, path: &RepoPath, shown: &ChangedFile) -> Result<Option<Entry>> {
         if let Some(marked) = self.marked(path) {
             return Ok(marked);
         }
-        let reads_on = self.state.repo.file_at(self.since, path)? == shown_from;
-        if reads_on && !self.conflicts.contains(path) { Ok(shown_from) } else { self.in_base(path) }
+        let cause = self.state.progress()?.review_point.map(|point| point.cause);
+        let reads_on = self.state.repo.file_at(self.since, path)? == shown.old
+            && (shown.worktree.is_some() || cause != Some(ReviewPointCause::FirstComment));
+        if reads_on && !self.conflicts.contains(path) { Ok(shown.old) } else { self.in_base(path) }
     }
 
     fn with_hunks(&self, read: Option<Entry>, shown: &FileHunks) -> Result<Option<Entry>> {

@@ -52,14 +52,18 @@ pub fn has_rejected(
     let (Some(file), Some(_)) = (file, rejected.with) else {
         return Ok(file.is_none() && rejected.with.is_none());
     };
-    let (Some([without, with]), Some(text)) = (texts_of(workspace, rejected)?, file.lines()) else {
+    let (Some([without, with]), Some(text)) = (rejected_texts(workspace, rejected)?, file.lines())
+    else {
         return Ok(false);
     };
     Ok(!hunks_back_in(&without, &with, text).is_empty())
 }
 
 /// The file without the hunks and with them. None if a repair has given up on either.
-pub fn texts_of(workspace: &Workspace, rejected: &Rejected) -> Result<Option<[Arc<Text>; 2]>> {
+pub fn rejected_texts(
+    workspace: &Workspace,
+    rejected: &Rejected,
+) -> Result<Option<[Arc<Text>; 2]>> {
     let text = |version: Option<Version>| match version {
         Some(version) => workspace.kept_file(version).map(|file| file.text),
         None => Ok(Some(Arc::default())),
@@ -77,7 +81,7 @@ pub fn without_rejected(
     let (repo, path) = (state.repo, &rejected.path);
     let now = repo.file_at(state.scan()?.tree, path)?;
     let (Some([without, with]), Some(text)) =
-        (texts_of(state.workspace, rejected)?, lines_of(repo, path, read)?)
+        (rejected_texts(state.workspace, rejected)?, lines_of(repo, path, read)?)
     else {
         return Ok(read);
     };

@@ -155,7 +155,9 @@ fn with_hunks_back(
     rejected: &Rejected,
     now: Option<&FileContent>,
 ) -> Result<Option<Option<FileContent>>> {
-    let Some([without, with]) = analysis::texts_of(workspace, rejected)? else { return Ok(None) };
+    let Some([without, with]) = analysis::rejected_texts(workspace, rejected)? else {
+        return Ok(None);
+    };
     let whole = rejected.with.map(|version| FileContent::new(version.mode, with.clone()));
     let Some((now, text)) = now.and_then(|now| Some((now, now.lines()?))) else {
         return Ok((now.is_none() && rejected.without.is_none()).then_some(whole));

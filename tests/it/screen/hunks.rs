@@ -31,3 +31,22 @@ fn whitespace_is_hidden_and_moves_are_named() {
     screen.keys("W").sees("- line 2").keys("W]M").sees("1/2 reviewed").quit();
     assert_eq!(repo.json("status")["files"][0]["review"], "reviewed");
 }
+
+#[test]
+fn a_first_comment_does_not_make_the_commits_before_it_read() {
+    let repo = feature();
+    repo.set_line(3, "three\n");
+    repo.commit("first");
+    repo.crit("comment other.txt -m why");
+    repo.set_line(20, "twenty\n");
+    repo.commit("second");
+    repo.screen("")
+        .keys(">")
+        .sees("first")
+        .keys(">")
+        .sees("second")
+        .keys("]M")
+        .sees("left to read")
+        .quit();
+    assert_eq!(repo.changed_lines("diff-since-review"), "-line 3|+three");
+}
