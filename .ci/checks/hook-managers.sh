@@ -84,7 +84,7 @@ for order in before after; do
 done
 
 start pre-commit-settings
-sed -n '/^repos:/,/^```/p' "$project/docs/gate.md" | sed '$d' >.pre-commit-config.yaml
+sed -n '/^repos:/,/^```/p' "$project/docs/hook.md" | sed '$d' >.pre-commit-config.yaml
 git add -A && git commit -qm settings
 pre-commit install --hook-type pre-push >/dev/null
 git init -q --bare ../empty.git

@@ -1,6 +1,6 @@
 //! Decides whether a push may go ahead.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::approvals::not_reviewed;
 use super::merged::SentWork;
@@ -74,7 +74,7 @@ fn check_outgoing(
         let (below, sent) = (pushed.stack_below(workspace)?, SentWork::new(workspace, *pushed));
         add_blocking_threads(workspace, (pushed, &below), &sent, &blocking, &mut reasons)?;
         add_uncommitted_fixes(workspace, (pushed, &below), &sent, &fixed, &mut reasons)?;
-        for (label, held) in rejected_in_push(workspace, (pushed, &below), &rejections)? {
+        for (label, held) in rejected_in_push(workspace, (pushed, &below), &sent, &rejections)? {
             reasons.insert(label, (GateReason::Rejected, held));
         }
         verdict.not_reviewed.extend(not_reviewed(workspace, pushed, &sent)?);
@@ -148,17 +148,12 @@ fn add_uncommitted_fixes(
     fixed: &[Thread],
     reasons: &mut Reasons,
 ) -> Result<()> {
-    let named = below.iter().chain([pushed]).filter_map(|it| it.branch).chain(pushed.destination);
-    let mut branches = BTreeSet::from_iter(named);
     // A merged branch may have left its fix behind: uncommitted, or in a commit that was not merged.
-    for id in BTreeSet::from_iter(fixed.iter().filter_map(|thread| Some(thread.after()?.branch))) {
-        let is_there = workspace.branch_by_id(id).is_some_and(|branch| branch.gone_at.is_none());
-        if is_there && !branches.contains(&id) && sent.has_work_of(&workspace.state(id)?)? {
-            branches.insert(id);
-        }
-    }
+    let is_there =
+        |id: &Id| workspace.branch_by_id(*id).is_some_and(|branch| branch.gone_at.is_none());
+    let fixed_on = fixed.iter().filter_map(|thread| Some(thread.after()?.branch)).filter(is_there);
     let tree = git::tree_of(&workspace.repo, pushed.commit)?;
-    for id in branches {
+    for id in sent.branches_among(below, fixed_on)? {
         let state = workspace.state(id)?;
         let is_suspect = |thread: &&Thread| {
             state.branch.has(thread) && analysis::may_be_uncommitted(&state, thread)

@@ -1,6 +1,6 @@
 //! What a push newly sends of other branches: by a merge, a squash, a cherry-pick or a copy.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::outgoing::{NewCommits, Outgoing};
@@ -58,11 +58,27 @@ impl<'s> SentWork<'s> {
     }
 
     /// Whether it has any of the branch's commits, or most of what they did.
-    pub fn has_work_of(&self, state: &BranchState) -> Result<bool> {
+    fn has_work_of(&self, state: &BranchState) -> Result<bool> {
         let commits = &self.news()?.commits;
         Ok(!commits.commits.is_empty()
             && (commits.has_commits_of(state)?
                 || self.committed_change(state)?.map_or(Ok(false), |it| self.has_most_of(it))?))
+    }
+
+    /// The branches that it is named for or stands on, and those `others` whose work it has.
+    pub fn branches_among(
+        &self,
+        below: &[Outgoing],
+        others: impl Iterator<Item = Id>,
+    ) -> Result<BTreeSet<Id>> {
+        let named = below.iter().chain([&self.pushed]).filter_map(|it| it.branch);
+        let mut branches = BTreeSet::from_iter(named.chain(self.pushed.destination));
+        for id in BTreeSet::from_iter(others) {
+            if !branches.contains(&id) && self.has_work_of(&self.workspace.state(id)?)? {
+                branches.insert(id);
+            }
+        }
+        Ok(branches)
     }
 
     /// The trees between which a branch's commits lie.

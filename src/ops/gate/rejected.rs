@@ -1,5 +1,6 @@
 //! Rejected hunks that a push would send all the same.
 
+use super::merged::SentWork;
 use super::outgoing::Outgoing;
 use super::verdict::{HeldFiles, with_remedies};
 use crate::analysis;
@@ -12,6 +13,7 @@ use crate::workspace::Workspace;
 pub fn rejected_in_push(
     workspace: &Workspace,
     (pushed, below): (&Outgoing, &[Outgoing]),
+    sent: &SentWork,
     rejections: &[Thread],
 ) -> Result<Vec<(Label, Vec<HeldFiles>)>> {
     let mut found = Vec::new();
@@ -19,7 +21,8 @@ pub fn rejected_in_push(
         return Ok(found);
     }
     let tree = git::tree_of(&workspace.repo, pushed.commit)?;
-    for id in below.iter().chain([pushed]).filter_map(|it| it.branch).chain(pushed.destination) {
+    let homes = rejections.iter().map(|thread| thread.opening().branch);
+    for id in sent.branches_among(below, homes)? {
         let state = workspace.state(id)?;
         let own = Vec::from_iter(rejections.iter().filter(|thread| state.branch.has(thread)));
         for (thread, path) in own.iter().zip(analysis::paths_now(&state, &own)?) {

@@ -60,3 +60,11 @@ fn similar_work_on_another_branch_passes() {
     repo.commit("theirs");
     repo.sh("git cherry-pick feature; git push -q origin sibling").ok();
 }
+
+#[test]
+fn a_rejected_hunk_is_held_through_a_merge() {
+    let repo = gated();
+    repo.sh("git crit reject work.txt:2; git worktree add -q ../main main").ok();
+    repo.at("../main").git("merge -q feature");
+    assert!(assert_held(&repo.at("../main"), "main").contains("what it rejected is committed"));
+}
