@@ -7,13 +7,14 @@ use serde::Serialize;
 
 use super::compare::{ChangedFile, compare_trees, compare_with_files, is_left_out, shared_diff};
 use super::documents::loose_sources;
-use super::marks::{ReviewState, rebased_marks};
+use super::marks::rebased_marks;
 use super::rebase::rebased_snapshot;
-use super::unread::{is_marked, unread_change};
+use super::rejected::{standing_rejection, without_rejected};
+use super::unread::{drop_first_looks, is_marked, unread_change};
 use super::work::{Owner, WorkIndex, works_of};
 use crate::cache::Cache;
 use crate::error::Result;
-use crate::model::{Label, Oid, Reason, ReviewPoint, ReviewPointCause, Thread};
+use crate::model::{Label, Oid, Reason, Thread};
 use crate::text::diff::{self, Hunk};
 use crate::text::patch::FileDiff;
 use crate::workspace::{BranchState, Workspace};
@@ -100,17 +101,10 @@ pub fn claims_on(workspace: &Workspace, files: &[ChangedFile]) -> Result<Claims>
 pub fn claims_since_review(state: &BranchState) -> Result<Vec<(ChangedFile, Vec<Claim>)>> {
     let (marks, since) = (rebased_marks(state)?, unread_change(state)?);
     let mut files = since.comparison.files;
-    // What is left of a first look that goes hunk by hunk has not come in since.
-    let is_partial = |file: &ChangedFile| ReviewState::of(file, &marks) == ReviewState::Partial;
-    match since.review_point {
-        None => files.retain(|file| is_marked(file, &marks) && !is_partial(file)),
-        Some(ReviewPoint { cause: ReviewPointCause::FirstComment, capture, .. }) => {
-            let first_seen =
-                |it: &ChangedFile| state.repo.file_at(capture.snapshot?, &it.path).ok();
-            files.retain(|file| !is_partial(file) || first_seen(file) != Some(file.new));
-        }
-        Some(_) => {}
+    if since.review_point.is_none() {
+        files.retain(|file| is_marked(file, &marks));
     }
+    drop_first_looks(state, &mut files)?;
     let claims = claims_on(state.workspace, &files)?;
     let claims_of = |file: ChangedFile| {
         let ClaimedDiff { hunks, whole, .. } =
@@ -216,6 +210,14 @@ pub fn unexplained(workspace: &Workspace, reported: &[&Thread]) -> Result<Vec<Cl
     let mut files = compare_with_files(&state, start.tree)?.files;
     let left_out = workspace.left_out_of(&first.opening().before)?;
     files.retain(|file| !is_left_out(&left_out, &file.path));
+    // What the person took out is not the agent's to explain, still less to undo.
+    let rejections = workspace.threads(|thread| standing_rejection(thread).is_some())?;
+    for rejected in rejections.iter().filter_map(standing_rejection) {
+        if let Some(file) = files.iter_mut().find(|file| file.path == rejected.path) {
+            file.old = without_rejected(&state, rejected, file.old)?;
+        }
+    }
+    files.retain(|file| file.old != file.new || file.renamed_from.is_some());
     let claims = claims_on(workspace, &files)?;
     let own: foldhash::HashSet<Label> = reported.iter().map(|thread| thread.label).collect();
     let previous = claims.reports.iter().rfind(|report| !own.contains(&report.label));

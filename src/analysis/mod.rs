@@ -68,5 +68,7 @@ pub use rewritten::follow::{FoundCommit, anchor_commit, anchor_now};
 pub use sides::{Sides, compare_sides, new_tree, place_on, sides_of_thread, unchanged_on};
 pub use traces::{Overlap, Tracer};
 pub use uncommitted::{earlier_work, may_be_uncommitted, uncommitted_fixes};
-pub use unread::{SinceReview, is_marked, review_point_tree, since_review, unread_change};
+pub use unread::{
+    SinceReview, came_in_since_review, is_marked, review_point_tree, since_review, unread_change,
+};
 pub use work::{Evidence, Owner, diff_of_work, find_work, works_of};

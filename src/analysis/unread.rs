@@ -69,6 +69,29 @@ pub fn since_review(workspace: &Workspace, paths: &[RepoPath]) -> Result<SinceRe
     Ok(since)
 }
 
+/// The same, less what is left of a first look: these are the files that may have unclaimed hunks.
+pub fn came_in_since_review(workspace: &Workspace, paths: &[RepoPath]) -> Result<SinceReview> {
+    let (state, mut since) = (workspace.current()?, since_review(workspace, paths)?);
+    drop_first_looks(&state, &mut since.comparison.files)?;
+    drop_first_looks(&state, &mut since.to_mark)?;
+    Ok(since)
+}
+
+/// A file that is being read hunk by hunk, and is as it was at the review point, has unread hunks but
+/// none that came in since.
+pub fn drop_first_looks(state: &BranchState, files: &mut Vec<ChangedFile>) -> Result<()> {
+    let marks = rebased_marks(state)?;
+    let is_partial = |file: &ChangedFile| ReviewState::of(file, &marks) == ReviewState::Partial;
+    if state.progress()?.review_point.is_none() {
+        files.retain(|file| !is_partial(file));
+    } else if files.iter().any(is_partial) {
+        let then = review_point_tree(state)?.tree;
+        let is_as_then = |it: &ChangedFile| state.repo.file_at(then, &it.path).ok() == Some(it.new);
+        files.retain(|file| !is_partial(file) || !is_as_then(file));
+    }
+    Ok(())
+}
+
 pub fn is_marked(file: &ChangedFile, marks: &RebasedMarks) -> bool {
     file.paths().any(|path| marks.contains_key(path))
 }

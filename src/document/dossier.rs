@@ -99,7 +99,7 @@ impl Dossier {
     /// Whatever the document's view is. Hunks that only change whitespace come last.
     pub fn on_unclaimed(document: &Document) -> Result<Self> {
         let workspace = &document.workspace;
-        let since = analysis::since_review(workspace, &[])?;
+        let since = analysis::came_in_since_review(workspace, &[])?;
         let claims = analysis::claims_on(workspace, &since.comparison.files)?;
         let unclaimed = |file: &ChangedFile| {
             Ok(claims.with_hints(workspace, analysis::diff_of(workspace, file)?).unclaimed())

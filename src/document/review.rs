@@ -44,6 +44,8 @@ pub struct Document {
     /// Whether [`View::Source`] has anything of its own to show.
     pub has_source: bool,
     pub sides: Sides,
+    /// Whether the change has commits to step through.
+    pub has_commits: bool,
     /// For [`View::Commit`].
     pub step: Option<ShownStep>,
 }
@@ -85,7 +87,11 @@ impl Document {
         } else if view == View::Whole {
             changes = whole.iter().map(|status| status.file.clone()).collect();
         } else {
-            let since = analysis::since_review(&workspace, &[])?;
+            let since = if view == View::Unclaimed {
+                analysis::came_in_since_review(&workspace, &[])?
+            } else {
+                analysis::since_review(&workspace, &[])?
+            };
             if since.is_rebased {
                 title += ", without upstream's edits";
             }
@@ -121,6 +127,7 @@ impl Document {
             add_threads(&workspace, &sides, &mut files, &[], [RepoPath::default()].into())?;
         }
         Ok(Self {
+            has_commits: workspace.current()?.head != base.point.commit,
             workspace,
             view,
             title,

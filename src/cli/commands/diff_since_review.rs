@@ -38,7 +38,12 @@ pub fn run(arguments: DiffSinceReviewArgs, invocation: &mut Invocation) -> Resul
     if arguments.mark {
         workspace.require_person("change marks")?;
     }
-    let since = analysis::since_review(&workspace, &typed_paths(&workspace, &arguments.paths)?)?;
+    let paths = typed_paths(&workspace, &arguments.paths)?;
+    let since = if arguments.unclaimed {
+        analysis::came_in_since_review(&workspace, &paths)?
+    } else {
+        analysis::since_review(&workspace, &paths)?
+    };
     let files = &since.comparison.files;
     let claims = analysis::claims_on(&workspace, files)?;
     let out = &mut invocation.out;

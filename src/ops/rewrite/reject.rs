@@ -192,7 +192,8 @@ fn note_on(undoing: &FileDiff, reason: Option<&str>) -> NewThread {
         (None, _) => format!("the deletion of {name}, and put the file back"),
         _ => {
             let lines = some_of(undoing.hunks.iter().map(|hunk| span_of(&hunk.new)));
-            format!("this change to {name}, and took it out at line {lines}")
+            let word = if lines.parse::<usize>().is_ok() { "line" } else { "lines" };
+            format!("this change to {name}, and took it out at {word} {lines}")
         }
     };
     let told = format!(

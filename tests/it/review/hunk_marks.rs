@@ -152,3 +152,29 @@ fn a_commits_hunk_is_not_added_over_lines_that_were_not_shown() {
         *text("a check b c d E")
     );
 }
+
+#[test]
+fn the_rest_of_a_first_look_is_unread_but_not_unclaimed() {
+    let repo = three_hunks();
+    repo.crit("mark a.txt:3");
+    repo.crit("comment other.txt -m why");
+    repo.crit("submit");
+    repo.agent().crit("handle R1 --declined -m because");
+    repo.crit("resolve R1");
+    assert_eq!(repo.changed_lines("diff-since-review"), "-line 12|+more");
+    assert_eq!(repo.changed_lines("diff-since-review --unclaimed"), "");
+    repo.crit("submit");
+}
+
+#[test]
+fn marking_one_unclaimed_hunk_leaves_the_others_unclaimed_through_a_submit() {
+    let repo = feature();
+    repo.crit("comment other.txt -m why");
+    repo.set_line(3, "three\n");
+    repo.set_line(20, "twenty\n");
+    repo.agent().crit("handle R1 --declined -m because");
+    repo.crit("mark a.txt:3");
+    repo.crit("reopen R1");
+    repo.crit("submit");
+    assert_eq!(repo.changed_lines("diff-since-review --unclaimed"), "-line 20|+twenty");
+}

@@ -97,3 +97,16 @@ fn new_deleted_and_converted_files_are_rejected_and_brought_back() {
     repo.crit("restore R2 R3 R4");
     assert_eq!(repo.json("status")["summary"]["regressed"], json!(["R2", "R3", "R4"]));
 }
+
+#[test]
+fn an_agent_is_not_asked_to_account_for_what_the_person_rejected() {
+    let repo = feature();
+    repo.set_line(20, "unwanted\n");
+    repo.write("new.txt", "unwanted\n");
+    repo.crit("comment a.txt:3 -m fix");
+    repo.crit("reject a.txt:20 new.txt:1");
+    repo.set_line(3, "three\n");
+    assert_eq!(repo.agent().json("handle R1 -m done")["unexplained"], json!([]));
+    repo.set_line(20, "unwanted\n");
+    assert_eq!(repo.agent().json("handle R1 -m again")["unexplained"], json!(["a.txt:20"]));
+}

@@ -13,7 +13,7 @@ fn a_thread_has_the_documented_json() {
     let id = &answer["threads"][0]["id"];
     assert_eq!(id.as_str().unwrap().len(), 16);
     let patch = "diff --git a/a.txt b/a.txt\n--- a/a.txt\n+++ b/a.txt\n@@ -1,7 +1,7 @@\n line 1\n line 2\n line 3\n-line 4\n+four\n line 5\n line 6\n line 7\n";
-    let expected = json!({"version": 1, "branch": "feature", "threads": [{
+    let expected = json!({"version": 1, "branch": "feature", "whitespace_hidden": 0, "threads": [{
         "id": id, "label": "R1", "status": "handled", "intent": "change", "turn": "human",
         "path": "a.txt", "side": "new", "start_line": null, "end_line": null, "outdated": true,
         "original": {"path": "a.txt", "start_line": 4, "end_line": 5},
