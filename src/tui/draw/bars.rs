@@ -207,7 +207,16 @@ fn keys_here(app: &App) -> Vec<(KeyAction, &'static str)> {
         keys.push((Handled, "handled"));
     }
     keys.push((Submit, "submit"));
+    if pane.document.step.is_some() {
+        keys.push((Commit(Direction::Forward), "next commit"));
+    } else if pane.document.has_commits {
+        keys.push((Commits, "commits"));
+    }
     keys.push((SwitchFocus, if matches!(app.focus, Focus::Files) { "diff" } else { "files" }));
     keys.extend([(NextView, "view"), (Threads, "threads"), (Quit, "quit")]);
+    let is_on_code = matches!(section.rows[pane.cursor.row], ScreenRow::Code { .. });
+    if is_on_code && !matches!(app.focus, Focus::Files) {
+        keys.extend([(MarkHunk, "tick hunk"), (RejectHunk, "reject")]);
+    }
     keys
 }

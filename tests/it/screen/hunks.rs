@@ -50,3 +50,11 @@ fn a_first_comment_does_not_make_the_commits_before_it_read() {
         .quit();
     assert_eq!(repo.changed_lines("diff-since-review"), "-line 3|+three");
 }
+
+#[test]
+fn the_bottom_line_leads_to_the_commits() {
+    let repo = feature();
+    repo.set_line(3, "three\n");
+    repo.commit("first");
+    repo.screen("").sees("L commits").keys(">").sees("> next commit").quit();
+}
