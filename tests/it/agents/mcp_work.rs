@@ -99,3 +99,20 @@ fn a_bad_also_records_nothing() {
     }
     assert_eq!(repo.thread("R1")["status"], "open");
 }
+
+#[test]
+fn an_agent_comments_on_a_commit_and_is_told_the_commit_of_a_thread() {
+    let repo = crate::review::feature();
+    repo.set_line(3, "three\n");
+    repo.commit("Spell it out");
+    repo.crit("comment --commit HEAD -m 'Say why.'");
+    let mut agent = Client::new(&repo);
+    assert!(
+        agent.call("get_thread", json!({ "thread": "R1" })).to_string().contains("Spell it out")
+    );
+    let comment = json!({ "commit": "HEAD", "path": "a.txt", "start_line": 3, "body": "Hm." });
+    agent.call("add_comments", json!({ "comments": [comment] }));
+    assert_eq!(repo.thread("R2")["commit"]["subject"], "Spell it out");
+    let answer = agent.call("handle", json!({ "thread": "R1", "summary": "Reworded." }));
+    assert!(answer["hint"].as_str().unwrap().contains("message did not change"));
+}
