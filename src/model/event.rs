@@ -1,6 +1,7 @@
 //! The events that a thread is made of. These types are the stored format: see docs/storage.md.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -126,7 +127,8 @@ pub struct Anchor {
     /// The first and last line, counted from 1.
     pub start: usize,
     pub end: usize,
-    pub text: Bytes,
+    /// Shared, since any number of threads may be on one very long line.
+    pub text: Arc<Bytes>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub twins: Option<Twins>,
 }

@@ -40,11 +40,17 @@ pub struct Quotes<'r> {
     repo: &'r Repo,
     blobs: Cache<Oid, Arc<Vec<u8>>, BLOBS_REMEMBERED>,
     windows: Cache<(Oid, Range<usize>), Oid>,
+    selections: Cache<(Oid, Range<usize>), Arc<Bytes>, BLOBS_REMEMBERED>,
 }
 
 impl<'r> Quotes<'r> {
     pub fn new(repo: &'r Repo) -> Self {
-        Self { repo, blobs: Cache::default(), windows: Cache::default() }
+        Self {
+            repo,
+            blobs: Cache::default(),
+            windows: Cache::default(),
+            selections: Cache::default(),
+        }
     }
 
     /// Takes a long selection and its suggestion out of the opening. The quote's blob is in memory.
@@ -53,14 +59,14 @@ impl<'r> Quotes<'r> {
         else {
             return Ok(None);
         };
-        let text = std::mem::take(&mut anchor.text.0);
+        let Bytes(text) = &*std::mem::take(&mut anchor.text);
         let file = opening.counted_in.or(opening.before.file.map(|file| file.blob));
-        let window = file.map(|file| self.window_on(file, anchor.range().start, &text));
+        let window = file.map(|file| self.window_on(file, anchor.range().start, text));
         let (blob, start) = match window.transpose()?.flatten() {
             Some(found) => found,
             None => (self.repo.in_memory(Kind::Blob, &text[..])?, 0),
         };
-        let suggestion = opening.suggestion.take().map(|new| pieces(&text, start, new.as_bytes()));
+        let suggestion = opening.suggestion.take().map(|new| pieces(text, start, new.as_bytes()));
         Ok(Some(QuotedSelection { blob, text: start..start + text.len(), suggestion }))
     }
 
@@ -68,7 +74,10 @@ impl<'r> Quotes<'r> {
     pub(super) fn put_into(&self, opening: &mut Opening, quote: &QuotedSelection) {
         let blob = self.blob(quote.blob).unwrap_or_default();
         if let Some(anchor) = &mut opening.anchor {
-            anchor.text.0 = blob.get(quote.text.clone()).unwrap_or(LOST_TEXT.as_bytes()).to_vec();
+            let text = blob.get(quote.text.clone()).unwrap_or(LOST_TEXT.as_bytes());
+            let copy = || Ok(Arc::new(Bytes(text.to_vec())));
+            anchor.text =
+                self.selections.get((quote.blob, quote.text.clone()), copy).unwrap_or_default();
         }
         opening.suggestion = quote.suggestion.as_ref().and_then(|pieces| {
             let parts = pieces.iter().map(|piece| match piece {

@@ -24,7 +24,7 @@ pub fn select(file: &LineIndex<'_>, lines: Range<usize>) -> Anchor {
         let (above, below) = file.context_needed(lines.clone());
         Twins { above, below }
     });
-    let text = Bytes(file.text().excerpt(lines.clone()).to_vec());
+    let text = Arc::new(Bytes(file.text().excerpt(lines.clone()).to_vec()));
     Anchor { start: lines.start + 1, end: lines.end, text, twins }
 }
 
