@@ -211,8 +211,7 @@ pub fn unexplained(workspace: &Workspace, reported: &[&Thread]) -> Result<Vec<Cl
     let left_out = workspace.left_out_of(&first.opening().before)?;
     files.retain(|file| !is_left_out(&left_out, &file.path));
     // What the person took out is not the agent's to explain, still less to undo.
-    let rejections = workspace.threads(|thread| standing_rejection(thread).is_some())?;
-    for rejected in rejections.iter().filter_map(standing_rejection) {
+    for rejected in state.work_threads()?.rejections.iter().filter_map(standing_rejection) {
         if let Some(file) = files.iter_mut().find(|file| file.path == rejected.path) {
             file.old = without_rejected(&state, rejected, file.old)?;
         }

@@ -46,7 +46,7 @@ pub fn handle(
     let unseen = read_revisions(workspace, &threads)?;
     let seen = threads.iter().filter(|thread| !unseen.contains(&thread.label));
     let afters = take_after_snapshots(workspace, &Vec::from_iter(seen), handling.also)?;
-    let requests = workspace.current()?.requests()?;
+    let earlier = workspace.current()?.work_threads()?;
     let threads = change_threads(workspace, "handle", labels, |transaction, thread| {
         check_not_resolved(thread)?;
         let (summary, after) = (Some(summary.clone()), afters.of_report(thread.label, declined));
@@ -58,7 +58,9 @@ pub fn handle(
         }
         transaction.set_status(thread, change)
     })?;
-    workspace.current()?.update_requests(requests, threads.iter().map(|located| &located.thread));
+    workspace
+        .current()?
+        .update_work_threads(earlier, threads.iter().map(|located| &located.thread));
     Ok(StatusUpdates { threads, without_snapshot: failures(afters), accepted: Vec::new() })
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::base::{Base, BaseQuery, BaseSource, find_base};
 use super::branches::commits::{is_checked_out, is_merged_and_deleted};
-use super::opened::{BranchFacts, Scope, SourceFiles, Workspace};
+use super::opened::{BranchFacts, Scope, SourceFiles, WorkThreads, Workspace};
 use super::rounds::rounds_in;
 use super::settings::GatePolicy;
 use super::team::{TEAM_FILE, TeamDefaults, team_defaults};
@@ -40,7 +40,8 @@ impl Workspace {
             let unknown = || damaged(format_args!("branch {id} has no record"));
             let branch = self.branch_by_id(id).ok_or_else(unknown)?.clone();
             let (worktree, head) = checkout_of(&self.repo, &self.head, &branch)?;
-            let (progress, rounds, base, team, marks, requests, base_moves) = Default::default();
+            let (progress, rounds, base, team, marks, work_threads, base_moves) =
+                Default::default();
             Ok(Arc::new(BranchFacts {
                 branch,
                 source,
@@ -51,7 +52,7 @@ impl Workspace {
                 base,
                 team,
                 marks,
-                requests,
+                work_threads,
                 base_moves,
             }))
         })?;
@@ -131,28 +132,38 @@ impl<'w> BranchState<'w> {
 
     /// Its threads that can have work in these files.
     pub fn requests(&self) -> Result<Arc<Vec<Thread>>> {
-        let is_one = |thread: &Thread| {
+        Ok(self.work_threads()?.requests)
+    }
+
+    pub fn work_threads(&self) -> Result<WorkThreads> {
+        let is_request = |thread: &Thread| {
             thread.can_have_work()
-                && self.branch.has(thread)
                 && thread.followed_round() == self.source.map(|source| source.round)
         };
-        let read = || Ok(Arc::new(self.workspace.store().threads(self.repo, is_one)?.threads));
-        self.requests.get((), read)
+        let is_rejection = |thread: &Thread| thread.rejection().is_some();
+        let is_wanted = |it: &Thread| (is_request(it) || is_rejection(it)) && self.branch.has(it);
+        self.work_threads.get((), || {
+            let mut requests = self.workspace.store().threads(self.repo, is_wanted)?.threads;
+            let rejections = Vec::from_iter(requests.iter().filter(|it| is_rejection(it)).cloned());
+            requests.retain(is_request);
+            Ok(WorkThreads { requests: requests.into(), rejections: rejections.into() })
+        })
     }
 
     /// Saves reading them all again, after a write that changed only these.
-    pub fn update_requests<'t>(
+    pub fn update_work_threads<'t>(
         &self,
-        earlier: Arc<Vec<Thread>>,
+        mut earlier: WorkThreads,
         changed: impl Iterator<Item = &'t Thread>,
     ) {
-        let mut requests = Arc::unwrap_or_clone(earlier);
         for thread in changed {
-            if let Ok(position) = requests.binary_search_by_key(&thread.label, |it| it.label) {
-                requests[position] = thread.clone();
+            for threads in [&mut earlier.requests, &mut earlier.rejections] {
+                if let Ok(position) = threads.binary_search_by_key(&thread.label, |it| it.label) {
+                    Arc::make_mut(threads)[position] = thread.clone();
+                }
             }
         }
-        self.requests.set((), Arc::new(requests));
+        self.work_threads.set((), earlier);
     }
 
     pub fn base(&self) -> Result<&Base> {

@@ -54,6 +54,13 @@ pub struct SourceFiles {
     pub tree: Oid,
 }
 
+/// The threads that account for a branch's hunks. One reading of the store finds both kinds.
+#[derive(Clone)]
+pub struct WorkThreads {
+    pub requests: Arc<Vec<Thread>>,
+    pub rejections: Arc<Vec<Thread>>,
+}
+
 /// What has been worked out about one branch.
 pub struct BranchFacts {
     pub branch: Branch,
@@ -68,7 +75,7 @@ pub struct BranchFacts {
     pub(super) team: OnceLock<Result<TeamDefaults>>,
     /// By the base that they stand on.
     pub(crate) marks: Cache<BasePoint, Arc<RebasedMarks>>,
-    pub(super) requests: Cache<(), Arc<Vec<Thread>>>,
+    pub(super) work_threads: Cache<(), WorkThreads>,
     /// By the earlier base, the commit checked out then, and the later base.
     pub(crate) base_moves: Cache<(BasePoint, Option<Oid>, BasePoint), Option<BaseMove>>,
 }

@@ -62,8 +62,8 @@ pub fn undone_now(state: &BranchState, thread: &Thread, work: &FileWork) -> Resu
 /// For each part of some work, whether it was the person who took it out, by rejecting it.
 pub fn rejected_parts(state: &BranchState, work: &FileWork) -> Result<Vec<bool>> {
     let (workspace, mut parts) = (state.workspace, vec![false; work.reasons().count()]);
-    let is_of_file = |thread: &Thread| thread.rejection().is_some_and(|it| it.path == work.path);
-    for rejected in workspace.threads(is_of_file)?.iter().filter_map(Thread::rejection) {
+    let notes = workspace.current()?.work_threads()?.rejections;
+    for rejected in notes.iter().filter_map(Thread::rejection).filter(|it| it.path == work.path) {
         let undone_in = |version: Option<Version>| {
             undone_hunks(workspace, work, |_| version.map(|it| workspace.kept_file(it)).transpose())
         };
